@@ -1,0 +1,18 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(hwy 1.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 2.3 REQUIRED)
+find_package(CURL 7.85 REQUIRED)
+pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
+pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
+pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
+                  gstreamer-1.0>=1.24 gstreamer-video-1.0 gstreamer-analytics-1.0)
+
+# Packages of ONNX Runtime disagree on where the headers are, and the maker's has no working config.
+find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h
+          PATH_SUFFIXES onnxruntime onnxruntime/core/session)
+find_library(ONNXRUNTIME_LIBRARY onnxruntime)
+
+# Python is needed only for the sample clip, model export and the tests.
+find_program(VIDETTE_PYTHON python3)
