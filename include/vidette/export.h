@@ -1,0 +1,4 @@
+#pragma once
+
+/* Marks what libvidette exports. Every other symbol is hidden. */
+#define VIDETTE_API __attribute__((visibility("default")))

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "vidette/error.hpp"
+#include "vidette/job.hpp"
+#include "vidette/scene.hpp"
+
+namespace vidette {
+
+/// One analysed frame. It lasts only for the callback.
+struct Result {
+  const Scene& scene;  ///< In upright pixels.
+};
+
+/// Something that a person should read.
+struct Notice {
+  enum class Kind : std::uint8_t {
+    Note,     ///< Such as what was assumed about a model.
+    Failure,  ///< An input failed. The others go on.
+  };
+
+  Kind kind = Kind::Note;
+  std::string text{};
+};
+
+struct Progress {
+  std::uint64_t frames = 0;
+  double fraction = 0;  ///< Of all the inputs, from 0 to 1.
+};
+
+struct Summary {
+  struct Class {
+    std::string label{};
+    std::uint64_t detections = 0;  ///< Over all frames, without predicted boxes.
+    std::uint64_t tracks = 0;      ///< By the class that each began with.
+  };
+
+  struct Step {
+    std::string name{};
+    std::uint64_t calls = 0;
+    double cpuSeconds = 0;  ///< Of the calling threads alone.
+    double wallSeconds = 0;
+  };
+
+  std::uint64_t inputs = 0;  ///< Files that were begun.
+  std::uint64_t failedInputs = 0;
+  std::uint64_t frames = 0;
+  double seconds = 0;            ///< Without loading the models.
+  bool stopped = false;          ///< It ended early, at the user's wish.
+  std::vector<Class> classes{};  ///< The most detected first.
+  std::vector<Step> steps{};
+};
+
+/// Runs a job. Several inputs run side by side and share each model.
+class VIDETTE_API Pipeline {
+ public:
+  /// Checks the job. Throws UsageError if it cannot be right. Nothing is written yet.
+  explicit Pipeline(Job job);
+  ~Pipeline();
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+
+  // Set the callbacks before run(). They are called on other threads, one call at a time.
+
+  /// Called for every frame, in order for each source. A slow callback slows the job, and an
+  /// exception from it stops the job and comes out of run().
+  void onResult(std::function<void(const Result&)> callback);
+  void onNotice(std::function<void(const Notice&)> callback);
+
+  /// Loads the models and works until every input has ended or stop() is called. Call it once.
+  /// Throws if a model or a shared output fails; an input that fails is a Notice.
+  Summary run();
+
+  /// Makes run() finish the frames under way, close the files and return. It does not wait, and
+  /// may be called from any thread, a callback or a signal handler.
+  void stop() noexcept;
+
+  /// May be called from any thread.
+  Progress progress() const;
+
+ private:
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace vidette

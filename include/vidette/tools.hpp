@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "vidette/error.hpp"
+#include "vidette/geometry.hpp"
+
+// What the command line does besides running a job.
+
+namespace vidette {
+
+/// Such as "0.1.0".
+VIDETTE_API std::string version();
+
+struct TrackJob {
+  std::string detections{};  ///< A MOTChallenge detection file.
+  std::string mot{};         ///< Where the tracks go. "-" is standard output.
+  double framesPerSecond = 0;
+  Size frameSize{};          ///< If it is known, tracks end at the edges.
+  float confidence = 0.25F;  ///< Boxes below this, down to 0.1, only continue tracks.
+};
+
+struct TrackSummary {
+  std::uint64_t frames = 0;
+  std::uint64_t tracks = 0;
+  double trackingSeconds = 0;  ///< Without reading and writing.
+};
+
+/// Tracks boxes that another detector found.
+VIDETTE_API TrackSummary trackFile(const TrackJob& job);
+
+struct Check {
+  enum class Status : std::uint8_t {
+    Good,
+    Limited,  ///< Something optional is missing.
+    Broken,
+  };
+
+  Status status = Status::Good;
+  std::string subject{};
+  std::string detail{};  ///< What was found and, if need be, what to do.
+};
+
+/// Looks at this installation. It uses no network.
+VIDETTE_API std::vector<Check> diagnose();
+
+struct Demo {
+  std::string clip{};
+  std::string model{};    ///< A name in the catalog.
+  bool realTime = false;  ///< The model keeps up with the clip on two cores.
+  bool canShow = false;   ///< There is a display.
+};
+
+/// Finds the sample clip and fetches the default detector, telling `note` what it does.
+VIDETTE_API Demo prepareDemo(const std::function<void(const std::string&)>& note);
+
+}  // namespace vidette

@@ -1,0 +1,54 @@
+#include "core/host.hpp"
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+namespace vidette {
+namespace {
+
+std::filesystem::path installPrefix() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&usableCores), &library);
+  return std::filesystem::weakly_canonical(
+      std::filesystem::absolute(library.dli_fname).parent_path() / VIDETTE_PREFIX_FROM_LIBDIR);
+}
+
+// Read at load time: the loader's path may be relative, and the process may change its directory.
+const std::filesystem::path kPrefix =
+    installPrefix();  // NOLINT(bugprone-throwing-static-initialization)
+
+}  // namespace
+
+int usableCores() {
+  cpu_set_t set;
+  int cores = sched_getaffinity(0, sizeof set, &set) == 0
+                  ? CPU_COUNT(&set)
+                  : static_cast<int>(g_get_num_processors());
+  double quota = 0;
+  double period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
+    cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
+  }
+  return std::max(cores, 1);
+}
+
+std::filesystem::path backendFolder() {
+  return kPrefix / VIDETTE_LIBDIR / "vidette";
+}
+
+std::filesystem::path dataFolder() {
+  return kPrefix / "share" / "vidette";
+}
+
+std::filesystem::path cacheFolder() {
+  const char* chosen = g_getenv("VIDETTE_CACHE");
+  if (chosen != nullptr && *chosen != '\0') return chosen;
+  return std::filesystem::path(g_get_user_cache_dir()) / "vidette";
+}
+
+}  // namespace vidette

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+namespace vidette {
+
+/// The cores that this process may use, after its affinity and its container's quota.
+int usableCores();
+
+/// Where the backends are. Found from the library's own place, so an installation can be moved.
+std::filesystem::path backendFolder();
+/// Where the catalog, the export scripts and the sample clip are.
+std::filesystem::path dataFolder();
+/// The user's cache: VIDETTE_CACHE, else "vidette" in the XDG cache folder.
+std::filesystem::path cacheFolder();
+
+}  // namespace vidette

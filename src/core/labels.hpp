@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace vidette {
+
+/// Class names by id. An id without a name has an empty one.
+struct Labels {
+  std::vector<std::string> names{};
+
+  /// The name, or the id as text where there is none.
+  std::string nameOf(int id) const;
+
+  /// Reads one name a line. A blank line keeps its id.
+  static Labels read(const std::filesystem::path& path);
+  /// COCO's 80 classes, numbered from 0.
+  static Labels coco();
+  /// The same by their ids in COCO's annotations, which run from 1 to 90 with gaps.
+  static Labels cocoById();
+};
+
+inline constexpr int kCocoClasses = 80;
+inline constexpr int kCocoIds = 91;
+/// The most classes that a model or a label file may have.
+inline constexpr int kMaxClasses = 100'000;
+
+}  // namespace vidette

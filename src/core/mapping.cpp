@@ -1,0 +1,127 @@
+#include "core/mapping.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace vidette {
+namespace {
+
+// A turned box keeps its own axes, so its sides are mapped as vectors.
+void mapTurnedBox(Object& object, const Mapping& mapping) {
+  const Mapping linear{mapping.xx, mapping.xy, 0, mapping.yx, mapping.yy, 0};
+  const float cosine = std::cos(object.angle);
+  const float sine = std::sin(object.angle);
+  const Point along = linear(Point{cosine, sine});
+  const Point across = linear(Point{-sine, cosine});
+  object.box =
+      boxAround(mapping(object.box.center()), object.box.width * std::hypot(along.x, along.y),
+                object.box.height * std::hypot(across.x, across.y));
+  object.angle = std::atan2(along.y, along.x);
+}
+
+void mapEach(std::vector<Object>& objects, const Mapping& mapping, const Box& visible) {
+  for (Object& object : objects) {
+    if (object.angle == 0) {
+      object.box = intersection(mapping(object.box), visible);
+    } else {
+      mapTurnedBox(object, mapping);
+    }
+    for (Keypoint& keypoint : object.keypoints) keypoint.position = mapping(keypoint.position);
+    mapEach(object.objects, mapping, visible);
+  }
+  std::erase_if(objects, [&](const Object& object) {
+    return !(intersection(object.box, visible).area() > 0);  // Also true for NaN.
+  });
+}
+
+}  // namespace
+
+OrientationSteps stepsOf(Orientation orientation) {
+  switch (orientation) {
+    case Orientation::Upright:
+      return {};
+    case Orientation::Rotate90:
+      return {.transpose = true, .flipX = true};
+    case Orientation::Rotate180:
+      return {.flipX = true, .flipY = true};
+    case Orientation::Rotate270:
+      return {.transpose = true, .flipY = true};
+    case Orientation::FlipHorizontal:
+      return {.flipX = true};
+    case Orientation::FlipVertical:
+      return {.flipY = true};
+    case Orientation::Transpose:
+      return {.transpose = true};
+    case Orientation::Transverse:
+      return {.transpose = true, .flipX = true, .flipY = true};
+  }
+  return {};
+}
+
+Size uprightSize(Size stored, Orientation orientation) {
+  return stepsOf(orientation).transpose ? Size{stored.height, stored.width} : stored;
+}
+
+Mapping Mapping::scaling(Size from, Size to) {
+  return {.xx = static_cast<double>(to.width) / from.width,
+          .yy = static_cast<double>(to.height) / from.height};
+}
+
+Mapping Mapping::toUpright(Orientation orientation, Size stored) {
+  const OrientationSteps steps = stepsOf(orientation);
+  const Size size = uprightSize(stored, orientation);
+  Mapping mapping = steps.transpose ? Mapping{0, 1, 0, 1, 0, 0} : Mapping{};
+  if (steps.flipX) mapping = mapping.then({.xx = -1, .x0 = static_cast<double>(size.width)});
+  if (steps.flipY) mapping = mapping.then({.yy = -1, .y0 = static_cast<double>(size.height)});
+  return mapping;
+}
+
+Mapping Mapping::then(const Mapping& next) const {
+  return {next.xx * xx + next.xy * yx,           next.xx * xy + next.xy * yy,
+          next.xx * x0 + next.xy * y0 + next.x0, next.yx * xx + next.yy * yx,
+          next.yx * xy + next.yy * yy,           next.yx * x0 + next.yy * y0 + next.y0};
+}
+
+Mapping Mapping::inverse() const {
+  const double determinant = xx * yy - xy * yx;
+  return {yy / determinant,  -xy / determinant, (xy * y0 - yy * x0) / determinant,
+          -yx / determinant, xx / determinant,  (yx * x0 - xx * y0) / determinant};
+}
+
+Point Mapping::operator()(Point point) const {
+  return {static_cast<float>(xx * point.x + xy * point.y + x0),
+          static_cast<float>(yx * point.x + yy * point.y + y0)};
+}
+
+Box Mapping::operator()(const Box& box) const {
+  const double width = box.width;
+  const double height = box.height;
+  const double left =
+      xx * box.x + xy * box.y + x0 + std::min(xx * width, 0.0) + std::min(xy * height, 0.0);
+  const double top =
+      yx * box.x + yy * box.y + y0 + std::min(yx * width, 0.0) + std::min(yy * height, 0.0);
+  return {static_cast<float>(left), static_cast<float>(top),
+          static_cast<float>(std::abs(xx) * width + std::abs(xy) * height),
+          static_cast<float>(std::abs(yx) * width + std::abs(yy) * height)};
+}
+
+void mapObjects(Scene& scene, const Mapping& mapping, const Box& visible) {
+  mapEach(scene.objects, mapping, visible);
+  mapEach(scene.candidates, mapping, visible);
+}
+
+void mapScene(Scene& scene, const Mapping& mapping, Size size) {
+  mapObjects(scene, mapping, Rect::of(size).box());
+  scene.size = size;
+}
+
+Scene upright(Scene scene) {
+  if (scene.orientation != Orientation::Upright) {
+    mapScene(scene, Mapping::toUpright(scene.orientation, scene.size),
+             uprightSize(scene.size, scene.orientation));
+    scene.orientation = Orientation::Upright;
+  }
+  return scene;
+}
+
+}  // namespace vidette

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "core/rect.hpp"
+#include "vidette/scene.hpp"
+
+namespace vidette {
+
+/// An affine map between two pictures: x' = xx x + xy y + x0, y' = yx x + yy y + y0.
+struct Mapping {
+  double xx = 1;
+  double xy = 0;
+  double x0 = 0;
+  double yx = 0;
+  double yy = 1;
+  double y0 = 0;
+
+  static Mapping translation(double x, double y) { return {1, 0, x, 0, 1, y}; }
+  static Mapping scaling(Size from, Size to);
+  /// From the pixels of a stored picture to those of the upright one.
+  static Mapping toUpright(Orientation orientation, Size stored);
+
+  Mapping then(const Mapping& next) const;
+  Mapping inverse() const;
+
+  Point operator()(Point point) const;
+  /// The smallest box around the mapped corners.
+  Box operator()(const Box& box) const;
+
+  bool operator==(const Mapping&) const = default;
+};
+
+/// An orientation as steps, done in this order.
+struct OrientationSteps {
+  bool transpose = false;
+  bool flipX = false;
+  bool flipY = false;
+};
+
+OrientationSteps stepsOf(Orientation orientation);
+Size uprightSize(Size stored, Orientation orientation);
+
+/// Maps the scene's objects and candidates, clips them to `visible` and removes those outside it.
+/// Every change of coordinates goes through here.
+void mapObjects(Scene& scene, const Mapping& mapping, const Box& visible);
+
+/// Maps the scene onto a picture of another size.
+void mapScene(Scene& scene, const Mapping& mapping, Size size);
+
+}  // namespace vidette

@@ -1,0 +1,110 @@
+#include "core/tensor.hpp"
+
+#include <hwy/base.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+namespace vidette {
+namespace {
+
+/// Calls `visit` with the tensor's data as a pointer to its element type.
+template <typename Visit>
+void withElements(const Tensor& tensor, const Visit& visit) {
+  switch (tensor.info.type) {
+    case DataType::Int8:
+      return visit(static_cast<std::int8_t*>(tensor.data));
+    case DataType::Uint8:
+    case DataType::Bool:
+      return visit(static_cast<std::uint8_t*>(tensor.data));
+    case DataType::Int16:
+      return visit(static_cast<std::int16_t*>(tensor.data));
+    case DataType::Uint16:
+      return visit(static_cast<std::uint16_t*>(tensor.data));
+    case DataType::Int32:
+      return visit(static_cast<std::int32_t*>(tensor.data));
+    case DataType::Uint32:
+      return visit(static_cast<std::uint32_t*>(tensor.data));
+    case DataType::Int64:
+      return visit(static_cast<std::int64_t*>(tensor.data));
+    case DataType::Uint64:
+      return visit(static_cast<std::uint64_t*>(tensor.data));
+    case DataType::Float16:
+      return visit(static_cast<hwy::float16_t*>(tensor.data));
+    case DataType::Float32:
+      return visit(static_cast<float*>(tensor.data));
+  }
+}
+
+template <typename T>
+T stored(float value) {
+  if constexpr (std::is_integral_v<T>) {
+    const float whole = std::nearbyint(value);
+    if (whole >= static_cast<float>(std::numeric_limits<T>::max())) {
+      return std::numeric_limits<T>::max();
+    }
+    return static_cast<T>(std::max(static_cast<float>(std::numeric_limits<T>::min()), whole));
+  } else {
+    return hwy::ConvertScalarTo<T>(value);
+  }
+}
+
+}  // namespace
+
+std::string_view nameOf(DataType type) {
+  constexpr std::array kNames{"int8",  "uint8",  "int16",   "uint16",  "int32", "uint32",
+                              "int64", "uint64", "float16", "float32", "bool"};
+  return kNames.at(static_cast<std::size_t>(type));
+}
+
+Tensor Tensor::batchItem(std::size_t index) const {
+  Tensor item = *this;
+  item.info.shape.at(0) = 1;
+  item.data = static_cast<std::byte*>(data) + index * item.info.byteCount();
+  return item;
+}
+
+std::span<const float> realValues(const Tensor& tensor, std::vector<float>& scratch) {
+  const std::size_t count = tensor.info.elementCount();
+  const Quantization quantization = tensor.info.quantization;
+  if (tensor.info.type == DataType::Float32 && quantization == Quantization{}) {
+    return {static_cast<const float*>(tensor.data), count};
+  }
+  scratch.resize(count);
+  withElements(tensor, [&](const auto* values) {
+    for (std::size_t i = 0; i < count; ++i) {
+      scratch[i] =
+          (hwy::ConvertScalarTo<float>(values[i]) - quantization.zeroPoint) * quantization.scale;
+    }
+  });
+  return scratch;
+}
+
+void fillWith(const Tensor& tensor, std::span<const float> pattern) {
+  const std::size_t count = tensor.info.elementCount();
+  const Quantization quantization = tensor.info.quantization;
+  withElements(tensor, [&]<typename T>(T* values) {
+    std::size_t filled = std::min(count, pattern.size());
+    for (std::size_t i = 0; i < filled; ++i) {
+      values[i] = stored<T>(pattern[i] / quantization.scale + quantization.zeroPoint);
+    }
+    for (; filled < count; filled *= 2) {
+      std::copy_n(values, std::min(filled, count - filled), values + filled);
+    }
+  });
+}
+
+std::string describe(const TensorInfo& info) {
+  std::string text = info.name + " " + std::string(nameOf(info.type)) + "[";
+  for (std::size_t axis = 0; axis < info.shape.size(); ++axis) {
+    if (axis > 0) text += ",";
+    text += info.shape[axis] == kDynamic ? "?" : std::to_string(info.shape[axis]);
+  }
+  return text + "]";
+}
+
+}  // namespace vidette

@@ -1,0 +1,71 @@
+#include "core/text.hpp"
+
+#include <glib.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "core/owned.hpp"
+
+namespace vidette {
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && g_ascii_isspace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && g_ascii_isspace(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string text;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (i > 0) text += separator;
+    text += pieces[i];
+  }
+  return text;
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = g_ascii_tolower(letter);
+  return result;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLength = 60;
+  return validUtf8(text.substr(0, kLength)) + (text.size() > kLength ? "..." : "");
+}
+
+std::string validUtf8(std::string_view text) {
+  if (text.empty()) return {};
+  const Owned<char, g_free> valid(g_utf8_make_valid(text.data(), static_cast<gssize>(text.size())));
+  return valid.get();
+}
+
+std::optional<double> parseNumber(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::string formatFixed(double value, int decimals) {
+  std::array<char, 352> text{};  // The largest double has 309 digits.
+  char* end =
+      std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed, decimals).ptr;
+  return {text.data(), end};
+}
+
+}  // namespace vidette

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vidette {
+
+std::string_view trim(std::string_view text);
+/// Keeps empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
+/// Changes ASCII letters only.
+std::string lowercase(std::string_view text);
+/// The start of a long text, for a message.
+std::string excerpt(std::string_view text);
+/// Replaces bytes that are not UTF-8.
+std::string validUtf8(std::string_view text);
+
+// Numbers are read and written the same way in every locale.
+
+/// A finite number that makes up the whole text.
+std::optional<double> parseNumber(std::string_view text);
+std::string formatFixed(double value, int decimals);
+
+}  // namespace vidette

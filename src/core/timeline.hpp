@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace vidette {
+
+inline constexpr std::int64_t kSecondNs = 1'000'000'000;
+
+/// Turns a stream's timestamps, which may be missing, repeat or step back, into rising times.
+class Timeline {
+ public:
+  /// A step of more than this, either way, is a discontinuity.
+  static constexpr std::int64_t kJumpNs = 10 * kSecondNs;
+
+  struct Tick {
+    std::int64_t timeNs;  ///< The timestamp itself while the stream behaves.
+    std::int64_t stepNs;  ///< Since the frame before. 0 for the first, else positive.
+    bool jumped;
+  };
+
+  Tick advance(std::optional<std::int64_t> ptsNs);
+
+ private:
+  std::optional<std::int64_t> lastNs_;
+  std::int64_t lastPtsNs_ = 0;
+  std::int64_t offsetNs_ = 0;
+  std::int64_t usualStepNs_ = kSecondNs / 30;
+};
+
+}  // namespace vidette

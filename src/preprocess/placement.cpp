@@ -1,0 +1,77 @@
+#include "preprocess/placement.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+
+namespace vidette {
+namespace {
+
+/// A picture's upright size as it is displayed, which is what a model should see.
+struct Shown {
+  double width;
+  double height;
+
+  template <typename Round>
+  Size scaled(double factor, Round round) const {
+    return {std::max(1, static_cast<int>(round(width * factor))),
+            std::max(1, static_cast<int>(round(height * factor)))};
+  }
+};
+
+// Each family's own rounding is followed, since a row more or less changes its scores.
+double roundHalfToEven(double value) {
+  return std::nearbyint(value);
+}
+
+double roundDown(double value) {
+  return std::floor(value + 1e-9);
+}
+
+Size inputSize(const PreprocessSpec& spec, Shown shown) {
+  if (spec.edges == EdgeLimits{}) return spec.size;
+  const auto [shortest, longest] = std::minmax(shown.width, shown.height);
+  return shown.scaled(std::min(spec.edges.shortest / shortest, spec.edges.longest / longest),
+                      roundDown);
+}
+
+/// The whole region in tensor pixels. A centre crop reaches beyond the tensor.
+Rect target(Resize resize, Shown shown, Size input) {
+  const double scaleX = input.width / shown.width;
+  const double scaleY = input.height / shown.height;
+  if (resize == Resize::Stretch) return Rect::of(input);
+  if (resize == Resize::LetterboxTopLeft) {
+    return Rect::of(shown.scaled(std::min(scaleX, scaleY), roundDown));
+  }
+  const double scale =
+      resize == Resize::CenterCrop ? std::max(scaleX, scaleY) : std::min(scaleX, scaleY);
+  const Size size = shown.scaled(scale, roundHalfToEven);
+  return {(input.width - size.width) / 2, (input.height - size.height) / 2, size.width,
+          size.height};
+}
+
+}  // namespace
+
+Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region) {
+  region = intersection(region, Rect::of(image.size));
+  if (region.empty()) {
+    fail("the region to infer on lies outside the ", image.size.width, "x", image.size.height,
+         " picture");
+  }
+  constexpr double kMaxPixelAspect = 16;
+  const double aspect = std::clamp(image.pixelAspect, 1 / kMaxPixelAspect, kMaxPixelAspect);
+  Shown shown{region.width * aspect, static_cast<double>(region.height)};
+  if (stepsOf(image.orientation).transpose) std::swap(shown.width, shown.height);
+
+  const Size input = inputSize(spec, shown);
+  const Rect whole = target(spec.resize, shown, input);
+  const Mapping toTensor =
+      Mapping::translation(-region.x, -region.y)
+          .then(Mapping::toUpright(image.orientation, region.size()))
+          .then(Mapping::scaling(uprightSize(region.size(), image.orientation), whole.size()))
+          .then(Mapping::translation(whole.x, whole.y));
+  return {region, input, intersection(whole, Rect::of(input)), toTensor};
+}
+
+}  // namespace vidette

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/image_view.hpp"
+#include "core/mapping.hpp"
+#include "core/preprocess_spec.hpp"
+#include "core/rect.hpp"
+
+namespace vidette {
+
+/// Where a region of a stored picture lands in a model's input.
+struct Placement {
+  Rect region{};       ///< In stored pixels.
+  Size input{};        ///< Of the tensor.
+  Rect content{};      ///< The part of the tensor that holds picture. The rest is padding.
+  Mapping toTensor{};  ///< From stored pixels.
+
+  bool operator==(const Placement&) const = default;
+};
+
+/// Throws if the region has no pixel inside the picture.
+Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region);
+
+}  // namespace vidette

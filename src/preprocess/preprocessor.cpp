@@ -1,0 +1,73 @@
+#include "preprocess/preprocessor.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/fail.hpp"
+#include "preprocess/kernel.hpp"
+
+namespace vidette {
+namespace {
+
+/// Copies the parts of `row` that lie outside the content into each row of one plane.
+void padPlane(const Placement& placement, std::span<const std::byte> row, std::byte* plane) {
+  const std::size_t pixelBytes = row.size() / placement.input.width;
+  const Rect& content = placement.content;
+  const std::size_t contentEnd = content.right() * pixelBytes;
+  for (int y = 0; y < placement.input.height; ++y, plane += row.size()) {
+    if (y < content.y || y >= content.bottom()) {
+      std::memcpy(plane, row.data(), row.size());
+    } else {
+      std::memcpy(plane, row.data(), content.x * pixelBytes);
+      std::memcpy(plane + contentEnd, row.data(), row.size() - contentEnd);
+    }
+  }
+}
+
+}  // namespace
+
+Preprocessor::Preprocessor(const PreprocessSpec& spec) : spec_(spec) {
+  constexpr std::array kTypes{DataType::Float32, DataType::Float16, DataType::Uint8,
+                              DataType::Int8};
+  if (std::ranges::find(kTypes, spec.type) == kTypes.end()) {
+    fail("the model takes its picture as ", nameOf(spec.type),
+         "; expected float32, float16, uint8 or int8");
+  }
+}
+
+Preprocessor::~Preprocessor() = default;
+
+void Preprocessor::writePadding(const Placement& placement, void* item) const {
+  if (placement.content == Rect::of(placement.input)) return;
+  Triple padding{};
+  for (std::size_t i = 0; i < 3; ++i) padding[i] = spec_.normalization(spec_.padding, i);
+
+  const std::size_t planes = spec_.layout == Layout::Nchw ? 3 : 1;
+  const std::size_t channels = 3 / planes;
+  const TensorInfo rowInfo{
+      "", spec_.type, {placement.input.width, static_cast<int>(channels)}, spec_.quantization};
+  std::vector<std::byte> row(rowInfo.byteCount());
+  for (std::size_t plane = 0; plane < planes; ++plane) {
+    fillWith({rowInfo, row.data()}, std::span(padding).subspan(plane, channels));
+    padPlane(placement, row,
+             static_cast<std::byte*>(item) + plane * row.size() * placement.input.height);
+  }
+}
+
+void Preprocessor::writeContent(const ImageView& image, const Placement& placement, void* item) {
+  runKernel(planFor(image, placement), image, item, scratch_);
+}
+
+const Plan& Preprocessor::planFor(const ImageView& image, const Placement& placement) {
+  constexpr std::size_t kKeptPlans = 8;
+  auto found = std::ranges::find_if(
+      plans_, [&](const auto& plan) { return plan->serves(image, placement); });
+  if (found == plans_.end()) {
+    if (plans_.size() == kKeptPlans) plans_.pop_back();
+    found = plans_.insert(plans_.end(), std::make_unique<Plan>(spec_, image, placement));
+  }
+  std::rotate(plans_.begin(), found, found + 1);
+  return *plans_.front();
+}
+
+}  // namespace vidette
