@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/tensor.hpp"
+#include "vidette/export.h"
+
+// The interface to an inference runtime. Each runtime's adapter is a library of its own, loaded at
+// run time, which uses nothing of libvidette but headers. Failures are std::exceptions.
+
+namespace vidette {
+
+using KeyValues = std::map<std::string, std::string>;
+
+/// Runs a network. Requests of one network may run at the same time, each on its own thread.
+class Request {
+ public:
+  virtual ~Request() = default;
+
+  /// Takes the inputs in the network's order. The outputs last until the next run.
+  virtual std::vector<Tensor> run(std::span<const Tensor> inputs) = 0;
+};
+
+/// A loaded model. It outlives its requests.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  virtual std::unique_ptr<Request> createRequest() = 0;
+
+  std::vector<TensorInfo> inputs;
+  std::vector<TensorInfo> outputs;
+  KeyValues metadata;  ///< What the file says of itself.
+  std::string device;  ///< Where it runs, such as "cpu" or "cuda:0".
+};
+
+/// A device as the user asked for it.
+struct Device {
+  std::string kind = "auto";  ///< "auto", "cpu", "gpu", "npu" or a provider's name, in lower case.
+  int index = 0;
+};
+
+struct LoadOptions {
+  Device device{};
+  int threads = 1;  ///< For each request.
+  KeyValues runtimeOptions{};
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string version() const = 0;
+  virtual std::vector<std::string> devices() const = 0;
+  /// Throws if the device is absent. Only "auto" may fall back to the CPU.
+  virtual std::unique_ptr<Network> load(const std::filesystem::path& model,
+                                        const LoadOptions& options) = 0;
+};
+
+}  // namespace vidette
+
+/// What a backend's library exports. The backend lives as long as the process.
+extern "C" VIDETTE_API vidette::Backend* vidette_backend_v1();

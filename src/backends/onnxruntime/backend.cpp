@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <array>
+
+#include "backends/onnxruntime/providers.hpp"
+#include "core/fail.hpp"
+
+namespace vidette::onnxruntime {
+namespace {
+
+constexpr std::array<std::pair<DataType, ONNXTensorElementDataType>, 11> kTypes{{
+    {DataType::Int8, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8},
+    {DataType::Uint8, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8},
+    {DataType::Int16, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT16},
+    {DataType::Uint16, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT16},
+    {DataType::Int32, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32},
+    {DataType::Uint32, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT32},
+    {DataType::Int64, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64},
+    {DataType::Uint64, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT64},
+    {DataType::Float16, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16},
+    {DataType::Float32, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT},
+    {DataType::Bool, ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL},
+}};
+
+ONNXTensorElementDataType onnxType(DataType type) {
+  return std::ranges::find(kTypes, type, &decltype(kTypes)::value_type::first)->second;
+}
+
+TensorInfo infoOf(const std::string& name, const Ort::TypeInfo& type) {
+  if (type.GetONNXType() != ONNX_TYPE_TENSOR) fail("'", name, "' is not a tensor");
+  const auto tensor = type.GetTensorTypeAndShapeInfo();
+  const auto* found =
+      std::ranges::find(kTypes, tensor.GetElementType(), &decltype(kTypes)::value_type::second);
+  if (found == kTypes.end()) {
+    fail("the tensor '", name, "' has ONNX type ", tensor.GetElementType(),
+         "; expected an integer, float16 or float32");
+  }
+  return {name, found->first, tensor.GetShape()};
+}
+
+Ort::Env& environment() {
+  // Errors reach the user as exceptions, so the log would only repeat them. Never destroyed:
+  // sessions may outlive this library's statics.
+  static auto* const kEnvironment = [] {
+    auto* created = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "vidette");
+    created->DisableTelemetryEvents();
+    return created;
+  }();
+  return *kEnvironment;
+}
+
+class OrtRequest final : public Request {
+ public:
+  OrtRequest(const Network& network, std::shared_ptr<Ort::Session> session)
+      : network_(network), session_(std::move(session)) {
+    for (const TensorInfo& input : network.inputs) inputNames_.push_back(input.name.c_str());
+    for (const TensorInfo& output : network.outputs) outputNames_.push_back(output.name.c_str());
+  }
+
+  std::vector<Tensor> run(std::span<const Tensor> inputs) override {
+    std::vector<Ort::Value> values;
+    for (const Tensor& input : inputs) {
+      values.push_back(Ort::Value::CreateTensor(host_, input.data, input.info.byteCount(),
+                                                input.info.shape.data(), input.info.shape.size(),
+                                                onnxType(input.info.type)));
+    }
+    outputs_.clear();  // First, so that the arena hands the same memory out again.
+    outputs_ = session_->Run(Ort::RunOptions{nullptr}, inputNames_.data(), values.data(),
+                             values.size(), outputNames_.data(), outputNames_.size());
+    std::vector<Tensor> tensors;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      Tensor& tensor =
+          tensors.emplace_back(network_.outputs[i], outputs_[i].GetTensorMutableRawData());
+      tensor.info.shape = outputs_[i].GetTensorTypeAndShapeInfo().GetShape();
+    }
+    return tensors;
+  }
+
+ private:
+  const Network& network_;
+  std::shared_ptr<Ort::Session> session_;
+  Ort::MemoryInfo host_ = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
+  std::vector<const char*> inputNames_;
+  std::vector<const char*> outputNames_;
+  std::vector<Ort::Value> outputs_;
+};
+
+class OrtNetwork final : public Network {
+ public:
+  OrtNetwork(std::filesystem::path model, const std::string& provider, const LoadOptions& options)
+      : model_(std::move(model)),
+        options_(sessionOptions(provider, options)),
+        shareable_(provider != "cpu" || options.threads == 1),
+        session_(openSession()) {
+    device = provider == "cpu" ? provider : concat(provider, ":", options.device.index);
+    for (const std::string& name : session_->GetInputNames()) {
+      inputs.push_back(infoOf(name, session_->GetInputTypeInfo(inputs.size())));
+    }
+    for (const std::string& name : session_->GetOutputNames()) {
+      outputs.push_back(infoOf(name, session_->GetOutputTypeInfo(outputs.size())));
+    }
+    const Ort::AllocatorWithDefaultOptions allocator;
+    const Ort::ModelMetadata stored = session_->GetModelMetadata();
+    for (const auto& key : stored.GetCustomMetadataMapKeysAllocated(allocator)) {
+      metadata[key.get()] = stored.LookupCustomMetadataMapAllocated(key.get(), allocator).get();
+    }
+  }
+
+  std::unique_ptr<Request> createRequest() override {
+    // One session shares its weights between requests, but it also has only one thread pool.
+    const bool reuse = shareable_ || session_.use_count() == 1;
+    return std::make_unique<OrtRequest>(*this, reuse ? session_ : openSession());
+  }
+
+ private:
+  std::shared_ptr<Ort::Session> openSession() const {
+    return std::make_shared<Ort::Session>(environment(), model_.c_str(), options_);
+  }
+
+  std::filesystem::path model_;
+  Ort::SessionOptions options_;
+  bool shareable_;
+  std::shared_ptr<Ort::Session> session_;
+};
+
+class OrtBackend final : public Backend {
+ public:
+  std::string version() const override { return Ort::GetVersionString(); }
+  std::vector<std::string> devices() const override { return availableProviders(); }
+
+  std::unique_ptr<Network> load(const std::filesystem::path& model,
+                                const LoadOptions& options) override {
+    environment();  // Providers log while they are set up.
+    const std::vector<std::string> providers = providersFor(options.device);
+    for (std::size_t i = 0;; ++i) {
+      try {
+        return std::make_unique<OrtNetwork>(model, providers[i], options);
+      } catch (const Ort::Exception&) {
+        if (i + 1 == providers.size()) throw;
+      }
+    }
+  }
+};
+
+}  // namespace
+}  // namespace vidette::onnxruntime
+
+vidette::Backend* vidette_backend_v1() {
+  static vidette::onnxruntime::OrtBackend backend;
+  return &backend;
+}

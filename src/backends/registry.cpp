@@ -1,0 +1,50 @@
+#include "backends/registry.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "core/fail.hpp"
+#include "core/host.hpp"
+#include "core/text.hpp"
+
+namespace vidette {
+
+std::span<const std::string_view> backendNames() {
+  static constexpr std::array<std::string_view, 1> kNames{"onnxruntime"};
+  return kNames;
+}
+
+Backend& backendNamed(std::string_view name) {
+  const auto names = backendNames();
+  if (std::ranges::find(names, name) == names.end()) {
+    fail<UsageError>("there is no backend '", name, "'; expected auto, ",
+                     join({names.begin(), names.end()}));
+  }
+  const auto path = backendFolder() / concat("libvidette-backend-", name, ".so");
+  // Never closed: runtimes leave threads and exit handlers behind.
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  void* entry = library != nullptr ? dlsym(library, "vidette_backend_v1") : nullptr;
+  if (entry == nullptr) fail("the ", name, " backend is not available: ", dlerror());
+  return *reinterpret_cast<decltype(&vidette_backend_v1)>(entry)();
+}
+
+Device parseDevice(std::string_view text) {
+  if (text.empty()) return {};
+  const bool bareIndex = text.find_first_not_of("0123456789") == std::string_view::npos;
+  const std::size_t colon = text.find(':');
+  Device device{.kind = bareIndex ? "gpu" : lowercase(text.substr(0, colon))};
+  if (!bareIndex && colon == std::string_view::npos) return device;
+
+  const std::string_view index = bareIndex ? text : text.substr(colon + 1);
+  const char* end = index.data() + index.size();
+  const auto [stop, error] = std::from_chars(index.data(), end, device.index);
+  if (error != std::errc() || stop != end || device.index < 0 || device.kind.empty()) {
+    fail<UsageError>("cannot read the device '", text, "'; expected auto, cpu, gpu:0 or the like");
+  }
+  return device;
+}
+
+}  // namespace vidette

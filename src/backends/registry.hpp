@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "backends/backend.hpp"
+
+namespace vidette {
+
+/// The backends that this version knows, whether or not they are installed.
+std::span<const std::string_view> backendNames();
+
+/// Loads a backend's library once. Throws, naming the missing file, if it cannot.
+Backend& backendNamed(std::string_view name);
+
+/// Reads "auto", "cpu", "gpu:1", a provider's name, or a bare index, which means a GPU.
+Device parseDevice(std::string_view text);
+
+}  // namespace vidette

@@ -1,0 +1,100 @@
+#include "model/catalog/download.hpp"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <unistd.h>
+
+#include <array>
+#include <fstream>
+
+#include "core/fail.hpp"
+#include "core/owned.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr curl_off_t kMaxBytes = curl_off_t{8} << 30;
+constexpr long kConnectSeconds = 15;
+constexpr long kStallSeconds = 120;
+
+struct Sink {
+  std::ofstream file;
+  Owned<GChecksum, g_checksum_free> checksum{g_checksum_new(G_CHECKSUM_SHA256)};
+
+  static std::size_t write(char* bytes, std::size_t /*one*/, std::size_t count, void* data) {
+    auto& sink = *static_cast<Sink*>(data);
+    g_checksum_update(sink.checksum.get(), reinterpret_cast<guchar*>(bytes),
+                      static_cast<gssize>(count));
+    return sink.file.write(bytes, static_cast<std::streamsize>(count)) ? count : 0;
+  }
+};
+
+void transfer(const std::string& url, Sink& sink) {
+  const Owned<CURL, curl_easy_cleanup> curl(curl_easy_init());
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  const auto set = [&](CURLoption option, auto value) {
+    curl_easy_setopt(curl.get(), option, value);
+  };
+  set(CURLOPT_URL, url.c_str());
+  set(CURLOPT_PROTOCOLS_STR, "http,https");
+  set(CURLOPT_USERAGENT, "vidette/" VIDETTE_VERSION);
+  set(CURLOPT_FOLLOWLOCATION, 1L);
+  set(CURLOPT_FAILONERROR, 1L);
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  set(CURLOPT_LOW_SPEED_TIME, kStallSeconds);
+  set(CURLOPT_MAXFILESIZE_LARGE, kMaxBytes);
+  set(CURLOPT_ERRORBUFFER, detail.data());
+  set(CURLOPT_WRITEFUNCTION, &Sink::write);
+  set(CURLOPT_WRITEDATA, &sink);
+  // The curl program honours these, but the library does not. Company proxies need them.
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+    if (const char* bundle = g_getenv(variable)) set(CURLOPT_CAINFO, bundle);
+  }
+  const CURLcode code = curl_easy_perform(curl.get());
+  if (code != CURLE_OK && code != CURLE_WRITE_ERROR) {
+    fail<DownloadError>("cannot download ", url, ": ",
+                        detail[0] != 0 ? detail.data() : curl_easy_strerror(code));
+  }
+}
+
+}  // namespace
+
+PartialFile::PartialFile(std::filesystem::path target)
+    : target_(std::move(target)),
+      path_(concat(target_.string(), ".", getpid(), "-", g_random_int(), ".partial")) {
+  std::error_code error;
+  std::filesystem::create_directories(target_.parent_path(), error);
+  if (error) fail("cannot create ", target_.parent_path().string(), ": ", error.message());
+}
+
+PartialFile::~PartialFile() {
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
+}
+
+void PartialFile::commit() {
+  // Synced first, or a power cut could leave the final name on an empty file.
+  if (const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+    fsync(file);
+    close(file);
+  }
+  std::filesystem::rename(path_, target_);
+}
+
+void download(const RemoteFile& remote, const std::filesystem::path& target) {
+  PartialFile partial(target);
+  Sink sink{std::ofstream(partial.path(), std::ios::binary)};
+  if (sink.file) transfer(remote.url, sink);
+  sink.file.close();
+  if (!sink.file) fail("cannot write to ", target.parent_path().string(), ": ", g_strerror(errno));
+  const std::string found = g_checksum_get_string(sink.checksum.get());
+  if (found != remote.sha256) {
+    fail<DownloadError>(remote.url, " has the SHA-256 ", found, "; expected ", remote.sha256);
+  }
+  partial.commit();
+}
+
+}  // namespace vidette

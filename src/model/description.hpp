@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/labels.hpp"
+#include "core/preprocess_spec.hpp"
+
+namespace vidette {
+
+/// One fact about a model, and where it came from. The first source to offer it wins.
+template <typename T>
+struct Fact {
+  std::optional<T> value{};
+  std::string origin{};
+
+  void offer(const T& offered, const std::string& from) {
+    if (value) return;
+    value = offered;
+    origin = from;
+  }
+
+  /// The fact, after offering a last resort.
+  const T& orElse(const T& fallback, const std::string& from) {
+    offer(fallback, from);
+    return *value;  // NOLINT(bugprone-unchecked-optional-access): just offered.
+  }
+};
+
+/// The size of a model's input: fixed, or following the picture's shape.
+struct InputSize {
+  Size size{};
+  EdgeLimits edges{};
+};
+
+/// What is known of a model. Readers fill it in, the most trusted first.
+struct Description {
+  Fact<std::string> task;
+  Fact<std::string> family;
+  Fact<Labels> labels;
+  Fact<int> classCount;
+  Fact<std::string> inputName;
+  Fact<InputSize> inputSize;
+  Fact<Layout> layout;
+  Fact<ChannelOrder> order;
+  Fact<Resize> resize;
+  Fact<Normalization> normalization;
+  Fact<float> padding;
+};
+
+inline constexpr int kMaxInputSide = 4096;
+
+}  // namespace vidette

@@ -1,0 +1,139 @@
+#include "model/executor.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+
+namespace vidette {
+
+Executor::Executor(Model model) : model_(std::move(model)) {
+  for (std::size_t i = 0; i < model_.workers; ++i) runners_.emplace_back(model_, clocks_);
+  for (Runner& runner : runners_) {
+    workers_.emplace_back([this, &runner](const std::stop_token& stop) { work(stop, runner); });
+  }
+}
+
+Executor::~Executor() = default;
+
+void Executor::work(const std::stop_token& stop, Runner& runner) {
+  pthread_setname_np(pthread_self(), "vdt-worker");
+  std::unique_lock lock(mutex_);
+  while (awaitBatch(lock, stop)) {
+    std::vector<Pending> batch = takeBatch();
+    lock.unlock();
+    submitted_.notify_one();  // What is left may be another worker's batch.
+    std::vector<Result> results = run(runner, batch);
+    lock.lock();
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      Queue& queue = *batch[i].queue;
+      --queue.running;
+      if (batch[i].generation == queue.generation) batch[i].task.done(std::move(results[i]));
+    }
+    finished_.notify_all();
+  }
+}
+
+bool Executor::awaitBatch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    std::size_t waiting = 0;
+    Clock::time_point due = Clock::time_point::max();
+    for (const Queue& queue : queues_) {
+      waiting += queue.waiting.size();
+      if (!queue.waiting.empty()) due = std::min(due, queue.waiting.front().due);
+    }
+    if (waiting >= model_.batchSize || Clock::now() >= due) return true;
+    const auto changed = [this, seen = changes_] { return changes_ != seen; };
+    if (waiting == 0) {
+      submitted_.wait(lock, stop, changed);
+    } else {
+      submitted_.wait_until(lock, stop, due, changed);
+    }
+  }
+  return false;
+}
+
+std::vector<Executor::Pending> Executor::takeBatch() {
+  std::vector<Pending> batch;
+  const auto canJoin = [&](const Queue& queue) {
+    return !queue.waiting.empty() && (batch.empty() || queue.waiting.front().placement.input ==
+                                                           batch.front().placement.input);
+  };
+  while (batch.size() < model_.batchSize) {
+    const auto next = std::ranges::find_if(queues_, canJoin);
+    if (next == queues_.end()) break;
+    batch.push_back(std::move(next->waiting.front()));
+    next->waiting.pop_front();
+    ++next->running;
+    queues_.splice(queues_.end(), queues_, next);
+  }
+  ++changes_;
+  return batch;
+}
+
+std::vector<Executor::Result> Executor::run(Runner& runner, std::vector<Pending>& batch) {
+  std::vector<Result> results(batch.size());
+  try {
+    std::vector<Picture> pictures;
+    pictures.reserve(batch.size());
+    for (const Pending& pending : batch)
+      pictures.push_back({pending.task.image, pending.placement});
+    std::vector<Scene> scenes = runner.run(pictures);
+    for (std::size_t i = 0; i < batch.size(); ++i) results[i].scene = std::move(scenes[i]);
+  } catch (...) {
+    for (Result& result : results) result.error = std::current_exception();
+  }
+  for (Pending& pending : batch) pending.task.pixels.reset();
+  return results;
+}
+
+Executor::Source::Source(std::shared_ptr<Executor> executor) : executor_(std::move(executor)) {
+  const std::scoped_lock lock(executor_->mutex_);
+  queue_ = executor_->queues_.emplace(executor_->queues_.begin());
+}
+
+Executor::Source::~Source() {
+  cancel();
+  std::unique_lock lock(executor_->mutex_);
+  executor_->finished_.wait(lock, [this] { return queue_->running == 0; });
+  executor_->queues_.erase(queue_);
+}
+
+void Executor::Source::submit(Task task) {
+  const Model& model = executor_->model_;
+  const Placement placement = place(model.info.preprocess, task.image, task.region);
+  const auto due = Clock::now() + std::chrono::milliseconds(model.options.batchTimeoutMs);
+  {
+    const std::scoped_lock lock(executor_->mutex_);
+    if (queue_->waiting.size() >= kMaxWaiting) {
+      fail("more than ", kMaxWaiting, " pictures of one source wait for the model");
+    }
+    queue_->waiting.push_back({std::move(task), placement, due, &*queue_, queue_->generation});
+    ++executor_->changes_;
+  }
+  executor_->submitted_.notify_one();
+}
+
+std::size_t Executor::Source::unfinished() const {
+  const std::scoped_lock lock(executor_->mutex_);
+  return queue_->waiting.size() + queue_->running;
+}
+
+void Executor::Source::hurry() {
+  {
+    const std::scoped_lock lock(executor_->mutex_);
+    for (Pending& pending : queue_->waiting) pending.due = {};
+    ++executor_->changes_;
+  }
+  executor_->submitted_.notify_all();
+}
+
+void Executor::Source::cancel() {
+  std::deque<Pending> dropped;  // Released after the lock: pictures go back to their pools.
+  const std::scoped_lock lock(executor_->mutex_);
+  ++queue_->generation;
+  dropped.swap(queue_->waiting);
+}
+
+}  // namespace vidette

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "model/runner.hpp"
+
+namespace vidette {
+
+/// Runs one model for any number of sources, on its own threads. It serves the sources in turn.
+class Executor {
+  struct Queue;
+
+ public:
+  struct Result {
+    Scene scene{};
+    std::exception_ptr error{};
+  };
+
+  struct Task {
+    ImageView image{};
+    Rect region{};
+    std::shared_ptr<void> pixels{};  ///< Keeps the image alive. Released before `done` is called.
+    /// Called on a worker, with the executor locked: it must be brief and must not call back.
+    std::function<void(Result)> done{};
+  };
+
+  /// One stream's place in the queue. Results may come out of order.
+  class Source {
+   public:
+    explicit Source(std::shared_ptr<Executor> executor);
+    /// Cancels, and waits until no worker holds one of its pictures.
+    ~Source();
+    Source(const Source&) = delete;
+    Source& operator=(const Source&) = delete;
+
+    /// Throws if more than kMaxWaiting of this source's tasks wait.
+    void submit(Task task);
+    /// Tasks that wait or run.
+    std::size_t unfinished() const;
+    /// Says that no more is coming for now, so that a partial batch need not wait.
+    void hurry();
+    /// No task submitted so far calls `done` once this returns.
+    void cancel();
+
+   private:
+    std::shared_ptr<Executor> executor_;
+    std::list<Queue>::iterator queue_;
+  };
+
+  static constexpr std::size_t kMaxWaiting = 4096;
+
+  explicit Executor(Model model);
+  ~Executor();
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  const Model& model() const { return model_; }
+  const RunnerClocks& clocks() const { return clocks_; }
+  /// How many pictures it works on at once.
+  std::size_t concurrency() const { return model_.workers * model_.batchSize; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Pending {
+    Task task;
+    Placement placement;
+    Clock::time_point due;  ///< When it stops waiting for a full batch.
+    Queue* queue;
+    std::uint64_t generation;
+  };
+
+  struct Queue {
+    std::deque<Pending> waiting;
+    std::size_t running = 0;
+    std::uint64_t generation = 0;
+  };
+
+  void work(const std::stop_token& stop, Runner& runner);
+  bool awaitBatch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
+  std::vector<Pending> takeBatch();
+  static std::vector<Result> run(Runner& runner, std::vector<Pending>& batch);
+
+  Model model_;
+  RunnerClocks clocks_;
+  std::list<Runner> runners_;
+
+  mutable std::mutex mutex_;  ///< Guards the queues. Never held while a model runs.
+  std::condition_variable_any submitted_;
+  std::condition_variable finished_;
+  std::uint64_t changes_ = 0;  ///< Counts what a waiting worker should look at again.
+  std::list<Queue> queues_;    ///< The longest unserved first.
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include "backends/backend.hpp"
+#include "model/description.hpp"
+
+namespace vidette {
+
+/// What each of a network's inputs is for.
+struct InputRoles {
+  enum class Role : std::uint8_t {
+    Picture,
+    Mask,         ///< Which pixels are real: all of them.
+    WidthHeight,  ///< The size to scale boxes to: the input's own.
+  };
+
+  std::vector<Role> roles;
+  std::size_t picture = 0;
+  Layout layout = Layout::Nchw;
+  Size fixedSize{};            ///< 0 for a dynamic side.
+  std::size_t fixedBatch = 0;  ///< 0 if dynamic.
+
+  /// Throws for an input that it cannot feed.
+  static InputRoles of(const Network& network, Description& facts);
+};
+
+/// The memory for one request's inputs.
+class InputTensors {
+ public:
+  InputTensors(const Network& network, InputRoles roles);
+
+  /// Shapes the tensors and fills all but the picture. True if the pictures' memory is new.
+  bool reshape(std::size_t batch, Size size);
+
+  std::span<const Tensor> all() const { return tensors_; }
+  const Tensor& pictures() const { return tensors_[roles_.picture]; }
+
+ private:
+  Shape shapeOf(std::size_t index, std::int64_t batch, Size size) const;
+
+  const Network& network_;
+  InputRoles roles_;
+  std::size_t batch_ = 0;
+  std::size_t capacity_ = 0;  ///< In batch items of `size_`.
+  Size size_{};
+  std::vector<Tensor> tensors_;
+  std::vector<hwy::AlignedFreeUniquePtr<std::uint8_t[]>> memory_;  // NOLINT(*-avoid-c-arrays)
+};
+
+}  // namespace vidette

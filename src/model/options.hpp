@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace vidette {
+
+/// Everything that a user can set about a model. Users of one instance must agree on all of it.
+struct ModelOptions {
+  std::string model{};  ///< A file, or a name in the catalog.
+  std::string modelInfo{};
+  std::string labels{};
+  std::vector<std::string> classes{};  ///< Names or ids. Empty means all.
+  float confidence = 0.25F;
+  float nmsThreshold = 0.45F;
+  unsigned results = 0;
+  std::string backend = "auto";
+  std::string device = "auto";
+  unsigned batchSize = 1;
+  unsigned batchTimeoutMs = 20;
+  unsigned workers = 0;  ///< 0 chooses, as it does for threads.
+  unsigned threads = 0;
+};
+
+/// The names of the properties in which two sets of options differ.
+std::vector<std::string> differences(const ModelOptions& a, const ModelOptions& b);
+
+}  // namespace vidette

@@ -1,0 +1,122 @@
+#include "model/readers/json.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "core/text_file.hpp"
+
+namespace vidette {
+
+using nlohmann::json;
+
+JsonValue::JsonValue(std::shared_ptr<const json> value, std::string origin, std::string key)
+    : value_(std::move(value)), origin_(std::move(origin)), key_(std::move(key)) {}
+
+JsonValue JsonValue::parse(std::string_view text, const std::string& origin) {
+  const auto limitDepth = [&](int depth, json::parse_event_t, const json&) {
+    constexpr int kMaxDepth = 32;
+    if (depth > kMaxDepth) fail(origin, " is nested more than ", kMaxDepth, " deep");
+    return true;
+  };
+  try {
+    return {std::make_shared<json>(json::parse(text, limitDepth, true, true)), origin, ""};
+  } catch (const json::exception& error) {
+    const std::string_view what = error.what();
+    constexpr std::size_t kMaxLength = 300;
+    fail(origin, " is not valid JSON: ", validUtf8(what.substr(what.find(' ') + 1, kMaxLength)));
+  }
+}
+
+JsonValue JsonValue::read(const std::filesystem::path& path, std::string_view role) {
+  return parse(readTextFile(path, role), path.string());
+}
+
+JsonValue::operator bool() const {
+  return value_ && !value_->is_null();
+}
+
+JsonValue JsonValue::operator[](const std::string& key) const {
+  if (*this && !isObject()) refuse("an object");
+  const bool present = *this && value_->contains(key);
+  return {{value_, present ? &value_->at(key) : nullptr},
+          origin_,
+          key_.empty() ? key : key_ + "." + key};
+}
+
+bool JsonValue::isObject() const {
+  return value_ && value_->is_object();
+}
+
+bool JsonValue::isArray() const {
+  return value_ && value_->is_array();
+}
+
+bool JsonValue::isString() const {
+  return value_ && value_->is_string();
+}
+
+bool JsonValue::isNumber() const {
+  return value_ && value_->is_number();
+}
+
+std::vector<std::string> JsonValue::keys() const {
+  if (!isObject()) refuse("an object");
+  std::vector<std::string> keys;
+  for (const auto& item : value_->items()) keys.push_back(item.key());
+  return keys;
+}
+
+std::vector<JsonValue> JsonValue::items() const {
+  if (!isArray()) refuse("a list");
+  std::vector<JsonValue> items;
+  for (const json& item : *value_) {
+    items.push_back({{value_, &item}, origin_, key_ + "[" + std::to_string(items.size()) + "]"});
+  }
+  return items;
+}
+
+std::string JsonValue::string() const {
+  if (!isString()) refuse("text in quotes");
+  return value_->get<std::string>();
+}
+
+bool JsonValue::boolean() const {
+  if (!value_ || !value_->is_boolean()) refuse("true or false");
+  return value_->get<bool>();
+}
+
+double JsonValue::number() const {
+  if (!isNumber() || !std::isfinite(value_->get<float>())) refuse("a number");
+  return value_->get<double>();
+}
+
+int JsonValue::integer(int least, int most) const {
+  const double value = isNumber() ? value_->get<double>() : NAN;
+  if (!(value >= least && value <= most && value == std::floor(value))) {
+    refuse(concat("a whole number from ", least, " to ", most));
+  }
+  return static_cast<int>(value);
+}
+
+Triple JsonValue::triple() const {
+  const std::vector<JsonValue> values = isArray() ? items() : std::vector{*this};
+  if (values.size() != 1 && values.size() != 3) refuse("one number or three");
+  Triple triple{};
+  for (std::size_t i = 0; i < 3; ++i) {
+    triple[i] = static_cast<float>(values[i % values.size()].number());
+  }
+  return triple;
+}
+
+std::string JsonValue::dump() const {
+  return value_ ? value_->dump(2) : "null";
+}
+
+void JsonValue::refuse(std::string_view expected) const {
+  fail(origin_, ": ", key_.empty() ? "the content" : key_, " is ",
+       value_ ? excerpt(value_->dump()) : "missing", "; expected ", expected);
+}
+
+}  // namespace vidette

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/color.hpp"
+
+namespace vidette {
+
+/// A place in a JSON document. Its accessors throw errors that name the file and the key.
+class JsonValue {
+ public:
+  /// Allows comments. `origin` names the text in messages.
+  static JsonValue parse(std::string_view text, const std::string& origin);
+  static JsonValue read(const std::filesystem::path& path, std::string_view role);
+
+  /// False for a member that is absent or null. Members of such a one are absent too.
+  explicit operator bool() const;
+  JsonValue operator[](const std::string& key) const;
+
+  bool isObject() const;
+  bool isArray() const;
+  bool isString() const;
+  bool isNumber() const;
+
+  std::vector<std::string> keys() const;
+  std::vector<JsonValue> items() const;
+  std::string string() const;
+  bool boolean() const;
+  double number() const;
+  int integer(int least, int most) const;
+  /// One number for all three channels, or a list of one or three.
+  Triple triple() const;
+  std::string dump() const;
+
+  [[noreturn]] void refuse(std::string_view expected) const;
+
+ private:
+  JsonValue(std::shared_ptr<const nlohmann::json> value, std::string origin, std::string key);
+
+  std::shared_ptr<const nlohmann::json> value_;  ///< Keeps the whole document alive.
+  std::string origin_;
+  std::string key_;
+};
+
+}  // namespace vidette
