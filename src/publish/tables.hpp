@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vidette/scene.hpp"
+
+// Scenes as rows of text, in upright pixels. Every row ends in a newline.
+
+namespace vidette {
+
+std::string_view csvHeader();
+/// A row for each object, children too.
+std::string csvRows(const Scene& scene);
+/// Quotes a text where CSV needs it, and keeps a spreadsheet from running it as a formula.
+std::string csvCell(std::string_view text);
+
+/// MOTChallenge rows. With `tracked`, objects without an id are left out; else every id is -1.
+std::string motRows(const Scene& scene, std::int64_t frame, bool tracked);
+
+}  // namespace vidette
