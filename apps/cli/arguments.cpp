@@ -1,0 +1,128 @@
+// The only file that includes CLI11, which is slow to compile.
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "commands.hpp"
+
+namespace vidette::cli {
+namespace {
+
+using Command = std::function<int()>;
+
+void addStageOptions(CLI::App& app, Stage& stage) {
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return app.add_option(name, value, help)->type_name(type)->group("Model");
+  };
+  add("--model", stage.model, "NAME|FILE", "An ONNX file or a catalog name (default: yolox-nano)");
+  add("--model-info", stage.modelInfo, "FILE", "Describes a model that cannot describe itself");
+  add("--labels", stage.labels, "FILE", "Class names, one a line");
+  add("--classes", stage.classes, "A,B", "Keep only these classes, by name or id")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add("--confidence", stage.confidence, "X", "The least score, from 0 to 1 (default: 0.25)");
+  add("--interval", stage.interval, "N", "Infer on every Nth frame, and track in between");
+  add("--backend", stage.backend, "NAME", "The inference runtime (default: auto)");
+  add("--device", stage.device, "NAME", "auto, cpu, gpu:0 or a provider's name");
+}
+
+void addOutputOptions(CLI::App& app, Outputs& outputs) {
+  const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
+    app.add_option(name, value, help)->type_name(type)->group("Outputs");
+  };
+  add("--json", outputs.json, "FILE|-", "A JSON record for each frame");
+  add("--csv", outputs.csv, "FILE|-", "A row for each object");
+  add("--mot", outputs.mot, "FILE|DIR", "Tracks in MOTChallenge format");
+  add("--out", outputs.annotated, "FILE|DIR", "The annotated video or image");
+  app.add_flag("--show", outputs.show, "Play the annotated video in a window")->group("Outputs");
+}
+
+void addRun(CLI::App& parent, Command& command) {
+  struct Arguments {
+    std::vector<std::string> inputs;
+    Stage stage;
+    Outputs outputs;
+    bool noTrack = false;
+    bool profile = false;
+  };
+  const auto given = std::make_shared<Arguments>();
+  CLI::App& app =
+      *parent.add_subcommand("run", "Find and track objects in videos, images or folders");
+  app.add_option("input", given->inputs, "Videos, images, or folders of them")
+      ->required()
+      ->type_name("PATH");
+  app.add_flag("--no-track", given->noTrack, "Give the model's own boxes, without identities");
+  app.add_flag("--profile", given->profile, "Print where the time went");
+  addStageOptions(app, given->stage);
+  addOutputOptions(app, given->outputs);
+  app.callback([&command, given] {
+    Job job{.stages = {given->stage}, .track = !given->noTrack, .outputs = given->outputs};
+    for (const std::string& input : given->inputs) job.sources.push_back({.location = input});
+    command = [job, given] { return run(job, given->profile); };
+  });
+}
+
+void addDemo(CLI::App& parent, Command& command) {
+  const auto folder = std::make_shared<std::string>("vidette-demo");
+  CLI::App& app = *parent.add_subcommand("demo", "Run the default detector on a sample clip");
+  app.add_option("--out", *folder, "Where the files go (default: vidette-demo)")->type_name("DIR");
+  app.callback([&command, folder] { command = [folder] { return demo(*folder); }; });
+}
+
+Size parseSize(const std::string& text) {
+  Size size;
+  char separator = 0;
+  std::istringstream stream(text);
+  if (!(stream >> size.width >> separator >> size.height) || !stream.eof() || separator != 'x' ||
+      size.width < 1 || size.height < 1) {
+    throw CLI::ValidationError("found the size '" + text + "'; expected one like 1920x1080");
+  }
+  return size;
+}
+
+void addTrack(CLI::App& parent, Command& command) {
+  const auto job = std::make_shared<TrackJob>(TrackJob{.mot = "-"});
+  CLI::App& app =
+      *parent.add_subcommand("track", "Track the boxes in a MOTChallenge detection file");
+  app.add_option("detections", job->detections, "frame,id,x,y,width,height,score on each line")
+      ->required()
+      ->type_name("FILE");
+  app.add_option("--fps", job->framesPerSecond, "The video's frame rate")
+      ->required()
+      ->type_name("N");
+  app.add_option("--mot", job->mot, "Where the tracks go (default: standard output)")
+      ->type_name("FILE|-");
+  app.add_option("--confidence", job->confidence,
+                 "The least score that starts a track (default: 0.25)")
+      ->type_name("X");
+  app.add_option_function<std::string>(
+         "--size", [job](const std::string& text) { job->frameSize = parseSize(text); },
+         "The frame's size, so that tracks end at its edges")
+      ->type_name("WxH");
+  app.callback([&command, job] { command = [job] { return track(*job); }; });
+}
+
+}  // namespace
+
+std::function<int()> parseArguments(int count, char** arguments) {
+  Command command;
+  CLI::App app("Video analytics: a video and a model in, tracked objects out.", "vidette");
+  app.set_version_flag("--version", "vidette " + version());
+  app.require_subcommand(0, 1);
+  addDemo(app, command);
+  addRun(app, command);
+  addTrack(app, command);
+  app.add_subcommand("doctor", "Check this installation")->callback([&] { command = doctor; });
+
+  int status = kWrongUsage;
+  try {
+    app.parse(count, arguments);
+    if (command) return command;
+    std::fputs(app.help().c_str(), stderr);
+  } catch (const CLI::ParseError& error) {
+    if (app.exit(error) == 0) status = kSuccess;
+  }
+  return [status] { return status; };
+}
+
+}  // namespace vidette::cli

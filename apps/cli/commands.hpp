@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "vidette/job.hpp"
+#include "vidette/tools.hpp"
+
+// Each command returns the exit status, or throws.
+
+namespace vidette::cli {
+
+inline constexpr int kSuccess = 0;
+inline constexpr int kFailure = 1;
+inline constexpr int kWrongUsage = 2;
+
+int run(const Job& job, bool profile);
+int demo(const std::string& folder);
+int track(const TrackJob& job);
+int doctor();
+
+/// The command that the arguments ask for. For help or wrong usage, it has printed that already.
+std::function<int()> parseArguments(int count, char** arguments);
+
+}  // namespace vidette::cli

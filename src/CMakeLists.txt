@@ -1,0 +1,144 @@
+# The tests link these objects directly, to reach what the library hides.
+add_library(vidette_objects OBJECT
+  core/color.cpp
+  core/host.cpp
+  core/labels.cpp
+  core/mapping.cpp
+  core/record.cpp
+  core/rect.cpp
+  core/telemetry.cpp
+  core/tensor.cpp
+  core/text.cpp
+  core/text_file.cpp
+  core/timeline.cpp
+  preprocess/kernel.cpp
+  preprocess/placement.cpp
+  preprocess/plan.cpp
+  preprocess/preprocessor.cpp
+  preprocess/reference.cpp
+  decoders/anchors.cpp
+  decoders/decoder.cpp
+  decoders/dense.cpp
+  decoders/detections.cpp
+  decoders/families.cpp
+  decoders/finished.cpp
+  decoders/queries.cpp
+  backends/registry.cpp
+  model/catalog/catalog.cpp
+  model/catalog/download.cpp
+  model/executor.cpp
+  model/inputs.cpp
+  model/instances.cpp
+  model/model.cpp
+  model/model_file.cpp
+  model/model_info.cpp
+  model/options.cpp
+  model/readers/hugging_face.cpp
+  model/readers/json.cpp
+  model/readers/model_info_json.cpp
+  model/readers/python_literal.cpp
+  model/readers/ultralytics.cpp
+  model/readers/values.cpp
+  model/recognize.cpp
+  model/runner.cpp
+  analytics/assignment.cpp
+  analytics/box_filter.cpp
+  analytics/camera_motion.cpp
+  analytics/mot_detections.cpp
+  analytics/tracker.cpp
+  draw/canvas.cpp
+  draw/overlay.cpp
+  draw/typesetter.cpp
+  publish/output_file.cpp
+  publish/tables.cpp
+  gst/elements/elements.cpp
+  gst/elements/encode.cpp
+  gst/elements/frame_queue.cpp
+  gst/elements/infer.cpp
+  gst/elements/overlay.cpp
+  gst/elements/publish.cpp
+  gst/elements/queued_element.cpp
+  gst/elements/source.cpp
+  gst/elements/stall_watch.cpp
+  gst/elements/still_image.cpp
+  gst/elements/track.cpp
+  gst/meta/annotations.cpp
+  gst/meta/foreign_entries.cpp
+  gst/meta/marker.cpp
+  gst/meta/mirror.cpp
+  gst/meta/scene_meta.cpp
+  gst/meta/transforms.cpp
+  gst/support/barrier.cpp
+  gst/support/element.cpp
+  gst/support/graph.cpp
+  gst/support/properties.cpp
+  gst/support/video_element.cpp
+  gst/support/video_frame.cpp
+  gst/support/video_stream.cpp
+  streaming/annotated_file.cpp
+  streaming/input_graph.cpp
+  streaming/input_run.cpp
+  streaming/ledger.cpp
+  streaming/media_formats.cpp
+  streaming/overwrite_guard.cpp
+  streaming/pipeline.cpp
+  streaming/plan.cpp
+  streaming/tools/demo.cpp
+  streaming/tools/doctor.cpp
+  streaming/tools/track_file.cpp
+  streaming/upright_pixels.cpp
+  streaming/window.cpp
+)
+file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
+target_include_directories(vidette_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(vidette_objects
+  PRIVATE VIDETTE_VERSION="${PROJECT_VERSION}" VIDETTE_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
+          VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}")
+target_link_libraries(vidette_objects
+  PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
+         PkgConfig::Pango Threads::Threads ${CMAKE_DL_LIBS})
+
+# The kernel needs vectors of a known size, and gains nothing from the finer x86 targets.
+set(unused_targets "HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
+set_source_files_properties(preprocess/kernel.cpp
+  PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused_targets})")
+
+add_library(vidette SHARED)
+target_link_libraries(vidette PRIVATE vidette_objects)
+target_include_directories(vidette INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_options(vidette PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
+                    LINKER:-z,nodelete)
+set_target_properties(vidette PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+install(TARGETS vidette)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/vidette TYPE INCLUDE)
+
+# A library that is loaded at run time, from a folder below the library folder.
+function(vidette_add_module name folder)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${folder})
+  install(TARGETS ${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${folder})
+endfunction()
+
+vidette_add_module(gstvidette gstreamer-1.0 gst/plugin.cpp)
+target_compile_definitions(gstvidette PRIVATE VIDETTE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gstvidette PRIVATE vidette PkgConfig::GStreamer)
+
+add_custom_target(vidette_backends)
+
+function(vidette_add_backend name include_dir library)
+  if(NOT include_dir OR NOT library)
+    message(WARNING "The ${name} backend is not built: its runtime was not found")
+    return()
+  endif()
+  set(target vidette-backend-${name})
+  vidette_add_module(${target} vidette ${ARGN})
+  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${target} SYSTEM PRIVATE ${include_dir})
+  target_link_libraries(${target} PRIVATE ${library})
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  add_dependencies(vidette_backends ${target})
+endfunction()
+
+vidette_add_backend(onnxruntime "${ONNXRUNTIME_INCLUDE_DIR}" "${ONNXRUNTIME_LIBRARY}"
+                    backends/onnxruntime/backend.cpp backends/onnxruntime/providers.cpp)

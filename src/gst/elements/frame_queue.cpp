@@ -1,0 +1,74 @@
+#include "gst/elements/frame_queue.hpp"
+
+#include <utility>
+
+namespace vidette {
+
+GstFlowReturn FrameQueue::awaitRoom(std::size_t depth) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return flushing_ || items_.size() < depth; });
+  return flushing_ ? GST_FLOW_FLUSHING : flow_;
+}
+
+std::size_t FrameQueue::size() const {
+  const std::scoped_lock lock(mutex_);
+  return items_.size();
+}
+
+void FrameQueue::append(std::shared_ptr<Item> item) {
+  const std::scoped_lock lock(mutex_);
+  items_.push_back(std::move(item));
+  changed_.notify_all();
+}
+
+bool FrameQueue::drain() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return flushing_ || items_.empty(); });
+  return !flushing_;
+}
+
+void FrameQueue::complete(Item& item, Executor::Result result) {
+  const std::scoped_lock lock(mutex_);
+  item.result = std::move(result);
+  changed_.notify_all();
+}
+
+std::shared_ptr<FrameQueue::Item> FrameQueue::awaitFirst() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] {
+    return flushing_ || (!items_.empty() && (!items_.front()->awaited || items_.front()->result));
+  });
+  return flushing_ ? nullptr : items_.front();
+}
+
+void FrameQueue::finish(std::optional<GstFlowReturn> flow) {
+  const std::scoped_lock lock(mutex_);
+  items_.pop_front();
+  flow_ = flow.value_or(flow_);
+  changed_.notify_all();
+}
+
+GstFlowReturn FrameQueue::flow() const {
+  const std::scoped_lock lock(mutex_);
+  return flow_;
+}
+
+void FrameQueue::resumeFlow() {
+  const std::scoped_lock lock(mutex_);
+  if (flow_ != GST_FLOW_ERROR) flow_ = GST_FLOW_OK;
+}
+
+void FrameQueue::beginFlush() {
+  const std::scoped_lock lock(mutex_);
+  flushing_ = true;
+  changed_.notify_all();
+}
+
+std::deque<std::shared_ptr<FrameQueue::Item>> FrameQueue::reset() {
+  const std::scoped_lock lock(mutex_);
+  flushing_ = false;
+  flow_ = GST_FLOW_OK;
+  return std::exchange(items_, {});
+}
+
+}  // namespace vidette

@@ -1,0 +1,73 @@
+#include <atomic>
+
+#include "gst/elements/elements.hpp"
+#include "gst/support/video_element.hpp"
+#include "gst/support/video_frame.hpp"
+#include "publish/output_file.hpp"
+
+namespace vidette {
+namespace {
+
+class Publish final : public VideoElement {
+ public:
+  void declare(Properties& properties) override {
+    properties.choice("method", "Where records go", method_, "VdtPublishMethod",
+                      {{"none", "Nowhere"}, {"file", "Append JSON lines to file-path"}});
+    properties.text("file-path", "The file for method=file (unset or -: standard output)", path_);
+    properties.counter("delivered", "Records written", [this] { return delivered_.load(); });
+    properties.counter("errors", "Records that could not be written",
+                       [this] { return errors_.load(); });
+  }
+
+  void start() override {
+    delivered_ = errors_ = 0;
+    if (method_ == Method::File) {
+      file_.emplace(path_.empty() ? "-" : path_, OutputFile::Mode::Append);
+    } else if (!path_.empty()) {
+      postWarning(gst(), "file-path is set, but nothing is written without method=file");
+    }
+  }
+
+  void stop() override {
+    VideoElement::stop();
+    file_.reset();
+  }
+
+ protected:
+  void process(BufferRef& buffer) override {
+    if (!file_) return;
+    try {
+      file_->write(toJson(read(buffer.get()).scene()) + "\n");
+      ++delivered_;
+    } catch (const Error&) {
+      ++errors_;
+      throw;
+    }
+  }
+
+ private:
+  enum class Method : std::uint8_t { None, File };
+
+  Method method_ = Method::None;
+  std::string path_;
+  std::optional<OutputFile> file_;
+  std::atomic<std::uint64_t> delivered_ = 0;
+  std::atomic<std::uint64_t> errors_ = 0;
+};
+
+}  // namespace
+
+GType publishType() {
+  static const GType kType = registerType({
+      .name = "vdtpublish",
+      .typeName = "VdtPublish",
+      .title = "Result publisher",
+      .category = "Filter/Analyzer/Video",
+      .description = "Writes one JSON record for each frame",
+      .pads = VideoElement::pads(kAnyVideoCaps),
+      .create = create<Publish>,
+  });
+  return kType;
+}
+
+}  // namespace vidette

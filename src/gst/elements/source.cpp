@@ -1,0 +1,256 @@
+#include <mutex>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/text_file.hpp"
+#include "gst/elements/elements.hpp"
+#include "gst/elements/stall_watch.hpp"
+#include "gst/elements/still_image.hpp"
+#include "gst/support/graph.hpp"
+#include "gst/support/video_element.hpp"
+#include "gst/support/video_frame.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr std::size_t kMaxImageBytes = 512 * kMebibyte;
+
+/// Gives each frame its identity.
+class Stamp final : public VideoElement {
+ public:
+  void declare(Properties& properties) override { properties.text("source-id", "", source_); }
+
+  static GType type() {
+    static const GType kType = registerType({.name = "vdtstamp",
+                                             .typeName = "VdtStamp",
+                                             .title = "Frame identity",
+                                             .category = "Filter/Video",
+                                             .description = "Part of vdtsource",
+                                             .pads = pads(kAnyVideoCaps),
+                                             .create = create<Stamp>});
+    return kType;
+  }
+
+ protected:
+  void process(BufferRef& buffer) override {
+    Annotations annotations = read(buffer.get());
+    annotations.scene().source = source_;
+    std::move(annotations).write(buffer);
+  }
+
+ private:
+  std::string source_;
+};
+
+/// FFmpeg's decoders give grey no matrix, or RGB's, and converters then take it for red.
+GstPadProbeReturn mendGrayCaps(GstPadProbeInfo* probe) {
+  GstEvent* event = gst_pad_probe_info_get_event(probe);
+  if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
+  GstCaps* caps = nullptr;
+  gst_event_parse_caps(event, &caps);
+  GstVideoInfo info;
+  if (gst_video_info_from_caps(&info, caps) && GST_VIDEO_INFO_IS_GRAY(&info) &&
+      info.colorimetry.matrix <= GST_VIDEO_COLOR_MATRIX_RGB) {
+    info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+    probe->data = gst_event_new_caps(CapsRef(gst_video_info_to_caps(&info)).get());
+    gst_event_unref(event);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+bool canDecode(GstCaps* caps) {
+  if (g_str_has_suffix(gst_structure_get_name(gst_caps_get_structure(caps, 0)), "/x-raw"))
+    return true;
+  const Owned<GList, gst_plugin_feature_list_free> all(
+      gst_element_factory_list_get_elements(GST_ELEMENT_FACTORY_TYPE_DECODER, GST_RANK_MARGINAL));
+  const Owned<GList, gst_plugin_feature_list_free> fitting(
+      gst_element_factory_list_filter(all.get(), caps, GST_PAD_SINK, FALSE));
+  return fitting != nullptr;
+}
+
+std::string nameOf(GstCaps* caps) {
+  return gst_structure_get_name(gst_caps_get_structure(caps, 0));
+}
+
+GstStream* firstOf(GstStreamCollection* streams, GstStreamType type) {
+  for (guint i = 0; i < gst_stream_collection_get_size(streams); ++i) {
+    GstStream* stream = gst_stream_collection_get_stream(streams, i);
+    if ((gst_stream_get_stream_type(stream) & type) != 0) return stream;
+  }
+  return nullptr;
+}
+
+class Source final : public Element {
+ public:
+  void declare(Properties& properties) override {
+    properties.text("location", "A video or image file", location_);
+    properties.text("source-id", "The source's name in records (unset: the location)", id_);
+    properties.text(
+        "audio-caps",
+        "Adds the pad 'audio' if the file has sound: as it is stored if that fits these "
+        "caps, else decoded",
+        audioCaps_);
+  }
+
+  void construct() override { videoPad_ = addGhostPad(gst(), padTemplate("src")); }
+
+  void start() override {
+    if (location_.empty()) fail<UsageError>("no file is set. Set the property 'location'.");
+    // Not repeated, since it may hold a password.
+    if (location_.find("://") != std::string::npos) {
+      fail<UsageError>("the location is a URL; this version reads only files");
+    }
+    requireFile(location_, "input");
+    if (std::filesystem::is_empty(location_)) fail("the input ", location_, " is an empty file");
+
+    converter_ = addElement(gst(), "videoconvert", {{"dither", "none"}});
+    GstElement* stamp =
+        addElement(gst(), Stamp::type(), {{"source-id", id_.empty() ? location_ : id_}});
+    link({converter_, stamp});
+    addProbe(gst(), padOf(converter_, "sink").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+             mendGrayCaps);
+    setGhostTarget(videoPad_, stamp);
+    if (const StillFormat* format = stillFormatOf(location_)) {
+      openImage(*format);
+    } else {
+      openVideo();
+    }
+  }
+
+  void stop() override {
+    gst_ghost_pad_set_target(GST_GHOST_PAD(videoPad_), nullptr);
+    if (audioPad_ != nullptr) gst_element_remove_pad(gst(), std::exchange(audioPad_, nullptr));
+    removeChildren(gst());
+    watch_.reset();
+  }
+
+ private:
+  void openImage(const StillFormat& format) {
+    const std::size_t size = std::filesystem::file_size(location_);
+    if (size > kMaxImageBytes) {
+      fail("the image ", location_, " is larger than ", kMaxImageBytes / kMebibyte, " MiB");
+    }
+    // Decoders insist on a size in their caps, and then find the real one themselves.
+    const std::string caps = concat(format.caps, ",framerate=0/1,width=1,height=1");
+    std::vector<GstElement*> chain{
+        addElement(gst(), "filesrc",
+                   {{"location", location_}, {"blocksize", std::to_string(size)}}),
+        addElement(gst(), "capsfilter", {{"caps", caps}})};
+    for (const char* name : format.elements) chain.push_back(addElement(gst(), name));
+    chain.push_back(converter_);
+    link(chain);
+  }
+
+  // uridecodebin3 would do, but under load it stalls on a few of every thousand files.
+  void openVideo() {
+    GstElement* decoder = addElement(gst(), "decodebin3");
+    if (!audioCaps_.empty()) {
+      keptAudio_.reset(gst_caps_from_string(audioCaps_.c_str()));
+      if (!keptAudio_) fail<UsageError>("audio-caps is '", audioCaps_, "', which are not caps");
+      const CapsRef caps(gst_caps_merge(gst_caps_from_string("video/x-raw(ANY); audio/x-raw"),
+                                        gst_caps_ref(keptAudio_.get())));
+      g_object_set(decoder, "caps", caps.get(), nullptr);
+    }
+    g_signal_connect(decoder, "select-stream", G_CALLBACK(onSelectStream), this);
+    g_signal_connect(decoder, "pad-added", G_CALLBACK(onPadAdded), this);
+    GstElement* file = addElement(gst(), "filesrc", {{"location", location_}});
+    link({file, decoder});
+    awaitFirstFrame(file);
+  }
+
+  /// decodebin3 waits for ever on a file that ends before its first frame.
+  void awaitFirstFrame(GstElement* file) {
+    constexpr std::chrono::seconds kPatience{8};
+    watch_.emplace(kPatience, [this] {
+      guarded(gst(), [this] {
+        fail(location_, " has no frame that can be decoded: it is cut short or damaged");
+      });
+    });
+    addProbe(gst(), padOf(file, "src").get(), GST_PAD_PROBE_TYPE_BUFFER,
+             [this](GstPadProbeInfo* /*info*/) {
+               watch_->signOfLife();
+               return GST_PAD_PROBE_OK;
+             });
+    onCaps(gst(), padOf(converter_, "sink").get(),
+           [this](GstCaps* /*caps*/) { watch_->dismiss(); });
+  }
+
+  static int onSelectStream(GstElement* /*decoder*/, GstStreamCollection* streams,
+                            GstStream* stream, Source* self) {
+    return guarded(self->gst(), 0, [&] { return self->select(streams, stream) ? 1 : 0; });
+  }
+
+  static void onPadAdded(GstElement* /*decoder*/, GstPad* pad, Source* self) {
+    guarded(self->gst(), [&] { self->connect(pad); });
+  }
+
+  bool select(GstStreamCollection* streams, GstStream* stream) {
+    const GstStream* video = firstOf(streams, GST_STREAM_TYPE_VIDEO);
+    if (video == nullptr) fail("there is no video in ", location_);
+    const CapsRef caps(gst_stream_get_caps(stream));
+    if (stream == video && caps && !canDecode(caps.get())) {
+      fail("no decoder is installed for the ", nameOf(caps.get()), " video in ", location_);
+    }
+    if (stream == video) return true;
+    return !audioCaps_.empty() && caps && stream == firstOf(streams, GST_STREAM_TYPE_AUDIO) &&
+           offerAudio(caps.get());
+  }
+
+  /// The pad comes before any data, so that a muxer can have all of its pads before it starts.
+  bool offerAudio(GstCaps* stored) {
+    const bool kept = gst_caps_can_intersect(stored, keptAudio_.get());
+    if (!kept && !canDecode(stored)) {
+      postWarning(gst(),
+                  "no decoder is installed for " + nameOf(stored) + ", so the sound is left out");
+      return false;
+    }
+    const std::scoped_lock lock(mutex_);
+    if (audioPad_ == nullptr) {
+      const CapsRef caps(kept ? gst_caps_ref(keptAudio_.get())
+                              : gst_caps_from_string("audio/x-raw"));
+      const auto own =
+          hold(gst_pad_template_new("audio", GST_PAD_SRC, GST_PAD_SOMETIMES, caps.get()));
+      audioPad_ = addGhostPad(gst(), own.get());
+    }
+    return true;
+  }
+
+  void connect(GstPad* pad) {
+    const std::scoped_lock lock(mutex_);
+    if (g_str_has_prefix(GST_PAD_NAME(pad), "video")) {
+      link(pad, padOf(converter_, "sink").get());
+    } else if (audioPad_ != nullptr && GST_PAD_IS_SRC(pad)) {
+      gst_ghost_pad_set_target(GST_GHOST_PAD(audioPad_), pad);
+    }
+  }
+
+  std::string location_;
+  std::string id_;
+  std::string audioCaps_;
+
+  CapsRef keptAudio_;
+  std::optional<StallWatch> watch_;
+  GstElement* converter_ = nullptr;
+  GstPad* videoPad_ = nullptr;
+  std::mutex mutex_;  ///< Guards the audio pad while streaming.
+  GstPad* audioPad_ = nullptr;
+};
+
+}  // namespace
+
+GType sourceType() {
+  static const GType kType = registerType({
+      .name = "vdtsource",
+      .typeName = "VdtSource",
+      .title = "Video source",
+      .category = "Source/Video",
+      .description = "Decodes a video or image file, and gives each frame its identity",
+      .isBin = true,
+      .pads = {{"src", GST_PAD_SRC, kAnyVideoCaps},
+               {"audio", GST_PAD_SRC, "ANY", GST_PAD_SOMETIMES}},
+      .create = create<Source>,
+  });
+  return kType;
+}
+
+}  // namespace vidette

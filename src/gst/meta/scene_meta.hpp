@@ -1,0 +1,24 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <cstdint>
+#include <memory>
+
+#include "vidette/scene.hpp"
+
+namespace vidette {
+
+/// What the scene meta carries. Copies of a buffer share it, so it is never changed in place.
+struct SceneRecord {
+  Scene scene{};
+  bool offeredToModel = false;  ///< An inference element has passed it, even if it skipped it.
+  std::uint64_t mirror = 0;     ///< Names the GstAnalytics entries that were made from it.
+};
+
+std::shared_ptr<const SceneRecord> sceneRecordOf(GstBuffer* buffer);
+
+/// Replaces the meta of a writable buffer, and puts it after the other metas.
+void setSceneRecord(GstBuffer* buffer, SceneRecord record);
+
+}  // namespace vidette

@@ -1,0 +1,154 @@
+#include "gst/support/element.hpp"
+
+#include <mutex>
+
+namespace vidette {
+namespace {
+
+GQuark instanceKey() {
+  static const GQuark kKey = g_quark_from_static_string("vidette-instance");
+  return kKey;
+}
+
+GQuark classKey() {
+  static const GQuark kKey = g_quark_from_static_string("vidette-class");
+  return kKey;
+}
+
+struct Instance {
+  std::unique_ptr<Element> element;
+  Properties properties;
+  const ElementClass* description = nullptr;
+  std::mutex mutex;  ///< Guards `started` and, until it is set, the members behind properties.
+  bool started = false;
+
+  static Instance* of(void* object) {
+    return static_cast<Instance*>(g_object_get_qdata(G_OBJECT(object), instanceKey()));
+  }
+
+  GstElementClass* parentClass() const {
+    return GST_ELEMENT_CLASS(
+        g_type_class_peek(description->isBin ? GST_TYPE_BIN : GST_TYPE_ELEMENT));
+  }
+
+  void setStarted(bool value) {
+    const std::scoped_lock lock(mutex);
+    started = value;
+  }
+
+  void stop() {
+    guarded(element->gst(), [&] { element->stop(); });
+    setStarted(false);
+  }
+};
+
+const ElementClass* descriptionOf(GType type) {
+  for (; type != 0; type = g_type_parent(type)) {
+    if (void* found = g_type_get_qdata(type, classKey())) return static_cast<ElementClass*>(found);
+  }
+  return nullptr;
+}
+
+void getProperty(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
+  Instance& instance = *Instance::of(object);
+  guarded(GST_ELEMENT(object), [&] {
+    const std::scoped_lock lock(instance.mutex);
+    instance.properties.entries().at(id - 1).get(value);
+  });
+}
+
+void setProperty(GObject* object, guint id, const GValue* value, GParamSpec* spec) {
+  Instance& instance = *Instance::of(object);
+  guarded(GST_ELEMENT(object), [&] {
+    std::unique_lock lock(instance.mutex);
+    if (!instance.started) return instance.properties.entries().at(id - 1).set(value);
+    lock.unlock();
+    postWarning(GST_ELEMENT(object),
+                std::string(spec->name) + " was not changed: that needs the NULL or READY state");
+  });
+}
+
+GstStateChangeReturn changeState(GstElement* element, GstStateChange change) {
+  Instance& instance = *Instance::of(element);
+  const bool starting = change == GST_STATE_CHANGE_READY_TO_PAUSED;
+  if (starting) instance.setStarted(true);
+  const GstStateChangeReturn result =
+      !starting || guarded(element, [&] { instance.element->start(); })
+          ? instance.parentClass()->change_state(element, change)
+          : GST_STATE_CHANGE_FAILURE;
+  if (change == GST_STATE_CHANGE_PAUSED_TO_READY ||
+      (starting && result == GST_STATE_CHANGE_FAILURE)) {
+    instance.stop();
+  }
+  return result;
+}
+
+void initClass(void* klass, void* data) {
+  const auto& description = *static_cast<const ElementClass*>(data);
+  auto* objectClass = G_OBJECT_CLASS(klass);
+  auto* elementClass = GST_ELEMENT_CLASS(klass);
+  objectClass->get_property = getProperty;
+  objectClass->set_property = setProperty;
+  elementClass->change_state = changeState;
+  gst_element_class_set_static_metadata(elementClass, description.title, description.category,
+                                        description.description, "The Vidette authors");
+  for (const PadInfo& pad : description.pads) {
+    const CapsRef caps(gst_caps_from_string(pad.caps.c_str()));
+    GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    gst_element_class_add_pad_template(
+        elementClass, gst_pad_template_new(pad.name, pad.direction, pad.presence, caps.get()));
+  }
+  const std::unique_ptr<Element> bare = description.create();
+  Properties properties;
+  bare->declare(properties);
+  guint id = 0;
+  for (const Properties::Entry& entry : properties.entries()) {
+    g_object_class_install_property(objectClass, ++id, entry.makeSpec());
+  }
+}
+
+}  // namespace
+
+struct Glue {
+  static void initInstance(GTypeInstance* object, void* klass) {
+    auto* instance = new Instance;
+    instance->description = descriptionOf(G_TYPE_FROM_CLASS(klass));
+    instance->element = instance->description->create();
+    instance->element->gst_ = GST_ELEMENT(object);
+    g_object_set_qdata_full(G_OBJECT(object), instanceKey(), instance,
+                            [](void* data) { delete static_cast<Instance*>(data); });
+    instance->element->declare(instance->properties);
+    instance->element->construct();
+  }
+};
+
+Element* Element::of(GstElement* element) {
+  const Instance* instance = Instance::of(element);
+  return instance != nullptr ? instance->element.get() : nullptr;
+}
+
+GstPadTemplate* Element::padTemplate(const char* name) const {
+  return gst_element_class_get_pad_template(GST_ELEMENT_GET_CLASS(gst_), name);
+}
+
+GType registerType(ElementClass description) {
+  auto* kept = new ElementClass(std::move(description));  // Types live as long as the process.
+  const GType parent = kept->isBin ? GST_TYPE_BIN : GST_TYPE_ELEMENT;
+  GTypeQuery sizes{};
+  g_type_query(parent, &sizes);
+  GTypeInfo info{};
+  info.class_size = static_cast<guint16>(sizes.class_size);
+  info.class_init = initClass;
+  info.class_data = kept;
+  info.instance_size = static_cast<guint16>(sizes.instance_size);
+  info.instance_init = Glue::initInstance;
+  const GType type = g_type_register_static(parent, kept->typeName, &info, G_TYPE_FLAG_NONE);
+  g_type_set_qdata(type, classKey(), kept);
+  return type;
+}
+
+const char* factoryNameOf(GType type) {
+  return descriptionOf(type)->name;
+}
+
+}  // namespace vidette

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gst/support/barrier.hpp"
+#include "gst/support/properties.hpp"
+
+namespace vidette {
+
+/// The C++ side of a GstElement, which owns it. Its methods may throw.
+class Element {
+ public:
+  Element() = default;
+  virtual ~Element() = default;
+  Element(const Element&) = delete;
+  Element& operator=(const Element&) = delete;
+
+  /// Null for an element that is not Vidette's.
+  static Element* of(GstElement* element);
+  GstElement* gst() const { return gst_; }
+
+  /// Also called on a bare instance, without a GstElement, to learn the names and defaults.
+  virtual void declare(Properties& /*properties*/) {}
+  /// Adds pads and fixed children.
+  virtual void construct() {}
+  /// From READY to PAUSED, before the pads are active. Properties are fixed from here on.
+  virtual void start() {}
+  /// Back in READY, after the pads are inactive. Also called after a start that failed.
+  virtual void stop() {}
+
+ protected:
+  GstPadTemplate* padTemplate(const char* name) const;
+
+ private:
+  friend struct Glue;
+
+  GstElement* gst_ = nullptr;
+};
+
+struct PadInfo {
+  const char* name;
+  GstPadDirection direction;
+  std::string caps;
+  GstPadPresence presence = GST_PAD_ALWAYS;
+};
+
+/// All that GStreamer needs to know about a kind of element.
+struct ElementClass {
+  const char* name;
+  const char* typeName;
+  const char* title;
+  const char* category;
+  const char* description;
+  bool isBin = false;
+  std::vector<PadInfo> pads;
+  std::unique_ptr<Element> (*create)();
+};
+
+/// Registers the GType. Call it once for each class.
+GType registerType(ElementClass description);
+
+/// The name that an element type has in a pipeline description.
+const char* factoryNameOf(GType type);
+
+template <typename Kind, auto... Arguments>
+std::unique_ptr<Element> create() {
+  return std::make_unique<Kind>(Arguments...);
+}
+
+}  // namespace vidette

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "gst/support/handles.hpp"
+
+// Building pipelines, with errors that name what is missing.
+
+namespace vidette {
+
+struct Setting {
+  const char* name;
+  std::string value;  ///< As in a pipeline description.
+};
+
+bool hasElement(const char* factory);
+
+/// Adds a new element to a bin, which owns it.
+GstElement* addElement(GstElement* bin, const char* factory,
+                       const std::vector<Setting>& settings = {});
+GstElement* addElement(GstElement* bin, GType type, const std::vector<Setting>& settings = {});
+
+/// Links elements in a row.
+void link(const std::vector<GstElement*>& elements);
+void link(GstPad* from, GstPad* to);
+
+/// Stops a bin's children and removes them.
+void removeChildren(GstElement* bin);
+
+/// Adds a ghost pad without a target.
+GstPad* addGhostPad(GstElement* bin, GstPadTemplate* padTemplate);
+/// Points a ghost pad at the pad of the same direction of `element`.
+void setGhostTarget(GstPad* ghost, GstElement* element);
+
+/// Calls `probe` behind the exception barrier of `owner`. If it throws, the data is dropped.
+void addProbe(GstElement* owner, GstPad* pad, unsigned types,
+              std::function<GstPadProbeReturn(GstPadProbeInfo*)> probe);
+
+/// Calls `handle` with the caps of each caps event, before the event passes.
+void onCaps(GstElement* owner, GstPad* pad, std::function<void(GstCaps*)> handle);
+
+/// The text of an error or a warning.
+std::string textOf(GstMessage* message);
+
+}  // namespace vidette

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gst/support/handles.hpp"
+
+namespace vidette {
+
+/// Binds an element's properties to its members. Defaults are the members' initial values.
+class Properties {
+ public:
+  struct Entry {
+    std::function<GParamSpec*()> makeSpec;
+    std::function<void(GValue*)> get;
+    std::function<void(const GValue*)> set;
+  };
+
+  struct Choice {
+    const char* nick;
+    const char* blurb;
+  };
+
+  void text(const char* name, const char* blurb, std::string& member);
+  /// Text, split at commas.
+  void list(const char* name, const char* blurb, std::vector<std::string>& member);
+  void flag(const char* name, const char* blurb, bool& member);
+  void number(const char* name, const char* blurb, unsigned& member, unsigned least, unsigned most);
+  void fraction(const char* name, const char* blurb, float& member);
+  /// Read-only, and readable while playing.
+  void counter(const char* name, const char* blurb, std::function<std::uint64_t()> read);
+
+  /// The choices are in the order of the enumerators, which count from 0.
+  template <typename Enum>
+  void choice(const char* name, const char* blurb, Enum& member, const char* typeName,
+              const std::vector<Choice>& choices) {
+    addChoice(
+        name, blurb, enumType(typeName, choices), [&member] { return static_cast<int>(member); },
+        [&member](int value) { member = static_cast<Enum>(value); });
+  }
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  static GType enumType(const char* name, const std::vector<Choice>& choices);
+  void addChoice(const char* name, const char* blurb, GType type, const std::function<int()>& get,
+                 const std::function<void(int)>& set);
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,110 @@
+#include "gst/support/video_stream.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/fail.hpp"
+#include "gst/support/handles.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr int kMaxSide = 16384;
+
+/// In the order of Orientation.
+constexpr std::array kMethods{GST_VIDEO_ORIENTATION_IDENTITY, GST_VIDEO_ORIENTATION_90R,
+                              GST_VIDEO_ORIENTATION_180,      GST_VIDEO_ORIENTATION_90L,
+                              GST_VIDEO_ORIENTATION_HORIZ,    GST_VIDEO_ORIENTATION_VERT,
+                              GST_VIDEO_ORIENTATION_UL_LR,    GST_VIDEO_ORIENTATION_UR_LL};
+
+std::optional<Orientation> orientationIn(GstTagList* tags) {
+  GstVideoOrientationMethod method{};
+  if (!gst_video_orientation_from_tag(tags, &method)) return std::nullopt;
+  const auto* found = std::ranges::find(kMethods, method);
+  return static_cast<Orientation>(found != kMethods.end() ? found - kMethods.begin() : 0);
+}
+
+}  // namespace
+
+GstVideoOrientationMethod methodFor(Orientation orientation) {
+  return kMethods.at(static_cast<std::size_t>(orientation));
+}
+
+VideoStream::VideoStream() {
+  gst_video_info_init(&info_);
+  gst_segment_init(&segment_, GST_FORMAT_TIME);
+}
+
+void VideoStream::observe(GstEvent* event) {
+  GstCaps* caps = nullptr;
+  GstTagList* tags = nullptr;
+  switch (GST_EVENT_TYPE(event)) {
+    case GST_EVENT_STREAM_START:
+      streamOrientation_ = globalOrientation_ = std::nullopt;
+      break;
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps(event, &caps);
+      setCaps(caps);
+      break;
+    case GST_EVENT_TAG:
+      gst_event_parse_tag(event, &tags);
+      setTags(tags);
+      break;
+    case GST_EVENT_SEGMENT:
+      // A seek that does not flush shows only in its number. An edit list's segments share one.
+      if (sequence_ > 0 && gst_event_get_seqnum(event) != segmentSeqnum_) nextGeneration();
+      segmentSeqnum_ = gst_event_get_seqnum(event);
+      gst_event_copy_segment(event, &segment_);
+      break;
+    case GST_EVENT_FLUSH_STOP:
+      nextGeneration();
+      break;
+    default:
+      break;
+  }
+}
+
+void VideoStream::setCaps(GstCaps* caps) {
+  GstVideoInfo info;
+  if (!gst_video_info_from_caps(&info, caps)) {
+    fail("cannot read the caps ", OwnedString(gst_caps_to_string(caps)).get(), " as raw video");
+  }
+  if (info.width < 1 || info.height < 1 || info.width > kMaxSide || info.height > kMaxSide) {
+    fail("the picture is ", info.width, "x", info.height, "; each side must be from 1 to ",
+         kMaxSide);
+  }
+  info_ = info;
+}
+
+void VideoStream::setTags(GstTagList* tags) {
+  const bool global = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL;
+  (global ? globalOrientation_ : streamOrientation_) = orientationIn(tags);
+}
+
+void VideoStream::nextGeneration() {
+  ++generation_;
+  sequence_ = 0;
+}
+
+Orientation VideoStream::orientation() const {
+  return streamOrientation_.value_or(globalOrientation_.value_or(Orientation::Upright));
+}
+
+Scene VideoStream::identify(GstBuffer* buffer) {
+  if (info_.width == 0) fail("a buffer came before any caps");
+  Scene scene{.generation = generation_,
+              .sequence = sequence_++,
+              .size = {info_.width, info_.height},
+              .orientation = orientation()};
+  if (GST_BUFFER_PTS_IS_VALID(buffer)) {
+    guint64 time = GST_BUFFER_PTS(buffer);
+    int sign = 1;
+    if (segment_.format == GST_FORMAT_TIME) {
+      sign = gst_segment_to_stream_time_full(&segment_, GST_FORMAT_TIME, time, &time);
+    }
+    if (sign != 0) scene.ptsNs = sign * static_cast<std::int64_t>(time);
+  }
+  return scene;
+}
+
+}  // namespace vidette

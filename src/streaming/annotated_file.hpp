@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "gst/support/handles.hpp"
+#include "streaming/media_formats.hpp"
+
+namespace vidette {
+
+/// The end of a pipeline that encodes frames, and their sound, into a file.
+class AnnotatedFile {
+ public:
+  /// The sound that goes into the file as it is. Any other is encoded anew.
+  static constexpr const char* kKeptAudio = "audio/mpeg, mpegversion={2,4}";
+
+  /// Adds its elements after `upstream`. A file already at the path stays until commit().
+  AnnotatedFile(GstElement* pipeline, GstElement* upstream, const std::string& path);
+  /// Removes what was written unless it was committed.
+  ~AnnotatedFile();
+  AnnotatedFile(const AnnotatedFile&) = delete;
+  AnnotatedFile& operator=(const AnnotatedFile&) = delete;
+
+  /// Takes the source's audio pad, before any data flows.
+  void addAudio(GstPad* pad);
+  /// Call it when the pipeline has stopped after its EOS.
+  void commit();
+
+ private:
+  GstElement* pipeline_;
+  std::string path_;
+  std::string partialPath_;
+  GstElement* writer_ = nullptr;
+};
+
+}  // namespace vidette

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include "core/fail.hpp"
+#include "core/owned.hpp"
+
+namespace vidette {
+
+/// Does nothing if the application has initialised GStreamer already.
+inline void initializeGStreamer() {
+  GError* error = nullptr;
+  if (gst_init_check(nullptr, nullptr, &error)) return;
+  const Owned<GError, g_error_free> owned(error);
+  fail("GStreamer does not start: ", error != nullptr ? error->message : "no reason given");
+}
+
+}  // namespace vidette

@@ -1,0 +1,141 @@
+#include "streaming/input_graph.hpp"
+
+#include <gst/video/video.h>
+
+#include <utility>
+
+#include "gst/elements/elements.hpp"
+#include "gst/support/graph.hpp"
+#include "gst/support/video_element.hpp"
+#include "gst/support/video_frame.hpp"
+#include "streaming/upright_pixels.hpp"
+
+namespace vidette {
+namespace {
+
+void onBuffer(GstElement* element, std::function<void(GstPad*, GstBuffer*)> handle) {
+  GstPad* pad = padOf(element, "src").get();  // The element keeps it alive.
+  addProbe(element, pad, GST_PAD_PROBE_TYPE_BUFFER,
+           [pad, handle = std::move(handle)](GstPadProbeInfo* info) {
+             handle(pad, gst_pad_probe_info_get_buffer(info));
+             return GST_PAD_PROBE_OK;
+           });
+}
+
+}  // namespace
+
+InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver deliver)
+    : pipeline_(hold(gst_pipeline_new(nullptr))) {
+  source_ =
+      addElement(pipeline(), sourceType(), {{"location", input.path}, {"source-id", input.id}});
+  onBuffer(source_, [this](GstPad* /*pad*/, GstBuffer* /*buffer*/) { flowing_ = true; });
+  GstElement* last = addAnalysis(context);
+  if (context.track && !input.still) {
+    tracker_ = addElement(pipeline(), trackType());
+    link({std::exchange(last, tracker_), tracker_});
+  }
+  onBuffer(last, [deliver = std::move(deliver)](GstPad* /*pad*/, GstBuffer* buffer) {
+    deliver(upright(sceneRecordOf(buffer)->scene));
+  });
+  if (context.window != nullptr || !input.annotated.empty()) last = addDrawing(last, context);
+  if (input.annotated.empty()) {
+    addDiscardingSink(last);
+  } else {
+    addFile(last, input);
+  }
+}
+
+InputGraph::~InputGraph() {
+  gst_element_set_state(pipeline(), GST_STATE_NULL);
+}
+
+GstElement* InputGraph::addAnalysis(const GraphContext& context) {
+  std::vector<GstElement*> chain{source_};
+  for (const LoadedStage& stage : context.stages) {
+    chain.push_back(addElement(pipeline(), inferType(),
+                               {{"inference-interval", std::to_string(stage.interval)}}));
+    useExecutor(chain.back(), stage.executor);
+  }
+  link(chain);
+  return chain.back();
+}
+
+GstElement* InputGraph::addDrawing(GstElement* upstream, const GraphContext& context) {
+  overlay_ = addElement(pipeline(), overlayType());
+  GstElement* queue = addElement(pipeline(), "queue", {{"max-size-buffers", "2"}});
+  // Grey video is widened, so that boxes keep their colours. Other formats pass through.
+  GstElement* colored = addElement(pipeline(), "capsfilter", {{"caps", kColorPixelCaps}});
+  link({upstream, queue, addElement(pipeline(), "videoconvert"), colored});
+  linkUpright(pipeline(), colored, overlay_);
+  if (context.window != nullptr) {
+    onBuffer(overlay_, [&context](GstPad* pad, GstBuffer* buffer) {
+      const CapsRef caps(gst_pad_get_current_caps(pad));
+      if (!*context.stopping && !context.window->show(caps.get(), buffer)) *context.stopping = true;
+    });
+  }
+  return overlay_;
+}
+
+void InputGraph::addFile(GstElement* upstream, const Input& input) {
+  AnnotatedFile& file = file_.emplace(pipeline(), upstream, input.annotated);
+  if (outputFormatOf(input.annotated)->still) return;
+  g_object_set(source_, "audio-caps", AnnotatedFile::kKeptAudio, nullptr);
+  const auto onPadAdded = +[](GstElement* source, GstPad* pad, AnnotatedFile* target) {
+    guarded(source, [&] { target->addAudio(pad); });
+  };
+  g_signal_connect(source_, "pad-added", G_CALLBACK(onPadAdded), &file);
+}
+
+void InputGraph::addDiscardingSink(GstElement* upstream) {
+  GstElement* sink =
+      addElement(pipeline(), "fakesink", {{"async", "false"}, {"enable-last-sample", "false"}});
+  link({upstream, sink});
+  // Unless the sink takes padded planes, the decoder copies every frame into tight ones.
+  addProbe(sink, padOf(sink, "sink").get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+           [](GstPadProbeInfo* info) {
+             GstQuery* query = gst_pad_probe_info_get_query(info);
+             if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+             gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+             return GST_PAD_PROBE_HANDLED;
+           });
+}
+
+bool InputGraph::isFromSource(GstMessage* message) const {
+  return gst_object_has_as_ancestor(GST_MESSAGE_SRC(message), GST_OBJECT(source_));
+}
+
+std::optional<std::int64_t> InputGraph::durationNs() const {
+  gint64 duration = 0;
+  const bool known =
+      flowing_ && gst_pad_query_duration(padOf(source_, "src").get(), GST_FORMAT_TIME, &duration);
+  return known && duration > 0 ? std::optional(duration) : std::nullopt;
+}
+
+bool InputGraph::endEarly() {
+  if (!flowing_) return false;
+  // Sent past the source, which may have failed, and whose demuxer would take it for a cut file.
+  for (const char* name : {"src", "audio"}) {
+    const PadRef pad = padOf(source_, name);
+    const PadRef peer(pad ? gst_pad_get_peer(pad.get()) : nullptr);
+    if (peer) gst_pad_send_event(peer.get(), gst_event_new_eos());
+  }
+  return true;
+}
+
+void InputGraph::close(bool keep) {
+  gst_element_set_state(pipeline(), GST_STATE_NULL);
+  if (keep && file_) file_->commit();
+}
+
+std::vector<Summary::Step> InputGraph::steps() const {
+  std::vector<Summary::Step> steps;
+  for (const auto& [name, element] : {std::pair("track", tracker_), std::pair("draw", overlay_)}) {
+    if (element == nullptr) continue;
+    const StepClock::Reading time =
+        dynamic_cast<VideoElement&>(*Element::of(element)).clock().read();
+    steps.push_back({name, time.calls, time.cpuSeconds, time.wallSeconds});
+  }
+  return steps;
+}
+
+}  // namespace vidette

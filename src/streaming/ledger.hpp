@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "streaming/plan.hpp"
+#include "vidette/pipeline.hpp"
+
+namespace vidette {
+
+/// The running totals of a job. Any thread may use it.
+class Ledger {
+ public:
+  explicit Ledger(const std::vector<Input>& inputs);
+
+  /// A stream's track ids rise, so those above `newestTrack` are new. Returns the newest.
+  std::uint64_t addFrame(const Scene& scene, std::uint64_t newestTrack);
+  void addSteps(const std::vector<Summary::Step>& steps);
+  void setFraction(const Input& input, double fraction);
+  void finish(const Input& input, bool failed);
+
+  Progress progress() const;
+  Summary summary() const;
+
+ private:
+  mutable std::mutex mutex_;
+  Summary summary_;
+  std::map<std::string, Summary::Class> classes_;
+  double totalWeight_ = 0;
+  double finishedWeight_ = 0;
+  std::map<const Input*, double> runningWeights_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace vidette {
+
+/// A kind of annotated output, chosen by the file's extension.
+struct OutputFormat {
+  const char* extension;
+  const char* writer;  ///< The muxer, or the image encoder.
+  bool still;
+};
+
+/// Null for an extension that cannot be written.
+const OutputFormat* outputFormatOf(const std::filesystem::path& path);
+/// Such as ".jpg, .png".
+std::string outputExtensions(bool still);
+
+/// Whether a file that is found in a folder is taken as an input.
+bool hasMediaExtension(const std::filesystem::path& path);
+
+}  // namespace vidette

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace vidette {
+
+/// Refuses an output that is an input or another output, by whatever path or link it is reached.
+class OverwriteGuard {
+ public:
+  /// Add every input before the first output.
+  void addInput(const std::string& path);
+  /// Throws UsageError. An empty path is no output, and "-" is standard output.
+  void addOutput(const std::string& path);
+
+ private:
+  std::map<std::string, std::string> uses_;  ///< From a file's identity to what it is.
+};
+
+}  // namespace vidette

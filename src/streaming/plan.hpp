@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "vidette/job.hpp"
+
+namespace vidette {
+
+/// One file to analyse, and the outputs that are its alone.
+struct Input {
+  std::string path{};
+  std::string id{};
+  std::uintmax_t bytes = 0;
+  bool still = false;
+  std::string annotated{};
+  std::string mot{};
+  std::string problem{};  ///< Why it cannot be run, if that is known already.
+};
+
+/// Checks a job, expands its folders and names each input's outputs. It writes nothing.
+/// Throws UsageError for a job that cannot be right.
+std::vector<Input> planInputs(const Job& job);
+
+}  // namespace vidette
