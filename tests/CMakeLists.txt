@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+pkg_check_modules(GStreamerTest REQUIRED IMPORTED_TARGET gstreamer-check-1.0 gstreamer-app-1.0)
+
+add_custom_command(
+  OUTPUT models/finder.onnx
+  COMMAND ${VIDETTE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/support/tiny_models.py models
+  DEPENDS support/tiny_models.py)
+
+add_executable(vidette_tests
+  analytics/tracker_test.cpp
+  core/core_test.cpp
+  decoders/decoders_test.cpp
+  draw/overlay_test.cpp
+  gst/conformance_test.cpp
+  gst/infer_test.cpp
+  gst/interchange_test.cpp
+  gst/pixels_test.cpp
+  model/executor_test.cpp
+  preprocess/preprocess_test.cpp
+  publish/tables_test.cpp
+  streaming/pipeline_test.cpp
+  support/basics.cpp
+  support/harness.cpp
+  support/main.cpp
+  models/finder.onnx
+)
+target_include_directories(vidette_tests PRIVATE .)
+target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(vidette_tests PRIVATE -O0 -Wno-sign-compare)
+target_link_libraries(vidette_tests PRIVATE vidette_objects GTest::gmock rapidcheck PkgConfig::GStreamerTest)
+add_dependencies(vidette_tests vidette_backends)
+
+# A process for each test, so that a leak or a hang is laid at the right door.
+enable_testing()
+include(GoogleTest)
+gtest_discover_tests(vidette_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
+                     PROPERTIES TIMEOUT 90)
+
+add_custom_target(tests DEPENDS vidette_tests)

@@ -1,0 +1,94 @@
+"""Real weights on real pictures, against published or independently measured answers."""
+
+import os
+import subprocess
+
+import pytest
+from support.cli import VIDETTE, box, iou, only_box, run, vidette
+from support.media import audio_bytes, ffmpeg, first_frame, frame_times
+from support.scoring import coco_map, hota, read_mot
+
+# YOLOX-Nano through OpenCV and ONNX Runtime.
+BUS = [
+    ("bus", 0.91, (13, 231, 788, 504)),
+    ("person", 0.85, (50, 394, 164, 504)),
+    ("person", 0.81, (219, 403, 128, 453)),
+    ("person", 0.69, (686, 451, 125, 424)),
+]
+
+
+def test_yolox_agrees_with_the_reference(shared, yolox):
+    objects = run(shared / "data/images/bus.jpg", yolox)[0]["objects"]
+    for found, (label, score, rect) in zip(objects, BUS, strict=True):
+        assert (found["label"], found["confidence"]) == (label, pytest.approx(score, abs=0.02))
+        only_box({"objects": [found]}, rect, 2)
+
+
+def test_yolov8_needs_no_flag(shared):
+    model = shared / "models/agpl/yolov8n_int8.onnx"
+    objects = run(shared / "data/images/bus.jpg", model)[0]["objects"]
+    for label, _, rect in BUS:
+        assert max(iou(box(found), rect) for found in objects if found["label"] == label) > 0.7
+
+
+def test_coco_map(shared, yolox):
+    records = run(shared / "data/coco/images", yolox, "--confidence", "0.01")
+    assert coco_map(shared / "data/coco/instances.json", records)[0] == pytest.approx(29.2, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "bytetrack"), [("PETS09-S2L1", 10, 49.1), ("TUD-Campus", 25, 48.6)]
+)
+def test_tracking_beats_bytetrack(shared, name, rate, bytetrack):
+    sequence = shared / "data/mot" / name
+    vidette("track", sequence / "det.txt", "--fps", rate, "--mot", "out.txt")
+    assert hota(read_mot(sequence / "gt.txt"), read_mot("out.txt")) >= bytetrack
+
+
+def test_the_main_job(shared, yolox):
+    arguments = ("--classes", "person", "--mot", "out.txt", "--out", "out.mp4")
+    records = run(shared / "data/video/vtest.avi", yolox, *arguments, timeout=600)
+    assert hota(read_mot(shared / "data/mot/PETS09-S2L1/gt.txt"), read_mot("out.txt")) >= 49.1
+    assert frame_times("out.mp4") == pytest.approx([index / 10 for index in range(795)])
+    # Drawing must never reach the frames that the decoder still predicts from.
+    ffmpeg("-i", shared / "data/video/vtest.avi", "-c", "copy", "-frames:v", 40, "start.avi")
+    undrawn = run("start.avi", yolox, "--classes", "person")
+    assert [record["objects"] for record in undrawn] == [
+        record["objects"] for record in records[:40]
+    ]
+
+
+def test_a_phone_clip(shared, yolox):
+    source = shared / "data/video/iphone_rotated.mov"
+    records = run(source, yolox, "--out", "out.mp4", "--interval", "5")
+    assert (records[0]["width"], records[0]["height"]) == (320, 568)
+    assert abs(first_frame("out.mp4") - first_frame(source)).mean() < 6
+    assert frame_times("out.mp4") == pytest.approx(frame_times(source), abs=1e-3)
+    assert audio_bytes("out.mp4") in audio_bytes(source)
+
+
+def test_memory_is_bounded_and_flat(shared, yolox):
+    def peak_megabytes(loops):
+        ffmpeg("-stream_loop", loops - 1, "-i", "once.mp4", "-c", "copy", "in.mp4")
+        arguments = [
+            "taskset",
+            "-c",
+            cores,
+            VIDETTE,
+            "run",
+            "in.mp4",
+            "--model",
+            yolox,
+            "--json",
+            "out.jsonl",
+        ]
+        with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss * 1024 / 1e6
+
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+    source = shared / "data/video/vtest.avi"
+    ffmpeg("-i", source, "-frames:v", 60, "-s", "1920x1080", "-preset", "veryfast", "once.mp4")
+    short, long = peak_megabytes(1), peak_megabytes(10)
+    assert long < min(400, short + 25)

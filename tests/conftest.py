@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+from support import tiny_models
+from support.cli import ROOT, unavailable
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch):
+    folder = tmp_path / "a folder"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    monkeypatch.setenv("G_DEBUG", "fatal-warnings")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT / os.environ.get("VIDETTE_TEST_DATA", "../shared")
+    if not (folder / "models").is_dir():
+        unavailable(f"real models and data are not in {folder}; set VIDETTE_TEST_DATA")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def yolox(shared):
+    return shared / "models/detect/yolox_nano.onnx"
+
+
+@pytest.fixture(scope="session")
+def finder(tmp_path_factory) -> Path:
+    return tiny_models.finder(tmp_path_factory.mktemp("models") / "finder.onnx", (320, 320))

@@ -1,0 +1,108 @@
+"""Tiny ONNX models whose right answers are known without running them.
+
+Run as a program, it writes the ones that the C++ tests use into a folder.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+COLOURS = {"names": "{0: 'red', 1: 'green', 2: 'blue'}", "task": "detect"}
+
+
+class Builder:
+    def __init__(self):
+        self.nodes, self.constants = [], []
+
+    def __call__(self, kind, *inputs, name=None, **attributes):
+        name = name or f"{kind}{len(self.nodes)}"
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        self.nodes.append(helper.make_node(kind, names, [name], **attributes))
+        return name
+
+    def constant(self, value):
+        array = np.asarray(value)
+        array = array.astype(np.float32) if array.dtype == np.float64 else array
+        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def save(self, path, inputs, outputs, metadata=None):
+        """`inputs` and `outputs` map names to a type and a shape."""
+        inputs, outputs = (
+            [helper.make_tensor_value_info(name, *form) for name, form in group.items()]
+            for group in (inputs, outputs)
+        )
+        graph = helper.make_graph(self.nodes, "tiny", inputs, outputs, self.constants)
+        model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+        helper.set_model_props(model, metadata or {})
+        onnx.save(model, path)
+        return path
+
+
+def finder(path, size=(128, 128), batch="batch", kind=TensorProto.FLOAT, nhwc=False, delay=0):
+    """Boxes the red, the green and the blue pixels of its input, in YOLOv8's layout.
+
+    `delay` adds that many large matrix products, to make a slow model.
+    """
+    width, height = size
+    op = Builder()
+    x = op("Cast", "images", to=TensorProto.FLOAT)
+    if kind == TensorProto.INT8:
+        x = op("Add", x, 128.0)
+    if kind in (TensorProto.UINT8, TensorProto.INT8):
+        x = op("Div", x, 255.0)
+    if nhwc:
+        x = op("Transpose", x, perm=[0, 3, 1, 2])
+    others = op("Max", op("Gather", x, [1, 2, 0], axis=1), op("Gather", x, [2, 0, 1], axis=1))
+    mask = op("Cast", op("Greater", op("Sub", x, others), 0.5), to=TensorProto.FLOAT)
+    centres, sizes = [], []
+    for axis, length in ((2, width), (3, height)):
+        present = op("ReduceMax", mask, axes=[axis], keepdims=0)
+        end = op("ReduceMax", op("Mul", present, np.arange(1.0, length + 1)), axes=[2])
+        rest = op("ReduceMax", op("Mul", present, np.arange(length, 0.0, -1)), axes=[2])
+        start = op("Sub", float(length), rest)
+        centres.append(op("Mul", op("Add", start, end), 0.5))
+        sizes.append(op("Relu", op("Sub", end, start)))
+    scores = op("Mul", op("ReduceMax", present, axes=[2]), np.eye(3) * 0.9)
+    if delay:
+        work = op("Expand", op("ReduceMin", mask, keepdims=0), [768, 768])
+        for _ in range(delay):
+            work = op("MatMul", work, work)
+        scores = op("Add", scores, op("ReduceMin", work, keepdims=0))
+    op("Transpose", op("Concat", *centres, *sizes, scores, axis=2), perm=[0, 2, 1], name="output0")
+    shape = [batch, height, width, 3] if nhwc else [batch, 3, height, width]
+    outputs = {"output0": (TensorProto.FLOAT, [batch, 7, 3])}
+    return op.save(path, {"images": (kind, shape)}, outputs, COLOURS)
+
+
+def meter(path):
+    """Reports its input's middle pixel: each colour's score is 0.3 + level / 510."""
+    op = Builder()
+    pixel = op("Reshape", op("Slice", "images", [32, 32], [33, 33], [2, 3]), [1, 1, 3])
+    scores = op("Mul", op("Add", op("Mul", pixel, 0.5), 0.3), np.eye(3))
+    op("Concat", np.tile([[[32.0], [32], [8], [8]]], 3), scores, axis=1, name="output0")
+    inputs = {"images": (TensorProto.FLOAT, [1, 3, 64, 64])}
+    return op.save(path, inputs, {"output0": (TensorProto.FLOAT, [1, 7, 3])}, COLOURS)
+
+
+def fixed(path, outputs, shape=(1, 3, 640, 640), metadata=None, more_inputs=None):
+    """Gives the same arrays whatever it is shown."""
+    op = Builder()
+    forms = {}
+    for name, values in outputs.items():
+        op("Identity", values, name=name)
+        forms[name] = (op.constants[-1].data_type, values.shape)
+    inputs = {"images": (TensorProto.FLOAT, shape), **(more_inputs or {})}
+    return op.save(path, inputs, forms, metadata)
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    finder(folder / "finder.onnx")
+    finder(folder / "finder_batch4.onnx", batch=4)
+    finder(folder / "finder_slow.onnx", delay=8)
+    meter(folder / "meter.onnx")
