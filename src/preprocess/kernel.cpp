@@ -3,6 +3,8 @@
 
 #include "preprocess/kernel.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cstring>
 #include <memory>
@@ -39,7 +41,8 @@ HWY_INLINE hn::Vec<Bytes> loadWindows(Bytes bytes, const std::uint8_t* row,
 }
 
 template <std::size_t Windows>
-void filterRow(const RowFilter& filter, const std::uint8_t* row, float* HWY_RESTRICT out) {
+void filterRow(const RowFilter& filter, const std::uint8_t* row, const std::uint8_t* later,
+               float* HWY_RESTRICT out) {
   const Floats floats;
   const hn::Repartition<std::uint8_t, Floats> bytes;
   const hn::Repartition<std::int16_t, Floats> shorts;
@@ -49,6 +52,8 @@ void filterRow(const RowFilter& filter, const std::uint8_t* row, float* HWY_REST
   const std::uint8_t* shuffles = filter.shuffles.data();
   const std::int16_t* weights = filter.weights.data();
   for (std::size_t block = 0; block < blocks; block += kLanes / kBlockOutputs) {
+    // A reduction skips rows, which the hardware cannot foresee.
+    hwy::Prefetch(later + offsets[block]);
     auto pairs = hn::Zero(bytes);
     for (std::size_t window = 0; window < Windows; ++window) {
       const std::size_t at = window * blocks + block;
@@ -70,26 +75,26 @@ class FilteredRows {
   FilteredRows(const Component& component, const RowFilter& filter, float* first, float* second)
       : component_(&component), filter_(&filter), values_{first, second} {}
 
-  /// Filters `row` unless it is held already, without displacing `other`.
-  const float* get(int row, int other) {
+  /// Filters `row` unless it is held already, without displacing `other`. `later` is prefetched.
+  const float* get(int row, int other, int later) {
     if (rows_[0] == row) return values_[0];
     if (rows_[1] == row) return values_[1];
     const std::size_t slot = rows_[0] == other ? 1 : 0;
     rows_[slot] = row;
-    filter(component_->at(0, row), values_[slot]);
+    filter(component_->at(0, row), component_->at(0, later), values_[slot]);
     return values_[slot];
   }
 
  private:
-  void filter(const std::uint8_t* row, float* out) const {
+  void filter(const std::uint8_t* row, const std::uint8_t* later, float* out) const {
     std::array<std::uint8_t, kWindowBytes> shortRow{};
     if (filter_->rowBytes < kWindowBytes) {
       std::memcpy(shortRow.data(), row, filter_->rowBytes);
       row = shortRow.data();
     }
-    if (filter_->windows == 1) return filterRow<1>(*filter_, row, out);
-    if (filter_->windows == 2) return filterRow<2>(*filter_, row, out);
-    filterRow<4>(*filter_, row, out);
+    if (filter_->windows == 1) return filterRow<1>(*filter_, row, later, out);
+    if (filter_->windows == 2) return filterRow<2>(*filter_, row, later, out);
+    filterRow<4>(*filter_, row, later, out);
   }
 
   const Component* component_ = nullptr;
@@ -224,8 +229,9 @@ class Resampler {
     std::array<RowPair, 3> pairs;
     for (std::size_t i = 0; i < plan_.components.size(); ++i) {
       const Tap& tap = plan_.components[i].rows[line];
-      pairs[i] = {rows_[i].get(tap.first, tap.second), rows_[i].get(tap.second, tap.first),
-                  tap.weight};
+      const Tap& next = plan_.components[i].rows[std::min(line + 1, plan_.lineCount - 1)];
+      pairs[i] = {rows_[i].get(tap.first, tap.second, next.first),
+                  rows_[i].get(tap.second, tap.first, next.second), tap.weight};
     }
     if (plan_.components.size() == 1) pairs[1] = pairs[2] = pairs[0];  // Their gains are zero.
     return pairs;
