@@ -19,12 +19,16 @@ dependencies:
   # Libraries
   - cairo=1
   - cli11=2
+  - flatbuffers=25
   - glib=2
   - libcurl=8
   - libhwy=1
+  - libopenvino=2026.2.1
+  - libzip=1
   - nlohmann_json=3
   - onnxruntime-cpp=1.24.2=*cpu*
   - pango=1
+  - yaml-cpp=0.8
   # Named by the pkg-config files of the above
   - expat
   - xorg-xorgproto

@@ -4,6 +4,9 @@ find_package(hwy 1.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.3 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
+find_package(yaml-cpp 0.8 REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
@@ -13,6 +16,10 @@ pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h
           PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 find_library(ONNXRUNTIME_LIBRARY onnxruntime)
+
+find_path(OPENVINO_INCLUDE_DIR openvino/runtime/core.hpp)
+find_library(OPENVINO_LIBRARY NAMES openvino libopenvino.so.2621)
+find_library(LITERT_LIBRARY LiteRt)
 
 # Python is needed only for the sample clip, model export and the tests.
 find_program(VIDETTE_PYTHON python3)

@@ -95,21 +95,35 @@ environment_for() {
   printf '%s\n' "$prefix"
 }
 
+install_wheels() {
+  [[ -d $wheels ]] && return
+  say "installing wheels.txt into $wheels (once)"
+  rm -rf "$wheels.partial"
+  python -m pip install --quiet --no-deps --no-compile --root-user-action ignore \
+    --target "$wheels.partial" --requirement "$root/wheels.txt" </dev/null >&2 ||
+    say "going on without OpenVINO and LiteRT. To try again, delete $wheels and build/."
+  # The environment has OpenVINO's libraries already, and one process must not load two copies.
+  rm -rf "$wheels.partial/openvino/libs"
+  mkdir -p "$wheels.partial" && mv "$wheels.partial" "$wheels"
+}
+
 activate() {
   prefix=$(environment_for "$root/environment.yml") || exit 1
   export CONDA_PREFIX=$prefix
   export PATH=$prefix/bin:$PATH
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
   export PYTHONNOUSERSITE=1
+  wheels=$prefix/wheels-$(sha256sum <"$root/wheels.txt" | cut -c1-12)
+  [[ -d $wheels ]] || locked "$prefix.lock" install_wheels
   # A registry shared with the system's GStreamer would be rebuilt at every switch between them.
   export GST_REGISTRY=${GST_REGISTRY:-$root/build/gstreamer-registry.bin}
 }
 
 run_build() {
-  local folder=$1 target=$2 stamp="$prefix $root ${*:3}" log=$1/build.log
+  local folder=$1 target=$2 stamp="$wheels $root ${*:3}" log=$1/build.log
   if [[ ! -e $folder/.configured || $(<"$folder/.configured") != "$stamp" ]]; then
     say "configuring ${folder#"$root"/}"
-    cmake --fresh -G Ninja -S "$root" -B "$folder" -DCMAKE_PREFIX_PATH="$prefix" \
+    cmake --fresh -G Ninja -S "$root" -B "$folder" -DCMAKE_PREFIX_PATH="$prefix;$wheels/openvino;$wheels/ai_edge_litert" \
       -DCMAKE_CXX_COMPILER="$prefix/bin/g++" -DVIDETTE_TESTS=ON -DVIDETTE_WERROR="${CI:-OFF}" "${@:3}" >"$log" 2>&1 ||
       { cat "$log" >&2 && die "could not configure the build"; }
     printf '%s' "$stamp" >"$folder/.configured"

@@ -1,9 +1,11 @@
 # The tests link these objects directly, to reach what the library hides.
 add_library(vidette_objects OBJECT
   core/color.cpp
+  core/digest.cpp
   core/host.cpp
   core/labels.cpp
   core/mapping.cpp
+  core/partial_file.cpp
   core/record.cpp
   core/rect.cpp
   core/telemetry.cpp
@@ -16,34 +18,52 @@ add_library(vidette_objects OBJECT
   preprocess/plan.cpp
   preprocess/preprocessor.cpp
   preprocess/reference.cpp
+  preprocess/smooth_rows.cpp
   decoders/anchors.cpp
+  decoders/classifier.cpp
   decoders/decoder.cpp
   decoders/dense.cpp
   decoders/detections.cpp
   decoders/families.cpp
   decoders/finished.cpp
+  decoders/heads.cpp
   decoders/queries.cpp
   backends/registry.cpp
   model/catalog/catalog.cpp
   model/catalog/download.cpp
+  model/catalog/hub.cpp
+  model/catalog/scripts.cpp
   model/executor.cpp
   model/inputs.cpp
   model/instances.cpp
+  model/loader.cpp
+  model/manifest.cpp
   model/model.cpp
   model/model_file.cpp
   model/model_info.cpp
   model/options.cpp
+  model/readers/gather.cpp
+  model/readers/gst_model_info.cpp
   model/readers/hugging_face.cpp
   model/readers/json.cpp
+  model/readers/label_file.cpp
+  model/readers/label_text.cpp
   model/readers/model_info_json.cpp
+  model/readers/model_info_writer.cpp
+  model/readers/model_proc.cpp
   model/readers/python_literal.cpp
+  model/readers/tflite.cpp
   model/readers/ultralytics.cpp
   model/readers/values.cpp
+  model/readers/yaml.cpp
   model/recognize.cpp
   model/runner.cpp
+  model/session.cpp
+  model/speed_trial.cpp
   analytics/assignment.cpp
   analytics/box_filter.cpp
   analytics/camera_motion.cpp
+  analytics/coco_metrics.cpp
   analytics/mot_detections.cpp
   analytics/tracker.cpp
   draw/canvas.cpp
@@ -83,8 +103,13 @@ add_library(vidette_objects OBJECT
   streaming/overwrite_guard.cpp
   streaming/pipeline.cpp
   streaming/plan.cpp
+  streaming/tools/compile.cpp
   streaming/tools/demo.cpp
   streaming/tools/doctor.cpp
+  streaming/tools/evaluate.cpp
+  streaming/tools/input_picture.cpp
+  streaming/tools/inspect.cpp
+  streaming/tools/models.cpp
   streaming/tools/track_file.cpp
   streaming/upright_pixels.cpp
   streaming/window.cpp
@@ -96,7 +121,8 @@ target_compile_definitions(vidette_objects
           VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}")
 target_link_libraries(vidette_objects
   PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
-         PkgConfig::Pango Threads::Threads ${CMAKE_DL_LIBS})
+         PkgConfig::Pango PkgConfig::Zip Threads::Threads yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+target_include_directories(vidette_objects SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 
 # The kernel needs vectors of a known size, and gains nothing from the finer x86 targets.
 set(unused_targets "HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
@@ -142,3 +168,7 @@ endfunction()
 
 vidette_add_backend(onnxruntime "${ONNXRUNTIME_INCLUDE_DIR}" "${ONNXRUNTIME_LIBRARY}"
                     backends/onnxruntime/backend.cpp backends/onnxruntime/providers.cpp)
+vidette_add_backend(openvino "${OPENVINO_INCLUDE_DIR}" "${OPENVINO_LIBRARY}"
+                    backends/openvino/backend.cpp)
+vidette_add_backend(litert "${CMAKE_CURRENT_SOURCE_DIR}/backends/litert" "${LITERT_LIBRARY}"
+                    backends/litert/backend.cpp)

@@ -10,20 +10,38 @@ namespace {
 
 using Command = std::function<int()>;
 
-void addStageOptions(CLI::App& app, Stage& stage) {
-  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
-    return app.add_option(name, value, help)->type_name(type)->group("Model");
-  };
-  add("--model", stage.model, "NAME|FILE", "An ONNX file or a catalog name (default: yolox-nano)");
-  add("--model-info", stage.modelInfo, "FILE", "Describes a model that cannot describe itself");
-  add("--labels", stage.labels, "FILE", "Class names, one a line");
-  add("--classes", stage.classes, "A,B", "Keep only these classes, by name or id")
-      ->delimiter(',')
+template <typename Value>
+CLI::Option* addModelOption(CLI::App& app, const char* name, Value& value, const char* type,
+                            const char* help) {
+  return app.add_option(name, value, help)
+      ->type_name(type)
+      ->group("Model")
       ->allow_extra_args(false);
-  add("--confidence", stage.confidence, "X", "The least score, from 0 to 1 (default: 0.25)");
-  add("--interval", stage.interval, "N", "Infer on every Nth frame, and track in between");
-  add("--backend", stage.backend, "NAME", "The inference runtime (default: auto)");
-  add("--device", stage.device, "NAME", "auto, cpu, gpu:0 or a provider's name");
+}
+
+/// `name` is "--model", or "model" where the model is the command's first argument.
+void addModelOptions(CLI::App& app, Stage& stage, const char* name) {
+  addModelOption(app, name, stage.model, "NAME|FILE",
+                 "A file, a name in 'vidette models', or hf:OWNER/REPO")
+      ->required(*name != '-');
+  addModelOption(app, "--model-info", stage.modelInfo, "FILE|JSON",
+                 "Describes a model that cannot describe itself");
+  addModelOption(app, "--labels", stage.labels, "FILE", "Class names");
+  addModelOption(app, "--backend", stage.backend, "NAME", "auto, onnxruntime, openvino or litert");
+  addModelOption(app, "--device", stage.device, "NAME",
+                 "auto, cpu, gpu:0, npu or a provider's name");
+  addModelOption(app, "--backend-option", stage.backendOptions, "KEY=VALUE",
+                 "Passed on to the backend; may be repeated");
+}
+
+void addStageOptions(CLI::App& app, Stage& stage) {
+  addModelOptions(app, stage, "--model");
+  addModelOption(app, "--classes", stage.classes, "A,B", "Keep only these classes, by name or id")
+      ->delimiter(',');
+  addModelOption(app, "--confidence", stage.confidence, "X",
+                 "The least score, from 0 to 1 (default: 0.25)");
+  addModelOption(app, "--interval", stage.interval, "N",
+                 "Infer on every Nth frame, and track in between");
 }
 
 void addOutputOptions(CLI::App& app, Outputs& outputs) {
@@ -102,6 +120,69 @@ void addTrack(CLI::App& parent, Command& command) {
   app.callback([&command, job] { command = [job] { return track(*job); }; });
 }
 
+void addModels(CLI::App& parent, Command& command) {
+  CLI::App& app = *parent.add_subcommand("models", "List, download or convert models");
+  app.require_subcommand(0, 1);
+  app.callback([&command] {
+    if (!command) command = list;
+  });
+
+  const auto names = std::make_shared<std::vector<std::string>>();
+  CLI::App& pulling = *app.add_subcommand("pull", "Download models ahead of going offline");
+  pulling.add_option("name", *names, "Names in the catalog, or hf:OWNER/REPO")->required();
+  pulling.callback([&command, names] { command = [names] { return pull(*names); }; });
+
+  const auto paths = std::make_shared<std::pair<std::string, std::string>>();
+  CLI::App& exporting = *app.add_subcommand("export", "Convert a PyTorch checkpoint to ONNX");
+  exporting
+      .add_option("checkpoint", paths->first,
+                  "hf:OWNER/REPO[@REVISION], a Hugging Face folder, or an Ultralytics .pt file")
+      ->required();
+  exporting.add_option("--out", paths->second, "A new folder for the model")
+      ->required()
+      ->type_name("DIR");
+  exporting.callback(
+      [&command, paths] { command = [paths] { return convert(paths->first, paths->second); }; });
+}
+
+void addInspect(CLI::App& parent, Command& command) {
+  const auto job = std::make_shared<InspectJob>();
+  CLI::App& app = *parent.add_subcommand("inspect", "Show what will be done with a model, and why");
+  addModelOptions(app, job->stage, "model");
+  app.add_option("--write-info", job->writeModelInfo, "Write an editable model-info")
+      ->type_name("FILE");
+  app.add_option("--sample", job->sample, "An image or a video to preprocess")->type_name("FILE");
+  app.add_option("--dump-input", job->dumpInput, "Write the sample's input tensor as a picture")
+      ->type_name("FILE.png");
+  app.callback([&command, job] { command = [job] { return inspect(*job); }; });
+}
+
+void addCompile(CLI::App& parent, Command& command) {
+  const auto job = std::make_shared<CompileJob>();
+  CLI::App& app = *parent.add_subcommand("compile", "Store a model ready to run on this machine");
+  addModelOptions(app, job->stage, "model");
+  app.add_option("output", job->output, "The compiled model")->required()->type_name("FILE.vdtm");
+  app.add_option("--batch", job->batch, "Fix the batch size")->type_name("N");
+  app.add_option("--precision", job->precision, "fp32, or fp16 inside the model")
+      ->type_name("NAME");
+  app.add_option("--input-shape", job->inputShapes, "Fix an input's shape; may be repeated")
+      ->type_name("NAME:D1,D2,...")
+      ->allow_extra_args(false);
+  app.callback([&command, job] { command = [job] { return compile(*job); }; });
+}
+
+void addEval(CLI::App& parent, Command& command) {
+  const auto job = std::make_shared<EvalJob>();
+  CLI::App& app = *parent.add_subcommand("eval", "Score a detector on a set in COCO's format");
+  app.add_option("annotations", job->annotations, "The JSON file")->required()->type_name("FILE");
+  app.add_option("--images", job->images, "Default: 'images' beside the annotations")
+      ->type_name("DIR");
+  addModelOptions(app, job->stage, "--model");
+  addModelOption(app, "--confidence", job->stage.confidence, "X",
+                 "The least score (default: 0.001)");
+  app.callback([&command, job] { command = [job] { return evaluate(*job); }; });
+}
+
 }  // namespace
 
 std::function<int()> parseArguments(int count, char** arguments) {
@@ -112,6 +193,10 @@ std::function<int()> parseArguments(int count, char** arguments) {
   addDemo(app, command);
   addRun(app, command);
   addTrack(app, command);
+  addModels(app, command);
+  addInspect(app, command);
+  addCompile(app, command);
+  addEval(app, command);
   app.add_subcommand("doctor", "Check this installation")->callback([&] { command = doctor; });
 
   int status = kWrongUsage;

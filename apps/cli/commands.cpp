@@ -48,10 +48,6 @@ class StopOnSignal {
   static inline std::atomic<long> firstSignalMs = 0;
 };
 
-void printNote(const std::string& text) {
-  printMessage("note", text);
-}
-
 }  // namespace
 
 int run(const Job& job, bool profile) {

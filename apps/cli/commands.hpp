@@ -4,6 +4,7 @@
 #include <string>
 
 #include "vidette/job.hpp"
+#include "vidette/model_tools.hpp"
 #include "vidette/tools.hpp"
 
 // Each command returns the exit status, or throws.
@@ -18,6 +19,13 @@ int run(const Job& job, bool profile);
 int demo(const std::string& folder);
 int track(const TrackJob& job);
 int doctor();
+
+int list();
+int pull(const std::vector<std::string>& names);
+int convert(const std::string& checkpoint, const std::string& folder);
+int inspect(const InspectJob& job);
+int compile(const CompileJob& job);
+int evaluate(const EvalJob& job);
 
 /// The command that the arguments ask for. For help or wrong usage, it has printed that already.
 std::function<int()> parseArguments(int count, char** arguments);

@@ -15,6 +15,10 @@ std::string printable(std::string_view text);
 /// Prints "kind: text" on a line of its own, above the progress bar.
 void printMessage(std::string_view kind, std::string_view text);
 
+inline void printNote(const std::string& text) {
+  printMessage("note", text);
+}
+
 /// Shows a job's progress while it exists: a bar on a terminal, else a line now and then.
 class ProgressBar {
  public:

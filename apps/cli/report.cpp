@@ -70,7 +70,7 @@ void printProfile(const Summary& summary) {
                                  static_cast<double>(std::max<std::uint64_t>(step.calls, 1)));
     rest -= step.cpuSeconds;
   }
-  std::cerr << cells("video decoding, encoding, start-up", rest) << "\n"
+  std::cerr << cells("the rest: codecs, a runtime's own threads", rest) << "\n"
             << cells("total", total) << "\n"
             << std::format("  Peak memory: {} MB\n", usage.ru_maxrss * 1024 / 1'000'000);
 }

@@ -15,14 +15,15 @@ struct Source {
 
 /// One model, run on whole frames.
 struct Stage {
-  std::string model{};  ///< A file or a name in the catalog. Empty for the default detector.
-  std::string modelInfo{};
+  std::string model{};      ///< A file, a catalog name or hf:OWNER/REPO. Empty for the default.
+  std::string modelInfo{};  ///< A file, or JSON text.
   std::string labels{};
   std::vector<std::string> classes{};  ///< The names or ids to keep. Empty keeps all.
   std::optional<float> confidence{};   ///< From 0 to 1. By default 0.25.
   int interval = 1;                    ///< Infer on every Nth frame.
   std::string backend = "auto";
   std::string device = "auto";
+  std::vector<std::string> backendOptions{};  ///< Each KEY=VALUE, for a named backend.
 };
 
 /// Files to write. Each is replaced. For the tables, "-" is standard output.

@@ -36,7 +36,7 @@ struct Progress {
 struct Summary {
   struct Class {
     std::string label{};
-    std::uint64_t detections = 0;  ///< Over all frames, without predicted boxes.
+    std::uint64_t detections = 0;  ///< Boxes that were not predicted, and frames' best classes.
     std::uint64_t tracks = 0;      ///< By the class that each began with.
   };
 

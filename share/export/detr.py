@@ -1,97 +1,22 @@
-"""Writes facebook/detr-resnet-50's safetensors weights as an ONNX graph of any input size.
+"""Writes facebook/detr-resnet-50 as ONNX. Usage: detr.py WEIGHTS.safetensors OUTPUT.onnx"""
 
-The graph is assembled directly, so the export needs numpy and onnx but not PyTorch.
-
-Usage: detr.py WEIGHTS.safetensors OUTPUT.onnx
-"""
-
-import json
-import struct
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnx
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from graph import Graph, read_safetensors
 
-Weights = dict[str, NDArray[np.float32]]
-
-BLOCKS_PER_STAGE = (3, 4, 6, 3)
 LAYERS = 6
 WIDTH = 256
 HEADS = 8
 BACKBONE = "model.backbone.conv_encoder.model"
 
 
-def read_safetensors(path: Path) -> Weights:
-    data = path.read_bytes()
-    (length,) = struct.unpack_from("<Q", data)
-    weights = {}
-    for name, entry in json.loads(data[8 : 8 + length]).items():
-        if entry.get("dtype") == "F32":
-            start, end = entry["data_offsets"]
-            values = np.frombuffer(data, np.float32, (end - start) // 4, 8 + length + start)
-            weights[name] = values.reshape(entry["shape"])
-    return weights
-
-
-class Graph:
-    """Collects nodes. Values are their names, or arrays, which become constants."""
-
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def op(self, kind: str, *inputs: Any, name: str = "", **attributes: Any) -> str:
-        name = name or f"{kind}{len(self.nodes)}"
-        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        self.nodes.append(helper.make_node(kind, names, [name], **attributes))
-        return name
-
-    def constant(self, value: Any) -> str:
-        array = np.asarray(value)
-        name = f"constant{len(self.constants)}"
-        narrowed = array.astype(np.float32) if array.dtype.kind == "f" else array
-        self.constants.append(numpy_helper.from_array(narrowed, name))
-        return name
-
-    def parameters(self, layer: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        return self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
-
-    def conv(self, x: str, conv: str, norm: str, stride: int = 1) -> str:
-        """A convolution with the batch normalisation after it folded in."""
-        gain, bias = self.parameters(norm)
-        gain = gain / np.sqrt(self.weights[f"{norm}.running_var"] + 1e-5)
-        kernel = self.weights[f"{conv}.weight"] * gain[:, None, None, None]
-        bias = bias - self.weights[f"{norm}.running_mean"] * gain
-        pads = [kernel.shape[-1] // 2] * 4
-        return self.op("Conv", x, kernel, bias, strides=[stride] * 2, pads=pads)
-
-    def linear(self, x: str, layer: str, name: str = "") -> str:
-        matrix, bias = self.parameters(layer)
-        return self.op("Add", self.op("MatMul", x, matrix.T), bias, name=name)
-
-    def norm(self, x: str, layer: str) -> str:
-        return self.op("LayerNormalization", x, *self.parameters(layer), epsilon=1e-5)
-
-
-def backbone(g: Graph, x: str) -> str:
-    x = g.op("Relu", g.conv(x, f"{BACKBONE}.conv1", f"{BACKBONE}.bn1", 2))
-    x = g.op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
-    for stage, blocks in enumerate(BLOCKS_PER_STAGE, 1):
-        for index in range(blocks):
-            block = f"{BACKBONE}.layer{stage}.{index}"
-            stride = 2 if index == 0 and stage > 1 else 1
-            y = g.op("Relu", g.conv(x, f"{block}.conv1", f"{block}.bn1"))
-            y = g.op("Relu", g.conv(y, f"{block}.conv2", f"{block}.bn2", stride))
-            y = g.conv(y, f"{block}.conv3", f"{block}.bn3")
-            if index == 0:
-                x = g.conv(x, f"{block}.downsample.0", f"{block}.downsample.1", stride)
-            x = g.op("Relu", g.op("Add", x, y))
-    return g.op("Conv", x, *g.parameters("model.input_projection"))
+def names(stage: int, block: int, place: int) -> tuple[str, str]:
+    prefix = f"{BACKBONE}.layer{stage + 1}.{block}"
+    if place == 3:
+        return f"{prefix}.downsample.0", f"{prefix}.downsample.1"
+    return f"{prefix}.conv{place + 1}", f"{prefix}.bn{place + 1}"
 
 
 def as_sequence(g: Graph, features: str) -> str:
@@ -149,22 +74,16 @@ def transformer(g: Graph, features: str) -> str:
     return g.norm(x, "model.decoder.layernorm")
 
 
-def export(weights: Weights) -> onnx.ModelProto:
-    g = Graph(weights)
-    x = transformer(g, backbone(g, "pixel_values"))
+def export(weights: Path, output: Path) -> None:
+    g = Graph(read_safetensors(weights))
+    x = g.resnet50("pixel_values", (f"{BACKBONE}.conv1", f"{BACKBONE}.bn1"), names)
+    x = transformer(g, g.op("Conv", x, *g.parameters("model.input_projection")))
     g.linear(x, "class_labels_classifier", name="logits")
     for index in range(2):
         x = g.op("Relu", g.linear(x, f"bbox_predictor.layers.{index}"))
     g.op("Sigmoid", g.linear(x, "bbox_predictor.layers.2"), name="pred_boxes")
-
-    def tensor(name: str, *shape: int | str) -> onnx.ValueInfoProto:
-        return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shape])
-
-    inputs = [tensor("pixel_values", 3, "height", "width")]
-    outputs = [tensor("logits", 100, 92), tensor("pred_boxes", 100, 4)]
-    graph = helper.make_graph(g.nodes, "detr", inputs, outputs, g.constants)
-    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    g.save(output, {"logits": [100, 92], "pred_boxes": [100, 4]})
 
 
 if __name__ == "__main__":
-    Path(sys.argv[2]).write_bytes(export(read_safetensors(Path(sys.argv[1]))).SerializeToString())
+    export(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -33,6 +33,9 @@ class Network {
 
   virtual std::unique_ptr<Request> createRequest() = 0;
 
+  /// Writes the network, as it was prepared for this machine, for LoadOptions::compiled.
+  virtual void save(const std::filesystem::path& path) = 0;
+
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
   KeyValues metadata;  ///< What the file says of itself.
@@ -47,8 +50,12 @@ struct Device {
 
 struct LoadOptions {
   Device device{};
-  int threads = 1;  ///< For each request.
+  int requests = 1;  ///< How many will run at once.
+  int threads = 1;   ///< For each request.
   KeyValues runtimeOptions{};
+  std::map<std::string, Shape> inputShapes{};  ///< Fixes these inputs.
+  bool halfPrecision = false;  ///< Inside only. Inputs and outputs keep their types.
+  bool compiled = false;       ///< The file came from Network::save().
 };
 
 class Backend {

@@ -13,22 +13,38 @@
 namespace vidette {
 
 std::span<const std::string_view> backendNames() {
-  static constexpr std::array<std::string_view, 1> kNames{"onnxruntime"};
+  static constexpr std::array<std::string_view, 3> kNames{"onnxruntime", "litert", "openvino"};
   return kNames;
 }
 
-Backend& backendNamed(std::string_view name) {
+void requireBackendName(std::string_view name) {
   const auto names = backendNames();
   if (std::ranges::find(names, name) == names.end()) {
     fail<UsageError>("there is no backend '", name, "'; expected auto, ",
                      join({names.begin(), names.end()}));
   }
+}
+
+Backend& backendNamed(std::string_view name) {
+  requireBackendName(name);
   const auto path = backendFolder() / concat("libvidette-backend-", name, ".so");
   // Never closed: runtimes leave threads and exit handlers behind.
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   void* entry = library != nullptr ? dlsym(library, "vidette_backend_v1") : nullptr;
-  if (entry == nullptr) fail("the ", name, " backend is not available: ", dlerror());
+  if (entry == nullptr) fail("this backend is not installed whole: ", dlerror());
   return *reinterpret_cast<decltype(&vidette_backend_v1)>(entry)();
+}
+
+KeyValues parseBackendOptions(const std::vector<std::string>& options) {
+  KeyValues parsed;
+  for (const std::string& option : options) {
+    const std::size_t equals = option.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      fail<UsageError>("found the backend option '", option, "'; expected KEY=VALUE");
+    }
+    parsed[option.substr(0, equals)] = option.substr(equals + 1);
+  }
+  return parsed;
 }
 
 Device parseDevice(std::string_view text) {

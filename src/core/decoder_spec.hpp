@@ -18,10 +18,12 @@ struct DecoderSpec {
   std::vector<bool> wanted{};  ///< By class id. Empty means all.
   float confidence = 0.25F;
   float nmsThreshold = 0.45F;
-  std::size_t maxResults = 0;  ///< 0 means all.
+  std::size_t maxResults = 0;     ///< 0 means all.
+  std::optional<bool> softmax{};  ///< For a classifier. Unset, its outputs decide.
 
   bool wants(int classId) const {
     const auto index = static_cast<std::size_t>(classId);
+    if (labels.onlyNamed && !labels.has(classId)) return false;
     return wanted.empty() || (index < wanted.size() && wanted[index]);
   }
 };

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <glib.h>
+#include <hwy/targets.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -35,6 +36,14 @@ int usableCores() {
     cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
   }
   return std::max(cores, 1);
+}
+
+std::string instructionSets() {
+  std::string names;
+  for (std::int64_t rest = hwy::SupportedTargets(); rest != 0; rest &= rest - 1) {
+    names += std::string(names.empty() ? "" : " ") + hwy::TargetName(rest & -rest);
+  }
+  return names;
 }
 
 std::filesystem::path backendFolder() {

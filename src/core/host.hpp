@@ -1,11 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace vidette {
 
 /// The cores that this process may use, after its affinity and its container's quota.
 int usableCores();
+
+/// Names the vector instructions of this processor, for comparing it with another.
+std::string instructionSets();
 
 /// Where the backends are. Found from the library's own place, so an installation can be moved.
 std::filesystem::path backendFolder();

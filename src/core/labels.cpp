@@ -1,31 +1,21 @@
 #include "core/labels.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
 #include "core/text.hpp"
-#include "core/text_file.hpp"
 
 namespace vidette {
 
-std::string Labels::nameOf(int id) const {
-  const auto index = static_cast<std::size_t>(id);
-  return index < names.size() && !names[index].empty() ? names[index] : std::to_string(id);
+bool Labels::has(int id) const {
+  return id >= 0 && id < std::ssize(names) && !names[id].empty();
 }
 
-Labels Labels::read(const std::filesystem::path& path) {
-  const std::string text = readTextFile(path, "label file");
-  if (std::ranges::count(text, '\n') > kMaxClasses) {
-    fail("the label file ", path.string(), " has more than ", kMaxClasses, " lines");
-  }
-  Labels labels;
-  for (const std::string_view line : split(text, '\n')) labels.names.emplace_back(trim(line));
-  while (!labels.names.empty() && labels.names.back().empty()) labels.names.pop_back();
-  if (labels.names.empty()) {
-    fail("the label file ", path.string(), " is empty: expected one class name a line");
-  }
-  return labels;
+std::string Labels::nameOf(int id) const {
+  return has(id) ? names[id] : std::to_string(id);
+}
+
+std::optional<std::uint32_t> Labels::colorOf(int id) const {
+  return colors.contains(id) ? std::optional(colors.at(id)) : std::nullopt;
 }
 
 Labels Labels::coco() {

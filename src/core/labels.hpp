@@ -1,6 +1,8 @@
 #pragma once
 
-#include <filesystem>
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,12 +11,15 @@ namespace vidette {
 /// Class names by id. An id without a name has an empty one.
 struct Labels {
   std::vector<std::string> names{};
+  std::map<int, std::uint32_t> colors{};  ///< 0xRRGGBBAA.
+  bool onlyNamed = false;  ///< The file gave ids, and the classes that it left out are unwanted.
+
+  bool has(int id) const;
+  std::optional<std::uint32_t> colorOf(int id) const;
 
   /// The name, or the id as text where there is none.
   std::string nameOf(int id) const;
 
-  /// Reads one name a line. A blank line keeps its id.
-  static Labels read(const std::filesystem::path& path);
   /// COCO's 80 classes, numbered from 0.
   static Labels coco();
   /// The same by their ids in COCO's annotations, which run from 1 to 90 with gaps.

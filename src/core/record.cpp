@@ -1,10 +1,9 @@
 // The result record. share/record.schema.json describes it.
 
-#include <array>
 #include <cmath>
-#include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {
@@ -50,12 +49,6 @@ Json describe(const std::vector<Keypoint>& keypoints) {
     json["confidence"] = fraction(keypoint.confidence);
   }
   return list;
-}
-
-std::string hexColor(std::uint32_t color) {
-  std::array<char, 11> text{};
-  std::snprintf(text.data(), text.size(), "0x%08X", color);
-  return text.data();
 }
 
 Json describe(const std::vector<Object>& objects) {

@@ -9,6 +9,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/fail.hpp"
+
 namespace vidette {
 namespace {
 
@@ -38,6 +40,14 @@ void withElements(const Tensor& tensor, const Visit& visit) {
     case DataType::Float32:
       return visit(static_cast<float*>(tensor.data));
   }
+}
+
+/// The count of elements without overflow, and NaN for a shape that is not concrete.
+double countOf(const TensorInfo& info) {
+  double count = 1;
+  for (const std::int64_t extent : info.shape)
+    count *= extent < 0 ? NAN : static_cast<double>(extent);
+  return count;
 }
 
 template <typename T>
@@ -96,6 +106,31 @@ void fillWith(const Tensor& tensor, std::span<const float> pattern) {
       std::copy_n(values, std::min(filled, count - filled), values + filled);
     }
   });
+}
+
+Tensor viewOf(const OwnedTensor& tensor) {
+  if (countOf(tensor.info) * static_cast<double>(sizeOf(tensor.info.type)) !=
+      static_cast<double>(tensor.bytes.size())) {
+    fail<UsageError>("the tensor ", describe(tensor.info), " comes with ", tensor.bytes.size(),
+                     " bytes");
+  }
+  return {tensor.info, const_cast<std::byte*>(tensor.bytes.data())};
+}
+
+OwnedTensor makeTensor(TensorInfo info, std::span<const float> values) {
+  if (countOf(info) != static_cast<double>(values.size())) {
+    fail<UsageError>("the tensor ", describe(info), " cannot hold ", values.size(), " values");
+  }
+  OwnedTensor tensor{std::move(info)};
+  tensor.bytes.resize(tensor.info.byteCount());
+  fillWith(viewOf(tensor), values);
+  return tensor;
+}
+
+std::vector<float> toFloats(const OwnedTensor& tensor) {
+  std::vector<float> scratch;
+  const std::span<const float> values = realValues(viewOf(tensor), scratch);
+  return {values.begin(), values.end()};
 }
 
 std::string describe(const TensorInfo& info) {

@@ -8,70 +8,11 @@
 #include <vector>
 
 #include "core/memory_kind.hpp"
+#include "vidette/tensor.hpp"
 
 namespace vidette {
 
-enum class DataType : std::uint8_t {
-  Int8,
-  Uint8,
-  Int16,
-  Uint16,
-  Int32,
-  Uint32,
-  Int64,
-  Uint64,
-  Float16,
-  Float32,
-  Bool,
-};
-
-constexpr std::size_t sizeOf(DataType type) {
-  switch (type) {
-    case DataType::Int8:
-    case DataType::Uint8:
-    case DataType::Bool:
-      return 1;
-    case DataType::Int16:
-    case DataType::Uint16:
-    case DataType::Float16:
-      return 2;
-    case DataType::Int32:
-    case DataType::Uint32:
-    case DataType::Float32:
-      return 4;
-    case DataType::Int64:
-    case DataType::Uint64:
-      return 8;
-  }
-  return 0;
-}
-
 std::string_view nameOf(DataType type);
-
-/// real value = (stored value - zeroPoint) * scale
-struct Quantization {
-  float scale = 1;
-  float zeroPoint = 0;
-
-  bool operator==(const Quantization&) const = default;
-};
-
-using Shape = std::vector<std::int64_t>;
-inline constexpr std::int64_t kDynamic = -1;
-
-struct TensorInfo {
-  std::string name;
-  DataType type = DataType::Float32;
-  Shape shape{};
-  Quantization quantization{};
-
-  std::size_t elementCount() const {
-    std::size_t count = 1;
-    for (const std::int64_t extent : shape) count *= static_cast<std::size_t>(extent);
-    return count;
-  }
-  std::size_t byteCount() const { return elementCount() * sizeOf(type); }
-};
 
 /// Dense, row-major values in memory that someone else owns.
 struct Tensor {
@@ -83,6 +24,9 @@ struct Tensor {
   /// One entry along the first axis, which keeps an extent of 1.
   Tensor batchItem(std::size_t index) const;
 };
+
+/// Throws if its bytes do not match its shape. The view must not be written to.
+Tensor viewOf(const OwnedTensor& tensor);
 
 /// The tensor's real values: its own memory if that holds plain floats, else `scratch`.
 std::span<const float> realValues(const Tensor& tensor, std::vector<float>& scratch);

@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdio>
 
 #include "core/owned.hpp"
 
@@ -59,6 +60,12 @@ std::optional<double> parseNumber(std::string_view text) {
   const auto [stop, error] = std::from_chars(text.data(), end, value);
   if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
   return value;
+}
+
+std::string hexColor(std::uint32_t color) {
+  std::array<char, 11> text{};
+  std::snprintf(text.data(), text.size(), "0x%08X", color);
+  return text.data();
 }
 
 std::string formatFixed(double value, int decimals) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,5 +24,8 @@ std::string validUtf8(std::string_view text);
 /// A finite number that makes up the whole text.
 std::optional<double> parseNumber(std::string_view text);
 std::string formatFixed(double value, int decimals);
+
+/// Such as "0x00FF00FF".
+std::string hexColor(std::uint32_t color);
 
 }  // namespace vidette

@@ -72,10 +72,13 @@ std::string readTextFile(const std::filesystem::path& path, std::string_view rol
     fail("the ", role, " ", path.string(), " has ", size, " bytes; the limit is ",
          maxBytes / kMebibyte, " MiB");
   }
-  const std::optional<std::string> text = toUtf8(readStart(path, size));
-  if (!text || text->find('\0') != std::string::npos) {
-    fail("the ", role, " ", path.string(), " is not text. Save it as UTF-8.");
-  }
+  return decodeText(readStart(path, size), concat("the ", role, " ", path.string()));
+}
+
+std::string decodeText(std::string bytes, std::string_view origin) {
+  const std::optional<std::string> text = toUtf8(std::move(bytes));
+  if (!text || text->find('\0') != std::string::npos)
+    fail(origin, " is not text. Save it as UTF-8.");
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   return withUnixLineEnds(std::string_view(*text).substr(
       text->starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));

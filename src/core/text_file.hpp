@@ -20,4 +20,7 @@ std::string readStart(const std::filesystem::path& path, std::size_t count);
 std::string readTextFile(const std::filesystem::path& path, std::string_view role,
                          std::size_t maxBytes = 16 * kMebibyte);
 
+/// The same for bytes. `origin` names them in messages.
+std::string decodeText(std::string bytes, std::string_view origin);
+
 }  // namespace vidette

@@ -27,6 +27,7 @@ struct Evidence {
   std::span<const Tensor> outputs;
   Size input{};
   int classCount = 0;  ///< As the model's description has it, or 0. A hint: it may be wrong.
+  std::vector<float> anchors{};  ///< As the description has them: widths and heights, finest first.
 };
 
 /// How well a family explains the evidence.

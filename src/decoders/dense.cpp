@@ -12,6 +12,7 @@ namespace vidette {
 namespace {
 
 constexpr int kBoxFields = 4;
+constexpr int kCocoPoseFields = kBoxFields + 1 + 17 * 3;
 
 enum class Units : std::uint8_t {
   Pixels,
@@ -24,6 +25,7 @@ struct Form {
   bool objectness = false;
   Units units = Units::Pixels;
   Overlaps overlaps = Overlaps::Suppress;
+  std::size_t trailingFields = 0;  ///< After the classes.
 
   std::size_t firstClass() const { return kBoxFields + (objectness ? 1 : 0); }
 };
@@ -56,11 +58,12 @@ class DenseDecoder final : public Decoder {
 
   void decode(std::span<const Tensor> outputs, Size input, Scene& scene) override {
     expectOutputs(hasTable(outputs), outputs);
-    const Table table(outputs[0], form_.fieldsFirst, scratch_);
+    Table table(outputs[0], form_.fieldsFirst, scratch_);
     const AnchorGrid grid = AnchorGrid::matching(input, table.anchors);
-    expectOutputs(
-        table.fields > form_.firstClass() && (form_.units != Units::Cells || !grid.empty()),
-        outputs);
+    expectOutputs(table.fields > form_.firstClass() + form_.trailingFields &&
+                      (form_.units != Units::Cells || !grid.empty()),
+                  outputs);
+    table.fields -= form_.trailingFields;  // Such tables have their fields first.
     boundScores(table);
     for (std::size_t anchor = 0; anchor < table.anchors; ++anchor) {
       if (!(bounds_[anchor] >= found_.floor())) continue;
@@ -188,10 +191,39 @@ Fit fitYoloV8(const Evidence& evidence) {
 
   // Transposed, it looks like YOLOX with a class less, unless there is only one.
   const int classes = reading.fields - kBoxFields;
-  const bool likely = fieldsFirst ? reading.onGrid || named(reading)
-                                  : classes == 1 || (reading.onGrid && expected(evidence, classes));
+  const bool likely = fieldsFirst
+                          ? named(reading) || (reading.onGrid && reading.fields != kCocoPoseFields)
+                          : classes == 1 || (reading.onGrid && expected(evidence, classes));
   return Fit::of<DenseDecoder>(likely, classes,
                                Form{.fieldsFirst = fieldsFirst, .units = reading.units});
+}
+
+Fit fitYoloV8Seg(const Evidence& evidence) {
+  if (evidence.outputs.size() != 2 || !hasTable(evidence.outputs)) return {};
+  const Shape& prototypes = evidence.outputs[1].info.shape;
+  const Reading reading = read(evidence, true);
+  if (prototypes.size() != 4 || !reading.onGrid) return {};
+  const int coefficients =
+      static_cast<int>(prototypes[prototypes[1] == evidence.input.height / 4 ? 3 : 1]);
+  const int classes = reading.fields - kBoxFields - coefficients;
+  if (classes < 1) return {};
+  return Fit::of<DenseDecoder>(true, classes,
+                               Form{.fieldsFirst = true,
+                                    .units = reading.units,
+                                    .trailingFields = static_cast<std::size_t>(coefficients)});
+}
+
+Fit fitYoloV8Pose(const Evidence& evidence) {
+  if (!isOneTable(evidence)) return {};
+  const Reading reading = read(evidence, true);
+  const int classes = std::max(evidence.classCount, 1);
+  const int keypointFields = reading.fields - kBoxFields - classes;
+  if (!reading.onGrid || keypointFields < 2 || (keypointFields % 3 != 0 && keypointFields % 2 != 0))
+    return {};
+  return Fit::of<DenseDecoder>(reading.fields == kCocoPoseFields && classes == 1, classes,
+                               Form{.fieldsFirst = true,
+                                    .units = reading.units,
+                                    .trailingFields = static_cast<std::size_t>(keypointFields)});
 }
 
 Fit fitYoloV5(const Evidence& evidence) {

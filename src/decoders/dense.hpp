@@ -7,6 +7,9 @@
 namespace vidette {
 
 Fit fitYoloV8(const Evidence& evidence);
+/// These two give the boxes of a segmentation or a pose model, and leave the rest.
+Fit fitYoloV8Seg(const Evidence& evidence);
+Fit fitYoloV8Pose(const Evidence& evidence);
 Fit fitYoloV5(const Evidence& evidence);
 Fit fitYoloX(const Evidence& evidence);
 Fit fitUltralyticsRtDetr(const Evidence& evidence);

@@ -50,7 +50,8 @@ void Detections::moveInto(Scene& scene) {
                     .label = spec_.labels.nameOf(entry.classId),
                     .classId = entry.classId,
                     .confidence = entry.score,
-                    .box = entry.box});
+                    .box = entry.box,
+                    .color = spec_.labels.colorOf(entry.classId)});
   }
   entries_.clear();
 }

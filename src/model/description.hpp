@@ -46,8 +46,16 @@ struct Description {
   Fact<Resize> resize;
   Fact<Normalization> normalization;
   Fact<float> padding;
+  Fact<Filter> filter;
+  Fact<float> cropFraction;
+  Fact<int> topK;
+  Fact<bool> softmax;
+  Fact<float> nmsThreshold;
+  Fact<std::vector<float>> anchors;
 };
 
 inline constexpr int kMaxInputSide = 4096;
+/// A width and a height for three anchors on each of three strides.
+inline constexpr std::size_t kAnchorValues = 18;
 
 }  // namespace vidette

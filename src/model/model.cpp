@@ -1,5 +1,7 @@
 #include "model/model.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +10,9 @@
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "model/catalog/catalog.hpp"
+#include "model/loader.hpp"
 #include "model/model_file.hpp"
+#include "model/speed_trial.hpp"
 
 namespace vidette {
 namespace {
@@ -57,38 +61,67 @@ void shareCores(Model& model) {
   model.workers = workers > 0 ? workers : std::clamp(cores / model.threads, 1, wanted);
 }
 
-void loadNetwork(Model& model, const std::filesystem::path& file) {
-  const ModelOptions& options = model.options;
-  model.backend = options.backend == "auto" ? backendNames().front() : options.backend;
-  Backend& backend = backendNamed(model.backend);
-  const LoadOptions load{.device = parseDevice(options.device), .threads = model.threads};
+void loadOn(const std::string& backend, const LoadOptions& load, Model& model) {
+  model.backend = backend;
+  model.network = loadNetwork(model.file, backend, load);
   try {
-    model.network = backend.load(file, load);
-  } catch (const Error&) {
-    throw;
+    model.info = ModelInfo::of(*model.network, model.file, model.options);
+  } catch (const BackendError& error) {
+    fail<BackendError>(backend, ": ", error.what());
   } catch (const std::exception& error) {
-    fail(model.backend, " cannot load it, so it is cut short, damaged or not ONNX: ", error.what());
+    fail(model.file.string(), ": ", error.what());
   }
-  // One request copies while the other computes.
-  if (model.network->device != "cpu" && options.workers == 0) model.workers = 2;
+}
+
+/// Loads the model on each backend that reads it, and keeps the fastest.
+void loadOnBestBackend(const LoadOptions& load, Model& model) {
+  std::vector<std::string> backends = candidateBackends(model.file, model.options.backend);
+  const TrialMemory memory(model);
+  const auto known = std::ranges::find(backends, memory.recall());
+  const bool decided = known != backends.end() || backends.size() == 1;
+  if (known != backends.end()) std::iter_swap(backends.begin(), known);
+
+  std::vector<std::string> reasons;
+  for (const std::string& backend : backends) {
+    Model trial{.options = model.options,
+                .file = model.file,
+                .workers = model.workers,
+                .threads = model.threads};
+    try {
+      loadOn(backend, load, trial);
+    } catch (const BackendError& error) {
+      reasons.emplace_back(error.what());
+      continue;
+    } catch (const Error&) {
+      if (!model.network) throw;
+      continue;  // Runtimes differ in how much of the metadata they give.
+    }
+    if (!model.network || isClearlyFaster(trial, model)) model = std::move(trial);
+    if (decided) return;
+    if (backend != backends.back() && isQuick(model)) break;
+  }
+  if (!model.network) refuseUnloadable(model.file, reasons);
+  memory.remember(model.backend);
+  malloc_trim(0);  // What the slower backends used.
 }
 
 }  // namespace
 
-Model Model::load(const ModelOptions& options, const Notify& notify) {
-  const std::filesystem::path file = locateModel(options.model, notify);
-  refuseNonModel(file);
-  Model model;
-  model.options = options;
+Model Model::load(const ModelOptions& options, const Notify& notify, const LoadOptions& compiling) {
+  Model model{.options = options};
   shareCores(model);
-  try {
-    loadNetwork(model, file);
-    model.info = ModelInfo::of(*model.network, file, options);
-  } catch (const UsageError&) {
-    throw;
-  } catch (const std::exception& error) {
-    fail(file.string(), ": ", error.what());
+  LoadOptions load = compiling;
+  load.device = parseDevice(options.device);
+  load.requests = static_cast<int>(model.workers);
+  load.threads = model.threads;
+  load.runtimeOptions = parseBackendOptions(options.backendOptions);
+  if (!load.runtimeOptions.empty() && options.backend == "auto") {
+    fail<UsageError>("backend options belong to one runtime, so name the backend too");
   }
+  const std::filesystem::path file = model.file = modelAt(locateModel(options.model, notify));
+  loadOnBestBackend(load, model);
+  // One request copies while the other computes.
+  if (model.network->device != "cpu" && options.workers == 0) model.workers = 2;
 
   const std::size_t fixedBatch = model.info.inputs.fixedBatch;
   model.batchSize = fixedBatch > 0 ? fixedBatch : options.batchSize;
@@ -96,12 +129,18 @@ Model Model::load(const ModelOptions& options, const Notify& notify) {
     model.info.assumptions.push_back(
         concat("has a fixed batch of ", fixedBatch, "; using that, not ", options.batchSize));
   }
+  Description& facts = model.info.facts;
   model.decoding = {.stage = file.stem().string(),
                     .labels = model.info.labels,
                     .wanted = wantedClasses(options.classes, model.info),
                     .confidence = options.confidence,
                     .nmsThreshold = options.nmsThreshold,
-                    .maxResults = options.results};
+                    .maxResults = options.results,
+                    .softmax = facts.softmax.value};
+  if (options.nmsThreshold == kUsualNmsThreshold)
+    model.decoding.nmsThreshold = facts.nmsThreshold.value.value_or(kUsualNmsThreshold);
+  if (options.results == 0 && facts.task.value == "classification")
+    model.decoding.maxResults = facts.topK.orElse(5, "the default");
   for (const std::string& assumption : model.info.assumptions) {
     notify(file.filename().string() + " " + assumption);
   }

@@ -7,17 +7,20 @@ namespace vidette {
 
 /// A model that is loaded, understood and ready to run.
 struct Model {
-  ModelOptions options;
-  std::string backend;
-  std::unique_ptr<Network> network;
-  ModelInfo info;
-  DecoderSpec decoding;
+  ModelOptions options{};
+  std::filesystem::path file{};
+  std::string backend{};
+  std::unique_ptr<Network> network{};
+  ModelInfo info{};
+  DecoderSpec decoding{};
   std::size_t batchSize = 1;
   std::size_t workers = 1;
   int threads = 1;  ///< For each worker.
 
   /// Fetches the model if it is a name in the catalog. Errors name the file.
-  static Model load(const ModelOptions& options, const Notify& notify);
+  /// `compiling` holds what only `vidette compile` sets.
+  static Model load(const ModelOptions& options, const Notify& notify,
+                    const LoadOptions& compiling = {});
 };
 
 }  // namespace vidette

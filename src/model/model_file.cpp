@@ -1,5 +1,6 @@
 #include "model/model_file.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/fail.hpp"
@@ -9,6 +10,8 @@
 namespace vidette {
 namespace {
 
+namespace fs = std::filesystem;
+
 struct ForeignFormat {
   std::string_view extensions;  ///< Each between spaces.
   std::string_view advice;
@@ -16,8 +19,9 @@ struct ForeignFormat {
 
 constexpr std::array kForeignFormats{
     ForeignFormat{" .pt .pth .ckpt .torchscript .safetensors ",
-                  "a PyTorch checkpoint, which only PyTorch can run. Export it to ONNX: for "
-                  "Ultralytics, 'yolo export model=FILE format=onnx'; else torch.onnx.export."},
+                  "a PyTorch checkpoint, which only PyTorch can run. Export it to ONNX: with "
+                  "'vidette models export' for Ultralytics, Hugging Face and timm, else with "
+                  "torch.onnx.export."},
     ForeignFormat{" .caffemodel .prototxt ",
                   "a Caffe model, which no backend reads. Convert it to ONNX with caffe2onnx."},
     ForeignFormat{" .engine .trt .plan ",
@@ -29,9 +33,7 @@ constexpr std::array kForeignFormats{
                   "a Darknet model, which no backend reads. Convert it to ONNX first."},
 };
 
-}  // namespace
-
-void refuseNonModel(const std::filesystem::path& path) {
+void refuseNonModel(const fs::path& path) {
   requireFile(path, "model");
   const std::string start = lowercase(readStart(path, 64));
   if (start.empty()) fail("the model ", path.string(), " is an empty file");
@@ -47,6 +49,52 @@ void refuseNonModel(const std::filesystem::path& path) {
       fail(path.string(), " is ", format.advice);
     }
   }
+}
+
+fs::path modelIn(const fs::path& folder) {
+  if (fs::exists(folder / "saved_model.pb")) return folder;
+  if (fs::exists(folder / "onnx/model.onnx")) return folder / "onnx/model.onnx";
+  std::vector<std::string> models;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (formatOf(file) != ModelFormat::Onnx || file.extension() == ".onnx") models.push_back(file);
+  }
+  if (models.size() == 1) return models.front();
+  std::ranges::sort(models);
+  fail("the model ", folder.string(), " is a folder with ",
+       models.empty() ? "no model in it" : "several: " + join(models));
+}
+
+}  // namespace
+
+ModelFormat formatOf(const fs::path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  if (extension == ".vdtm") return ModelFormat::Compiled;
+  if (fs::is_directory(path))
+    return fs::exists(path / "saved_model.pb") ? ModelFormat::OpenVinoOnly : ModelFormat::Onnx;
+  if (extension == ".tflite" || readStart(path, 8).ends_with("TFL3")) return ModelFormat::Tflite;
+  return extension == ".xml" || extension == ".pb" || extension == ".pdmodel"
+             ? ModelFormat::OpenVinoOnly
+             : ModelFormat::Onnx;
+}
+
+std::vector<std::string> backendsFor(ModelFormat format) {
+  if (format == ModelFormat::Onnx) return {"onnxruntime", "openvino"};
+  if (format == ModelFormat::Tflite) return {"litert", "openvino"};
+  return {"openvino"};
+}
+
+fs::path manifestOf(const fs::path& compiled) {
+  return compiled.string() + ".manifest.json";
+}
+
+fs::path modelAt(const fs::path& path) {
+  if (fs::is_directory(path)) {
+    // Without a slash at its end, so that it has a name.
+    const fs::path found = modelIn((path / "").parent_path());
+    return fs::is_directory(found) ? found : modelAt(found);
+  }
+  refuseNonModel(path);
+  return path.filename() == "saved_model.pb" ? fs::absolute(path).parent_path() : path;
 }
 
 }  // namespace vidette

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/fail.hpp"
+#include "model/loader.hpp"
 #include "model/readers/readers.hpp"
 #include "model/recognize.hpp"
 
@@ -13,24 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Size kUsualSize{640, 640};
-
-Description gatherFacts(const Network& network, const fs::path& file, const ModelOptions& options) {
-  Description facts;
-  if (!options.labels.empty()) facts.labels.offer(Labels::read(options.labels), options.labels);
-  if (!options.modelInfo.empty()) {
-    readModelInfo(JsonValue::read(options.modelInfo, "model-info file"), options.modelInfo, facts);
-  }
-  if (const fs::path beside = fs::path(file).replace_extension(".json"); fs::exists(beside)) {
-    const JsonValue json = JsonValue::read(beside, "model-info file");
-    if (isModelInfo(json)) readModelInfo(json, beside, facts);
-  }
-  // Repositories on the hub keep their ONNX files a folder below their configs.
-  const fs::path folder = file.parent_path();
-  readHuggingFace(folder, facts);
-  if (folder.filename() == "onnx") readHuggingFace(folder.parent_path(), facts);
-  readUltralytics(network.metadata, "the model's metadata", facts);
-  return facts;
-}
 
 /// The input's size with its dynamic sides filled in.
 Size concreteSize(const InputRoles& inputs, const Description& facts) {
@@ -50,13 +33,15 @@ Recognition tryBlankPicture(Network& network, const InputRoles& roles, Descripti
   try {
     outputs = request->run(inputs.all());
   } catch (const std::exception& error) {
-    fail("the model fails on a ", size.width, "x", size.height, " picture: ", error.what(),
-         " If it needs another size, set input.shape in a model-info file.");
+    fail<BackendError>("the model fails on a ", size.width, "x", size.height,
+                       " picture: ", error.what(),
+                       " If it needs another size, set input.shape in a model-info file.");
   }
   const int labelCount =
       facts.labels.value ? static_cast<int>(facts.labels.value->names.size()) : 0;
-  return recognize(
-      {batchItem(outputs, 0, batch), size, facts.classCount.value.value_or(labelCount)}, facts);
+  return recognize({batchItem(outputs, 0, batch), size, facts.classCount.value.value_or(labelCount),
+                    facts.anchors.value.value_or(std::vector<float>{})},
+                   facts);
 }
 
 void settleSize(ModelInfo& info, const Family& family, const std::string& convention) {
@@ -75,13 +60,26 @@ void settleSize(ModelInfo& info, const Family& family, const std::string& conven
   info.preprocess.edges = input.edges;
 }
 
-/// An integer input without quantisation takes the picture's bytes, centred if it is signed.
-void offerByteInput(const TensorInfo& picture, Description& facts) {
-  if (picture.quantization != Quantization{}) return;
-  if (picture.type == DataType::Uint8) facts.normalization.offer(kBytes, "the input's type");
-  if (picture.type == DataType::Int8) {
-    facts.normalization.offer({.mean = {128, 128, 128}}, "the input's type");
+/// The normalisation that puts the picture's own bytes into an 8-bit input, centred if it is
+/// signed.
+Normalization asBytes(const TensorInfo& picture) {
+  const auto [scale, zeroPoint] = picture.quantization;
+  const float mean = scale * (zeroPoint + (picture.type == DataType::Int8 ? 128.0F : 0));
+  return {scale, {mean, mean, mean}};
+}
+
+Normalization settleNormalization(Description& facts, const Family& family,
+                                  const TensorInfo& picture, const std::string& convention) {
+  // A quantised input was calibrated to span the normalised range, so bytes fill it as meant.
+  if (sizeOf(picture.type) == 1 &&
+      (picture.quantization == Quantization{} || !family.normalization)) {
+    facts.normalization.offer(asBytes(picture), "the input's type");
   }
+  if (family.normalization) facts.normalization.offer(*family.normalization, convention);
+  if (facts.normalization.value) return *facts.normalization.value;
+  fail(
+      "the model does not say how its pixels are normalised. Give it the model-info "
+      R"('{"input": {"normalization": "imagenet"}}', with imagenet (PyTorch), -1..1 (TensorFlow), 0..1 or 0..255.)");
 }
 
 void settlePreprocessing(ModelInfo& info, const Family& family, const TensorInfo& picture) {
@@ -89,14 +87,28 @@ void settlePreprocessing(ModelInfo& info, const Family& family, const TensorInfo
   Description& facts = info.facts;
   PreprocessSpec& spec = info.preprocess;
   settleSize(info, family, convention);
-  offerByteInput(picture, facts);
+
   spec.layout = info.inputs.layout;
   spec.type = picture.type;
   spec.quantization = picture.quantization;
   spec.resize = facts.resize.orElse(family.resize, convention);
   spec.order = facts.order.orElse(family.order, convention);
-  spec.normalization = facts.normalization.orElse(family.normalization, convention);
+  spec.normalization = settleNormalization(facts, family, picture, convention);
+  spec.filter = facts.filter.orElse(spec.filter, convention);
+  if (spec.resize == Resize::CenterCrop)
+    spec.cropFraction = facts.cropFraction.orElse(1, convention);
   spec.padding = facts.padding.orElse(spec.padding, convention);
+}
+
+void checkLabelCount(const Labels& labels, int classes, const std::string& origin) {
+  const auto count = static_cast<int>(labels.names.size());
+  if (count == classes || (labels.onlyNamed && count < classes)) return;
+  if (labels.onlyNamed)
+    fail("the model has ", classes, " classes, numbered from 0, but ", origin, " has ids up to ",
+         count - 1);
+  fail("the model has ", classes, " classes, but ", origin, " names ", count,
+       ". Give one name for each class, in the model's order.",
+       std::abs(count - classes) == 1 ? " One of the two may start with a background class." : "");
 }
 
 void settleLabels(ModelInfo& info) {
@@ -108,10 +120,7 @@ void settleLabels(ModelInfo& info) {
   }
   if (facts.labels.value) {
     info.labels = *facts.labels.value;
-    if (classes > 0 && std::cmp_not_equal(info.labels.names.size(), classes)) {
-      fail("the model has ", classes, " classes, but ", facts.labels.origin, " names ",
-           info.labels.names.size(), ". Give one name for each class, in the model's order.");
-    }
+    if (classes > 0) checkLabelCount(info.labels, classes, facts.labels.origin);
   } else if (classes == kCocoClasses || classes == kCocoIds) {
     info.labels =
         facts.labels.orElse(classes == kCocoIds ? Labels::cocoById() : Labels::coco(), "assumed");
@@ -127,11 +136,18 @@ void settleLabels(ModelInfo& info) {
 
 ModelInfo ModelInfo::of(Network& network, const fs::path& file, const ModelOptions& options) {
   ModelInfo info;
-  info.facts = gatherFacts(network, file, options);
+  info.facts = gatherFacts(network, file, options.modelInfo, options.labels);
   info.inputs = InputRoles::of(network, info.facts);
   const Recognition found = tryBlankPicture(network, info.inputs, info.facts);
   info.fit = found.fit;
+  info.trialSize = concreteSize(info.inputs, info.facts);
+  if (found.family->task == "instance-segmentation" || found.family->task == "pose") {
+    info.assumptions.push_back(
+        concat("is for ", found.family->task, "; this version gives only its boxes"));
+  }
   settlePreprocessing(info, *found.family, network.inputs[info.inputs.picture]);
+  if (found.family->task == "pose" && found.fit.level == Fit::Level::Likely)
+    info.facts.labels.offer({{"person"}}, "its 17 keypoints");
   settleLabels(info);
   return info;
 }

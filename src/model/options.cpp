@@ -22,6 +22,7 @@ std::vector<std::string> differences(const ModelOptions& a, const ModelOptions& 
   compare("results", &ModelOptions::results);
   compare("backend", &ModelOptions::backend);
   compare("device", &ModelOptions::device);
+  compare("backend-options", &ModelOptions::backendOptions);
   compare("batch-size", &ModelOptions::batchSize);
   compare("batch-timeout", &ModelOptions::batchTimeoutMs);
   compare("workers", &ModelOptions::workers);

@@ -5,6 +5,9 @@
 
 namespace vidette {
 
+/// A model's description may replace this one, but no other.
+inline constexpr float kUsualNmsThreshold = 0.45F;
+
 /// Everything that a user can set about a model. Users of one instance must agree on all of it.
 struct ModelOptions {
   std::string model{};  ///< A file, or a name in the catalog.
@@ -12,10 +15,11 @@ struct ModelOptions {
   std::string labels{};
   std::vector<std::string> classes{};  ///< Names or ids. Empty means all.
   float confidence = 0.25F;
-  float nmsThreshold = 0.45F;
+  float nmsThreshold = kUsualNmsThreshold;
   unsigned results = 0;
   std::string backend = "auto";
   std::string device = "auto";
+  std::vector<std::string> backendOptions{};  ///< Each KEY=VALUE.
   unsigned batchSize = 1;
   unsigned batchTimeoutMs = 20;
   unsigned workers = 0;  ///< 0 chooses, as it does for threads.

@@ -32,22 +32,24 @@ Recognition asNamed(const Evidence& evidence, const std::string& name, const std
        ", which gives ", join(layouts, ", or "));
 }
 
-Recognition fromOutputs(const Evidence& evidence, bool taskIsKnown) {
+Recognition fromOutputs(const Evidence& evidence, const Fact<std::string>& task) {
   std::vector<Recognition> possible;
   std::vector<Recognition> likely;
   std::vector<std::string> candidates;
   for (const Family& family : families()) {
+    if (task.value && *task.value != family.task) continue;
     const Fit fit = family.fit(evidence);
     if (fit.level == Fit::Level::No) continue;
     addOnce(candidates, family.name);
     possible.push_back({&family, fit});
-    if (fit.level == Fit::Level::Likely) likely.push_back({&family, fit});
+    if (fit.level == Fit::Level::Likely) likely.push_back(possible.back());
   }
   if (likely.size() == 1) return likely.front();
-  if (possible.size() == 1 && taskIsKnown) return possible.front();
+  if (possible.size() == 1 && task.value) return possible.front();
   if (candidates.empty()) {
-    fail("the model gives ", describe(evidence.outputs), ", which fits no known family (",
-         knownFamilies(), ")");
+    fail("the model gives ", describe(evidence.outputs),
+         task.value ? " for " + *task.value + " (from " + task.origin + ")" : "",
+         ", which fits no known family (", knownFamilies(), ")");
   }
   fail("the model gives ", describe(evidence.outputs), ", which could be ",
        join(candidates, " or "), ". Say which in a model-info file, such as {\"family\": \"",
@@ -57,14 +59,12 @@ Recognition fromOutputs(const Evidence& evidence, bool taskIsKnown) {
 }  // namespace
 
 Recognition recognize(const Evidence& evidence, Description& facts) {
-  if (facts.task.value && *facts.task.value != "detection") {
-    fail("the model's task is '", *facts.task.value, "' (from ", facts.task.origin,
-         "); this version decodes only detection");
-  }
-  const Recognition found = facts.family.value
-                                ? asNamed(evidence, *facts.family.value, facts.family.origin)
-                                : fromOutputs(evidence, facts.task.value.has_value());
+  Recognition found = facts.family.value
+                          ? asNamed(evidence, *facts.family.value, facts.family.origin)
+                          : fromOutputs(evidence, facts.task);
   facts.family.offer(std::string(found.family->name), "the outputs");
+  if (facts.task.value != found.family->task)
+    facts.task = {std::string(found.family->task), "its family"};
   return found;
 }
 

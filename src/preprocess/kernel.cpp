@@ -9,6 +9,8 @@
 #include <cstring>
 #include <memory>
 
+#include "preprocess/smooth_rows.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "preprocess/kernel.cpp"
 #include <hwy/foreach_target.h>  // Must come before highway.h.
@@ -83,6 +85,11 @@ class FilteredRows {
     rows_[slot] = row;
     filter(component_->at(0, row), component_->at(0, later), values_[slot]);
     return values_[slot];
+  }
+
+  const float* smooth(const SmoothPlan& plan, std::size_t line, std::vector<float>& column) {
+    smoothLine(*component_, plan, line, column, values_[0]);
+    return values_[0];
   }
 
  private:
@@ -228,6 +235,11 @@ class Resampler {
   std::array<RowPair, 3> rowsFor(std::size_t line) {
     std::array<RowPair, 3> pairs;
     for (std::size_t i = 0; i < plan_.components.size(); ++i) {
+      if (plan_.components[i].rows.empty()) {
+        const float* values = rows_[i].smooth(plan_.components[i].smooth, line, column_);
+        pairs[i] = {values, values, 0};
+        continue;
+      }
       const Tap& tap = plan_.components[i].rows[line];
       const Tap& next = plan_.components[i].rows[std::min(line + 1, plan_.lineCount - 1)];
       pairs[i] = {rows_[i].get(tap.first, tap.second, next.first),
@@ -275,6 +287,7 @@ class Resampler {
   const Plan& plan_;
   std::array<FilteredRows, 3> rows_;
   Channels strip_{};
+  std::vector<float> column_;
 };
 
 template <typename T>

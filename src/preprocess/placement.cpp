@@ -32,21 +32,25 @@ double roundDown(double value) {
 Size inputSize(const PreprocessSpec& spec, Shown shown) {
   if (spec.edges == EdgeLimits{}) return spec.size;
   const auto [shortest, longest] = std::minmax(shown.width, shown.height);
-  return shown.scaled(std::min(spec.edges.shortest / shortest, spec.edges.longest / longest),
-                      roundDown);
+  const double scale = std::min(spec.edges.shortest / shortest, spec.edges.longest / longest);
+  const Size nearest = shown.scaled(scale, roundHalfToEven);
+  const Size down = shown.scaled(scale, roundDown);
+  return shown.width < shown.height ? Size{nearest.width, down.height}
+                                    : Size{down.width, nearest.height};
 }
 
 /// The whole region in tensor pixels. A centre crop reaches beyond the tensor.
-Rect target(Resize resize, Shown shown, Size input) {
-  const double scaleX = input.width / shown.width;
-  const double scaleY = input.height / shown.height;
-  if (resize == Resize::Stretch) return Rect::of(input);
-  if (resize == Resize::LetterboxTopLeft) {
-    return Rect::of(shown.scaled(std::min(scaleX, scaleY), roundDown));
-  }
-  const double scale =
-      resize == Resize::CenterCrop ? std::max(scaleX, scaleY) : std::min(scaleX, scaleY);
-  const Size size = shown.scaled(scale, roundHalfToEven);
+Rect target(const PreprocessSpec& spec, Shown shown, Size input) {
+  if (spec.resize == Resize::Stretch) return Rect::of(input);
+  const double fit = std::min(input.width / shown.width, input.height / shown.height);
+  if (spec.resize == Resize::LetterboxTopLeft) return Rect::of(shown.scaled(fit, roundDown));
+  const auto beforeCrop = [&](int side) {
+    return std::floor(static_cast<float>(side) / spec.cropFraction + 1e-3);
+  };
+  const double cover =
+      std::max(beforeCrop(input.width) / shown.width, beforeCrop(input.height) / shown.height);
+  const Size size = spec.resize == Resize::CenterCrop ? shown.scaled(cover, roundDown)
+                                                      : shown.scaled(fit, roundHalfToEven);
   return {(input.width - size.width) / 2, (input.height - size.height) / 2, size.width,
           size.height};
 }
@@ -65,7 +69,7 @@ Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region)
   if (stepsOf(image.orientation).transpose) std::swap(shown.width, shown.height);
 
   const Size input = inputSize(spec, shown);
-  const Rect whole = target(spec.resize, shown, input);
+  const Rect whole = target(spec, shown, input);
   const Mapping toTensor =
       Mapping::translation(-region.x, -region.y)
           .then(Mapping::toUpright(image.orientation, region.size()))

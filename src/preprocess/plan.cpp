@@ -36,6 +36,36 @@ std::vector<Tap> tapsAlong(const Axis& axis, int shift, bool cosited) {
   return taps;
 }
 
+std::vector<Stencil> stencilsAlong(const Axis& axis, int shift, bool cosited, Filter filter) {
+  const double covered = 1 << shift;
+  const double spread = std::max(std::abs(axis.step) / covered, 1.0);
+  const double reach = (filter == Filter::SmoothBicubic ? 2 : 1) * spread;
+  const int lowest = axis.first >> shift;
+  const int highest = (axis.end - 1) >> shift;
+  std::vector<Stencil> stencils(axis.count);
+  for (std::size_t i = 0; i < axis.count; ++i) {
+    const double position =
+        (axis.start + axis.step * static_cast<double>(i) - (cosited ? 0.5 : covered / 2)) / covered;
+    const double center = std::clamp(position, lowest - 0.5, highest + 0.5);
+    Stencil& stencil = stencils[i];
+    stencil.first = std::max(static_cast<int>(std::ceil(center - reach)), lowest);
+    float sum = 0;
+    for (int at = stencil.first; at <= highest && at < center + reach; ++at) {
+      sum += stencil.weights.emplace_back(filterWeight(filter, (at - center) / spread));
+    }
+    for (float& weight : stencil.weights) weight /= sum;
+  }
+  return stencils;
+}
+
+SmoothPlan smoothPlan(const Axis& along, const Axis& down, const Sampling& sampling,
+                      Filter filter) {
+  const int first = along.first >> sampling.shiftX;
+  return {first, static_cast<std::size_t>(((along.end - 1) >> sampling.shiftX) - first + 1),
+          stencilsAlong(along, sampling.shiftX, sampling.cositedX, filter),
+          stencilsAlong(down, sampling.shiftY, sampling.cositedY, filter)};
+}
+
 struct ByteRange {
   std::size_t begin;
   std::size_t end;
@@ -126,9 +156,14 @@ Plan::Plan(const PreprocessSpec& spec, const ImageView& image, const Placement& 
   const Axis down{back.y0, transposed ? back.yx : back.yy, lineCount, region.y, region.bottom()};
   for (std::size_t i = 0; i < image.componentCount(); ++i) {
     const Sampling& own = sampling[i];
-    components.push_back(
-        {rowFilter(tapsAlong(along, own.shiftX, own.cositedX), paddedLength, own.step),
-         tapsAlong(down, own.shiftY, own.cositedY)});
+    ComponentPlan& component = components.emplace_back();
+    if (spec.filter == Filter::Bilinear) {
+      component.filter =
+          rowFilter(tapsAlong(along, own.shiftX, own.cositedX), paddedLength, own.step);
+      component.rows = tapsAlong(down, own.shiftY, own.cositedY);
+    } else {
+      component.smooth = smoothPlan(along, down, own, spec.filter);
+    }
   }
   for (std::size_t i = 0; i < 3; ++i) channels[i] = channelPlan(spec, color, i);
 }

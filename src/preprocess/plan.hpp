@@ -39,9 +39,24 @@ struct Tap {
   float weight = 0;  ///< Of the second.
 };
 
+/// The weights of consecutive samples or rows.
+struct Stencil {
+  int first = 0;
+  std::vector<float> weights;
+};
+
+struct SmoothPlan {
+  int firstColumn = 0;
+  std::size_t columnCount = 0;
+  std::vector<Stencil> along;
+  std::vector<Stencil> down;  ///< For each line.
+};
+
+/// Has either the first two members or the last.
 struct ComponentPlan {
   RowFilter filter;
   std::vector<Tap> rows;  ///< For each line.
+  SmoothPlan smooth;
 };
 
 /// One tensor channel from the filtered components: clamp(gains . components + bias).

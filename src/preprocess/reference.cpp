@@ -6,31 +6,55 @@
 namespace vidette {
 namespace {
 
-/// Interpolates a component at a position in pixels, using only samples that cover the region.
-float sample(const Component& component, Point position, const Rect& region) {
-  const Sampling& sampling = component.sampling;
-  const auto index = [](float pixel, int shift, bool cosited, int first, int end) {
-    const auto covered = static_cast<float>(1 << shift);
-    const float centerOfFirst = cosited ? 0.5F : covered / 2;
-    return std::clamp((pixel - centerOfFirst) / covered, static_cast<float>(first >> shift),
-                      static_cast<float>((end - 1) >> shift));
-  };
-  const float x = index(position.x, sampling.shiftX, sampling.cositedX, region.x, region.right());
-  const float y = index(position.y, sampling.shiftY, sampling.cositedY, region.y, region.bottom());
-  const auto along = [&](float row) {
-    const auto at = [&](float column) {
-      return static_cast<float>(*component.at(static_cast<int>(column), static_cast<int>(row)));
-    };
-    return std::lerp(at(std::floor(x)), at(std::ceil(x)), x - std::floor(x));
-  };
-  return std::lerp(along(std::floor(y)), along(std::ceil(y)), y - std::floor(y));
+/// What one output pixel stands for in the stored picture, and how its samples are weighed.
+struct Footprint {
+  Box box;
+  Rect region;
+  Filter filter;
+};
+
+/// The samples along one axis that cover the region, with their weights.
+struct Weights {
+  int first;
+  std::vector<double> values;
+};
+
+Weights weigh(double center, double length, int begin, int end, int shift, bool cosited,
+              Filter filter) {
+  const double covered = 1 << shift;
+  const int last = (end - 1) >> shift;
+  Weights weights{begin >> shift, {}};
+  const double position = std::clamp((center - (cosited ? 0.5 : covered / 2)) / covered,
+                                     weights.first - 0.5, last + 0.5);
+  const double spread = filter == Filter::Bilinear ? 1 : std::max(length / covered, 1.0);
+  for (int at = weights.first; at <= last; ++at)
+    weights.values.push_back(filterWeight(filter, (at - position) / spread));
+  return weights;
 }
 
-Triple pixelAt(const ImageView& image, Point position, const Rect& region) {
-  Triple components{};
-  for (std::size_t i = 0; i < image.componentCount(); ++i) {
-    components[i] = sample(image.components[i], position, region);
+float sample(const Component& component, const Footprint& footprint) {
+  const auto& [box, region, filter] = footprint;
+  const Sampling& own = component.sampling;
+  const Weights across =
+      weigh(box.center().x, box.width, region.x, region.right(), own.shiftX, own.cositedX, filter);
+  const Weights down = weigh(box.center().y, box.height, region.y, region.bottom(), own.shiftY,
+                             own.cositedY, filter);
+  double sum = 0;
+  double total = 0;
+  for (int y = 0; y < std::ssize(down.values); ++y) {
+    for (int x = 0; x < std::ssize(across.values) && down.values[y] != 0; ++x) {
+      const double weight = across.values[x] * down.values[y];
+      sum += weight * *component.at(across.first + x, down.first + y);
+      total += weight;
+    }
   }
+  return static_cast<float>(sum / total);
+}
+
+Triple pixelAt(const ImageView& image, const Footprint& footprint) {
+  Triple components{};
+  for (std::size_t i = 0; i < image.componentCount(); ++i)
+    components[i] = sample(image.components[i], footprint);
   Triple rgb = image.color.toRgb(components);
   for (float& value : rgb) value = std::clamp(value, 0.0F, 255.0F);
   return rgb;
@@ -49,7 +73,7 @@ std::vector<float> referencePreprocess(const PreprocessSpec& spec, const ImageVi
       const Rect cell{x, y, 1, 1};
       Triple pixel{spec.padding, spec.padding, spec.padding};
       if (!intersection(cell, placement.content).empty()) {
-        pixel = pixelAt(image, toImage(cell.box().center()), placement.region);
+        pixel = pixelAt(image, {toImage(cell.box()), placement.region, spec.filter});
       }
       if (spec.order == ChannelOrder::Bgr) std::swap(pixel[0], pixel[2]);
       const std::size_t index = static_cast<std::size_t>(y) * width + x;

@@ -7,6 +7,14 @@
 namespace vidette {
 namespace {
 
+template <typename Item>
+std::string classCells(const Item& item) {
+  return join(
+      {csvCell(item.stage), csvCell(item.label),
+       item.classId >= 0 ? std::to_string(item.classId) : "", formatFixed(item.confidence, 4)},
+      ",");
+}
+
 std::string boxCells(const Box& box) {
   return join({formatFixed(box.x, 2), formatFixed(box.y, 2), formatFixed(box.width, 2),
                formatFixed(box.height, 2)},
@@ -39,13 +47,14 @@ std::string csvRows(const Scene& scene) {
   std::string rows;
   const Scene shown = upright(scene);
   forEachObject(shown.objects, [&](const Object& object) {
-    rows += join({frame, std::to_string(object.id), csvCell(object.stage), csvCell(object.label),
-                  object.classId >= 0 ? std::to_string(object.classId) : "",
-                  formatFixed(object.confidence, 4), boxCells(object.box),
+    rows += join({frame, std::to_string(object.id), classCells(object), boxCells(object.box),
                   object.trackingId ? std::to_string(*object.trackingId) : "",
                   object.predicted ? "true\n" : "false\n"},
                  ",");
   });
+  for (const Classification& found : scene.classifications) {
+    rows += join({frame, "", classCells(found), ",,,,,\n"}, ",");
+  }
   return rows;
 }
 

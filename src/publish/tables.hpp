@@ -10,7 +10,7 @@
 namespace vidette {
 
 std::string_view csvHeader();
-/// A row for each object, children too.
+/// A row for each object, children too, and one without a box for each class of the frame.
 std::string csvRows(const Scene& scene);
 /// Quotes a text where CSV needs it, and keeps a spreadsheet from running it as a formula.
 std::string csvCell(std::string_view text);

@@ -4,10 +4,12 @@
 
 #include <utility>
 
+#include "core/host.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_element.hpp"
 #include "gst/support/video_frame.hpp"
+#include "model/executor.hpp"
 #include "streaming/upright_pixels.hpp"
 
 namespace vidette {
@@ -22,12 +24,22 @@ void onBuffer(GstElement* element, std::function<void(GstPad*, GstBuffer*)> hand
            });
 }
 
+/// A decoder's threads cost CPU time of their own. While a model on the CPU sees every frame, it
+/// needs most of the cores, and the decoder keeps up with half of them.
+int decoderThreads(const GraphContext& context) {
+  const LoadedStage& first = context.stages.front();
+  if (first.interval > 1 || first.executor->model().network->device != "cpu") return 0;
+  return std::clamp(usableCores() / 2, 1, 16);
+}
+
 }  // namespace
 
 InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver deliver)
     : pipeline_(hold(gst_pipeline_new(nullptr))) {
-  source_ =
-      addElement(pipeline(), sourceType(), {{"location", input.path}, {"source-id", input.id}});
+  source_ = addElement(pipeline(), sourceType(),
+                       {{"location", input.path},
+                        {"source-id", input.id},
+                        {"decoder-threads", std::to_string(decoderThreads(context))}});
   onBuffer(source_, [this](GstPad* /*pad*/, GstBuffer* /*buffer*/) { flowing_ = true; });
   GstElement* last = addAnalysis(context);
   if (context.track && !input.still) {

@@ -26,6 +26,7 @@ std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
     if (object.trackingId > newestTrack) ++totals.tracks;
     newest = std::max(newest, object.trackingId.value_or(0));
   }
+  if (!scene.classifications.empty()) ++classes_[scene.classifications.front().label].detections;
   return newest;
 }
 

@@ -32,6 +32,10 @@ void OverwriteGuard::addInput(const std::string& path) {
   if (!path.empty() && path != "-") uses_.emplace(identityOf(path), "the input " + path);
 }
 
+void OverwriteGuard::addInputs(const Stage& stage) {
+  for (const std::string& path : {stage.model, stage.modelInfo, stage.labels}) addInput(path);
+}
+
 void OverwriteGuard::addOutput(const std::string& path) {
   const std::string identity = path.empty() ? "" : identityOf(path);
   if (identity.empty()) return;

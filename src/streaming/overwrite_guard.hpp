@@ -3,6 +3,8 @@
 #include <map>
 #include <string>
 
+#include "vidette/job.hpp"
+
 namespace vidette {
 
 /// Refuses an output that is an input or another output, by whatever path or link it is reached.
@@ -10,6 +12,7 @@ class OverwriteGuard {
  public:
   /// Add every input before the first output.
   void addInput(const std::string& path);
+  void addInputs(const Stage& stage);
   /// Throws UsageError. An empty path is no output, and "-" is standard output.
   void addOutput(const std::string& path);
 

@@ -10,6 +10,7 @@
 #include "publish/tables.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/input_run.hpp"
+#include "streaming/stage_options.hpp"
 
 namespace vidette {
 namespace {
@@ -17,17 +18,6 @@ namespace {
 Job withDefaults(Job job) {
   if (job.stages.empty()) job.stages.emplace_back();
   return job;
-}
-
-ModelOptions optionsOf(const Stage& stage) {
-  ModelOptions options{.model = stage.model,
-                       .modelInfo = stage.modelInfo,
-                       .labels = stage.labels,
-                       .classes = stage.classes,
-                       .backend = stage.backend,
-                       .device = stage.device};
-  options.confidence = stage.confidence.value_or(options.confidence);
-  return options;
 }
 
 Summary::Step stepOf(std::string name, const StepClock& clock) {

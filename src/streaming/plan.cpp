@@ -150,10 +150,7 @@ void checkValues(const Job& job) {
 void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
   OverwriteGuard guard;
   for (const Input& input : inputs) guard.addInput(input.path);
-  for (const Stage& stage : job.stages) {
-    for (const std::string& path : {stage.model, stage.modelInfo, stage.labels})
-      guard.addInput(path);
-  }
+  for (const Stage& stage : job.stages) guard.addInputs(stage);
   guard.addOutput(job.outputs.json);
   guard.addOutput(job.outputs.csv);
   for (const Input& input : inputs) {

@@ -48,6 +48,13 @@ Ort::Env& environment() {
   return *kEnvironment;
 }
 
+/// A message may lead with the source file and the signature of the function that failed.
+std::string causeOf(const Ort::Exception& error) {
+  const std::string text = error.what();
+  const std::size_t end = text.find(") ", text.rfind(".cc:"));
+  return end == std::string::npos ? text : text.substr(end + 2);
+}
+
 class OrtRequest final : public Request {
  public:
   OrtRequest(const Network& network, std::shared_ptr<Ort::Session> session)
@@ -91,6 +98,7 @@ class OrtNetwork final : public Network {
         options_(sessionOptions(provider, options)),
         shareable_(provider != "cpu" || options.threads == 1),
         session_(openSession()) {
+    if (!options.inputShapes.empty()) fixShapes(options.inputShapes);
     device = provider == "cpu" ? provider : concat(provider, ":", options.device.index);
     for (const std::string& name : session_->GetInputNames()) {
       inputs.push_back(infoOf(name, session_->GetInputTypeInfo(inputs.size())));
@@ -111,7 +119,32 @@ class OrtNetwork final : public Network {
     return std::make_unique<OrtRequest>(*this, reuse ? session_ : openSession());
   }
 
+  void save(const std::filesystem::path& path) override {
+    Ort::SessionOptions saving = options_.Clone();
+    saving.SetOptimizedModelFilePath(path.c_str());
+    const Ort::Session saved(environment(), model_.c_str(), saving);
+  }
+
  private:
+  /// The runtime fixes axes by their symbolic names, which only a first session can tell.
+  void fixShapes(const std::map<std::string, Shape>& shapes) {
+    const std::vector<std::string> names = session_->GetInputNames();
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (!shapes.contains(names[i])) continue;
+      const Shape& wanted = shapes.at(names[i]);
+      const Ort::TypeInfo type = session_->GetInputTypeInfo(i);
+      const Shape declared = type.GetTensorTypeAndShapeInfo().GetShape();
+      const std::vector<const char*> symbols =
+          type.GetTensorTypeAndShapeInfo().GetSymbolicDimensions();
+      for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
+        if (wanted[axis] == declared.at(axis)) continue;
+        if (*symbols[axis] == 0) fail("axis ", axis, " of '", names[i], "' cannot be changed");
+        options_.AddFreeDimensionOverrideByName(symbols[axis], wanted[axis]);
+      }
+    }
+    session_ = openSession();
+  }
+
   std::shared_ptr<Ort::Session> openSession() const {
     return std::make_shared<Ort::Session>(environment(), model_.c_str(), options_);
   }
@@ -134,8 +167,8 @@ class OrtBackend final : public Backend {
     for (std::size_t i = 0;; ++i) {
       try {
         return std::make_unique<OrtNetwork>(model, providers[i], options);
-      } catch (const Ort::Exception&) {
-        if (i + 1 == providers.size()) throw;
+      } catch (const Ort::Exception& error) {
+        if (i + 1 == providers.size()) throw std::runtime_error(causeOf(error));
       }
     }
   }

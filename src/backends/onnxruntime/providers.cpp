@@ -72,6 +72,7 @@ Ort::SessionOptions sessionOptions(const std::string& provider, const LoadOption
   Ort::SessionOptions session;
   session.SetIntraOpNumThreads(options.threads);
   session.SetInterOpNumThreads(1);
+  if (options.compiled) session.SetGraphOptimizationLevel(ORT_DISABLE_ALL);
   // Idle threads must leave their cores to the video decoder.
   session.AddConfigEntry("session.force_spinning_stop", "1");
 
@@ -85,6 +86,11 @@ Ort::SessionOptions sessionOptions(const std::string& provider, const LoadOption
 #endif
 
   Options providerOptions;
+  if (options.halfPrecision) {
+    if (provider != "tensorrt" && provider != "migraphx")
+      fail("the ", provider, " provider has no fp16 mode");
+    providerOptions[provider == "tensorrt" ? "trt_fp16_enable" : "migraphx_fp16_enable"] = "1";
+  }
   for (const auto& [key, value] : options.runtimeOptions) {
     // The runtime's own keys all have a dot, as in "session.set_denormal_as_zero".
     if (key.find('.') != std::string::npos) {

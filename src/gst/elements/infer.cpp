@@ -34,6 +34,8 @@ class Infer final : public QueuedElement {
     properties.number("results", "The most results for a frame (0: all)", model.results, 0, 1000);
     properties.text("backend", "The inference runtime, or auto", model.backend);
     properties.text("device", "auto, cpu, gpu:0, a provider's name or a GPU's index", model.device);
+    properties.list("backend-options", "KEY=VALUE settings of the runtime, with commas",
+                    model.backendOptions);
     properties.number("batch-size", "Frames in one run of the model", model.batchSize, 1, 256);
     properties.number("batch-timeout", "Milliseconds to wait for a full batch",
                       model.batchTimeoutMs, 0, 10000);

@@ -85,6 +85,8 @@ class Source final : public Element {
   void declare(Properties& properties) override {
     properties.text("location", "A video or image file", location_);
     properties.text("source-id", "The source's name in records (unset: the location)", id_);
+    properties.number("decoder-threads", "For a software decoder (0: its own choice)", threads_, 0,
+                      64);
     properties.text(
         "audio-caps",
         "Adds the pad 'audio' if the file has sound: as it is stored if that fits these "
@@ -152,6 +154,7 @@ class Source final : public Element {
       g_object_set(decoder, "caps", caps.get(), nullptr);
     }
     g_signal_connect(decoder, "select-stream", G_CALLBACK(onSelectStream), this);
+    g_signal_connect(decoder, "element-added", G_CALLBACK(onElementAdded), this);
     g_signal_connect(decoder, "pad-added", G_CALLBACK(onPadAdded), this);
     GstElement* file = addElement(gst(), "filesrc", {{"location", location_}});
     link({file, decoder});
@@ -178,6 +181,13 @@ class Source final : public Element {
   static int onSelectStream(GstElement* /*decoder*/, GstStreamCollection* streams,
                             GstStream* stream, Source* self) {
     return guarded(self->gst(), 0, [&] { return self->select(streams, stream) ? 1 : 0; });
+  }
+
+  static void onElementAdded(GstElement* /*decoder*/, GstElement* added, Source* self) {
+    if (self->threads_ > 0 && g_str_has_prefix(G_OBJECT_TYPE_NAME(added), "avdec_") &&
+        g_object_class_find_property(G_OBJECT_GET_CLASS(added), "max-threads") != nullptr) {
+      g_object_set(added, "max-threads", static_cast<int>(self->threads_), nullptr);
+    }
   }
 
   static void onPadAdded(GstElement* /*decoder*/, GstPad* pad, Source* self) {
@@ -227,6 +237,7 @@ class Source final : public Element {
   std::string location_;
   std::string id_;
   std::string audioCaps_;
+  unsigned threads_ = 0;
 
   CapsRef keptAudio_;
   std::optional<StallWatch> watch_;

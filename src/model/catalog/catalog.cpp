@@ -3,45 +3,18 @@
 #include <glib.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "core/fail.hpp"
 #include "core/host.hpp"
-#include "core/owned.hpp"
+#include "core/partial_file.hpp"
 #include "core/text.hpp"
+#include "model/catalog/hub.hpp"
+#include "model/catalog/scripts.hpp"
 #include "model/readers/json.hpp"
 
 namespace vidette {
-namespace {
 
 namespace fs = std::filesystem;
-
-void runExporter(const std::string& script, const fs::path& weights, const fs::path& target) {
-  PartialFile partial(target);
-  const fs::path program = dataFolder() / "export" / script;
-  std::vector<const char*> command{"python3", program.c_str(), weights.c_str(),
-                                   partial.path().c_str(), nullptr};
-  char* errors = nullptr;
-  int status = 0;
-  const bool started =
-      g_spawn_sync(nullptr, const_cast<char**>(command.data()), nullptr, G_SPAWN_SEARCH_PATH,
-                   nullptr, nullptr, nullptr, &errors, &status, nullptr) != 0;
-  const Owned<char, g_free> messages(errors);
-  if (!started || status != 0) {
-    fail(program.string(), " failed; it needs python3 with numpy and onnx. ",
-         messages ? trim(messages.get()) : "");
-  }
-  partial.commit();
-}
-
-void writeFile(const fs::path& target, const std::string& text) {
-  PartialFile partial(target);
-  if (!(std::ofstream(partial.path()) << text << std::flush))
-    fail("cannot write ", target.string());
-  partial.commit();
-}
-
-}  // namespace
 
 fs::path CatalogEntry::file() const {
   constexpr std::size_t kDigits = 12;
@@ -53,14 +26,18 @@ void CatalogEntry::fetch(const Notify& notify) const {
   if (fs::exists(model)) return;
   const fs::path original =
       exporter.empty() ? model : fs::path(model).replace_extension(".weights");
-  writeFile(fs::path(model).replace_extension(".json"), modelInfo);
+  writeWholeFile(fs::path(model).replace_extension(".json"), modelInfo);
+  for (const RemoteFile& companion : companions)
+    download(companion, model.parent_path() / fs::path(companion.url).filename());
   if (!fs::exists(original)) {
     notify(concat("downloading ", name, " (", licence, ") from ", weights.url));
     download(weights, original);
   }
   if (!exporter.empty()) {
     notify(concat("exporting ", name, " to ONNX"));
-    runExporter(exporter, original, model);
+    PartialFile exported(model);
+    runExportScript(exporter, {original, exported.path()});
+    exported.commit();
     fs::remove(original);
   }
 }
@@ -74,9 +51,15 @@ std::vector<CatalogEntry> catalog() {
                        .task = json["task"].string(),
                        .licence = json["licence"].string(),
                        .weights = {json["url"].string(), json["sha256"].string()},
+                       .bytes = static_cast<std::uint64_t>(json["megabytes"].between(0, 1e6) * 1e6),
                        .exporter = json["exporter"] ? json["exporter"].string() : "",
                        .modelInfo = json["model_info"].dump(),
+                       .tested = json["tested"].boolean(),
                        .realTime = json["real_time"].boolean()});
+    if (!json["companions"]) continue;
+    for (const JsonValue& file : json["companions"].items()) {
+      entries.back().companions.push_back({file["url"].string(), file["sha256"].string()});
+    }
   }
   return entries;
 }
@@ -102,6 +85,7 @@ CatalogEntry fetchDefaultDetector(const Notify& notify) {
 
 fs::path locateModel(const std::string& model, const Notify& notify) {
   if (model.empty()) return fetchDefaultDetector(notify).file();
+  if (model.starts_with(kHubPrefix)) return fetchFromHub(model, notify);
   const fs::path path(model);
   if (fs::is_regular_file(path) || path.has_parent_path()) return path;
   std::vector<std::string> names;
@@ -112,6 +96,7 @@ fs::path locateModel(const std::string& model, const Notify& notify) {
     }
     names.push_back(entry.name);
   }
+  if (fs::exists(path)) return path;
   fail("the model '", model, "' is neither a file nor a name in the catalog (", join(names), ")");
 }
 

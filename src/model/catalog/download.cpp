@@ -1,15 +1,14 @@
 #include "model/catalog/download.hpp"
 
 #include <curl/curl.h>
-#include <fcntl.h>
 #include <glib.h>
-#include <unistd.h>
 
 #include <array>
 #include <fstream>
 
 #include "core/fail.hpp"
 #include "core/owned.hpp"
+#include "core/partial_file.hpp"
 
 namespace vidette {
 namespace {
@@ -30,7 +29,8 @@ struct Sink {
   }
 };
 
-void transfer(const std::string& url, Sink& sink) {
+void transfer(const RemoteFile& remote, Sink& sink) {
+  const std::string& url = remote.url;
   const Owned<CURL, curl_easy_cleanup> curl(curl_easy_init());
   std::array<char, CURL_ERROR_SIZE> detail{};
   const auto set = [&](CURLoption option, auto value) {
@@ -49,6 +49,10 @@ void transfer(const std::string& url, Sink& sink) {
   set(CURLOPT_ERRORBUFFER, detail.data());
   set(CURLOPT_WRITEFUNCTION, &Sink::write);
   set(CURLOPT_WRITEDATA, &sink);
+  if (!remote.token.empty()) {
+    set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    set(CURLOPT_XOAUTH2_BEARER, remote.token.c_str());
+  }
   // The curl program honours these, but the library does not. Company proxies need them.
   for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
     if (const char* bundle = g_getenv(variable)) set(CURLOPT_CAINFO, bundle);
@@ -62,36 +66,14 @@ void transfer(const std::string& url, Sink& sink) {
 
 }  // namespace
 
-PartialFile::PartialFile(std::filesystem::path target)
-    : target_(std::move(target)),
-      path_(concat(target_.string(), ".", getpid(), "-", g_random_int(), ".partial")) {
-  std::error_code error;
-  std::filesystem::create_directories(target_.parent_path(), error);
-  if (error) fail("cannot create ", target_.parent_path().string(), ": ", error.message());
-}
-
-PartialFile::~PartialFile() {
-  std::error_code ignored;
-  std::filesystem::remove(path_, ignored);
-}
-
-void PartialFile::commit() {
-  // Synced first, or a power cut could leave the final name on an empty file.
-  if (const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
-    fsync(file);
-    close(file);
-  }
-  std::filesystem::rename(path_, target_);
-}
-
 void download(const RemoteFile& remote, const std::filesystem::path& target) {
   PartialFile partial(target);
   Sink sink{std::ofstream(partial.path(), std::ios::binary)};
-  if (sink.file) transfer(remote.url, sink);
+  if (sink.file) transfer(remote, sink);
   sink.file.close();
   if (!sink.file) fail("cannot write to ", target.parent_path().string(), ": ", g_strerror(errno));
   const std::string found = g_checksum_get_string(sink.checksum.get());
-  if (found != remote.sha256) {
+  if (!remote.sha256.empty() && found != remote.sha256) {
     fail<DownloadError>(remote.url, " has the SHA-256 ", found, "; expected ", remote.sha256);
   }
   partial.commit();

@@ -1,11 +1,11 @@
-#include <array>
-
+#include "model/readers/label_file.hpp"
+#include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
 
 namespace vidette {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kFamilyOfType{{
+constexpr Names<std::string_view, 8> kFamilyOfType{{
     {"detr", "detr"},
     {"table-transformer", "detr"},
     {"yolos", "detr"},
@@ -16,44 +16,102 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kFamilyOf
     {"rt_detr_v2", "rt-detr"},
 }};
 
-void readConfig(const JsonValue& config, const std::string& origin, Description& facts) {
-  if (!config.isObject() || !config["model_type"].isString()) return;
+int side(const JsonValue& value) {
+  return value.integer(1, kMaxInputSide);
+}
+
+void readTimm(const JsonValue& config, Description& facts) {
+  const JsonValue pretrained = config["pretrained_cfg"];
+  const std::string& origin = config.origin();
+  facts.family.offer("classification", origin);
+  if (config["label_names"]) facts.labels.offer(labelsFrom(config["label_names"]), origin);
+  const std::vector<JsonValue> size = pretrained["input_size"].items();
+  if (size.size() != 3) pretrained["input_size"].refuse("channels, height and width");
+  facts.inputSize.offer({.size = {side(size[2]), side(size[1])}}, origin);
+  facts.normalization.offer(
+      normalizationFrom(pretrained["none"], pretrained["mean"], pretrained["std"]), origin);
+  const auto is = [&](const char* key, const char* value) {
+    return pretrained[key] && pretrained[key].string() == value;
+  };
+  facts.filter.offer(
+      is("interpolation", "bicubic") ? Filter::SmoothBicubic : Filter::SmoothBilinear, origin);
+  facts.resize.offer(is("crop_mode", "squash") ? Resize::Stretch : Resize::CenterCrop, origin);
+  if (pretrained["crop_pct"])
+    facts.cropFraction.offer(pretrained["crop_pct"].between(0.1, 1), origin);
+}
+
+void readConfig(const JsonValue& config, Description& facts) {
+  if (!config.isObject()) return;
+  if (config["pretrained_cfg"]) return readTimm(config, facts);
+  if (!config["model_type"].isString()) return;
+  const std::string& origin = config.origin();
   for (const auto& [type, family] : kFamilyOfType) {
     if (config["model_type"].string() == type) facts.family.offer(std::string(family), origin);
+  }
+  if (config["architectures"].dump().find("ForImageClassification") != std::string::npos) {
+    facts.family.offer("classification", origin);
   }
   if (config["id2label"]) facts.labels.offer(labelsFrom(config["id2label"]), origin);
 }
 
-void readPreprocessor(const JsonValue& config, const std::string& origin, Description& facts) {
-  const auto side = [](const JsonValue& value) { return value.integer(1, kMaxInputSide); };
-  const auto enabled = [&](const char* key) { return !config[key] || config[key].boolean(); };
-
-  const JsonValue size = config["size"];
-  if (size.isNumber() && config["max_size"]) {
-    facts.inputSize.offer({.edges = {side(size), side(config["max_size"])}}, origin);
-  } else if (size.isObject() && size["height"]) {
-    facts.inputSize.offer({.size = {side(size["width"]), side(size["height"])}}, origin);
-  } else if (size.isObject() && size["longest_edge"]) {
-    facts.inputSize.offer({.edges = {side(size["shortest_edge"]), side(size["longest_edge"])}},
-                          origin);
+/// A bare number, or the first of these members.
+std::optional<int> lengthOf(const JsonValue& size, std::initializer_list<const char*> keys) {
+  if (size.isNumber()) return side(size);
+  for (const char* key : keys) {
+    if (size[key]) return side(size[key]);
   }
+  return std::nullopt;
+}
 
+void readSize(const JsonValue& config, Description& facts) {
+  const std::string& origin = config.origin();
+  const JsonValue size = config["size"];
+  const std::optional<int> height = lengthOf(size, {"height", "shortest_edge", "max_height"});
+  if (!height) return;
+  const int width = lengthOf(size, {"width", "max_width"}).value_or(*height);
+  const JsonValue longest = size.isObject() ? size["longest_edge"] : config["max_size"];
+  if (longest) return facts.inputSize.offer({.edges = {*height, side(longest)}}, origin);
+
+  Size input{width, *height};
+  constexpr int kNeverCroppedFrom = 384;  // ConvNeXt's processor, which ResNets use too.
+  if (config["do_center_crop"] && config["do_center_crop"].boolean() && config["crop_size"]) {
+    input = {lengthOf(config["crop_size"], {"width"}).value_or(width),
+             lengthOf(config["crop_size"], {"height"}).value_or(*height)};
+    facts.resize.offer(Resize::CenterCrop, origin);
+    facts.cropFraction.offer(
+        std::min(static_cast<float>(input.height) / static_cast<float>(*height), 1.0F), origin);
+  } else if (config["crop_pct"] && *height < kNeverCroppedFrom) {
+    facts.resize.offer(Resize::CenterCrop, origin);
+    facts.cropFraction.offer(config["crop_pct"].between(0.1, 1), origin);
+  }
+  facts.inputSize.offer({.size = input}, origin);
+}
+
+void readPreprocessor(const JsonValue& config, Description& facts) {
+  const auto enabled = [&](const char* key) { return !config[key] || config[key].boolean(); };
+  readSize(config, facts);
   Normalization normalization =
       normalizationFrom(config["rescale_factor"], config["image_mean"], config["image_std"]);
   // RT-DETR's file carries a mean and a deviation that it does not use.
   if (!enabled("do_normalize")) normalization = {normalization.scale};
   if (!enabled("do_rescale")) normalization.scale = 1;
-  facts.normalization.offer(normalization, origin);
+  facts.normalization.offer(normalization, config.origin());
+  if (config["do_flip_channel_order"] && enabled("do_flip_channel_order"))
+    facts.order.offer(ChannelOrder::Bgr, config.origin());
+
+  constexpr int kPillowBicubic = 3;
+  const bool bicubic = config["resample"] && config["resample"].number() == kPillowBicubic;
+  facts.filter.offer(bicubic ? Filter::SmoothBicubic : Filter::SmoothBilinear, config.origin());
 }
 
 }  // namespace
 
 void readHuggingFace(const std::filesystem::path& folder, Description& facts) {
   if (const auto path = folder / "config.json"; std::filesystem::exists(path)) {
-    readConfig(JsonValue::read(path, "model config"), path.string(), facts);
+    readConfig(JsonValue::read(path, "model config"), facts);
   }
   if (const auto path = folder / "preprocessor_config.json"; std::filesystem::exists(path)) {
-    readPreprocessor(JsonValue::read(path, "preprocessor config"), path.string(), facts);
+    readPreprocessor(JsonValue::read(path, "preprocessor config"), facts);
   }
 }
 

@@ -11,17 +11,36 @@ namespace vidette {
 
 using nlohmann::json;
 
+namespace {
+
+int depthOf(std::string_view text) {
+  int depth = 0;
+  int deepest = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '[' || text[i] == '{') deepest = std::max(deepest, ++depth);
+    if (text[i] == ']' || text[i] == '}') --depth;
+    if (text[i] == '"') {
+      for (++i; i < text.size() && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
+    } else if (text[i] == '/') {
+      i = std::min(
+          text.substr(i).starts_with("/*") ? text.find("*/", i + 2) + 1 : text.find('\n', i),
+          text.size());
+      if (i == 0) break;  // The comment never ends.
+    }
+  }
+  return deepest;
+}
+
+}  // namespace
+
 JsonValue::JsonValue(std::shared_ptr<const json> value, std::string origin, std::string key)
     : value_(std::move(value)), origin_(std::move(origin)), key_(std::move(key)) {}
 
 JsonValue JsonValue::parse(std::string_view text, const std::string& origin) {
-  const auto limitDepth = [&](int depth, json::parse_event_t, const json&) {
-    constexpr int kMaxDepth = 32;
-    if (depth > kMaxDepth) fail(origin, " is nested more than ", kMaxDepth, " deep");
-    return true;
-  };
+  // The parser's own callback would take quadratic time on a long list of objects.
+  if (depthOf(text) > kMaxDepth) fail(origin, " is nested more than ", kMaxDepth, " deep");
   try {
-    return {std::make_shared<json>(json::parse(text, limitDepth, true, true)), origin, ""};
+    return {std::make_shared<json>(json::parse(text, nullptr, true, true)), origin, ""};
   } catch (const json::exception& error) {
     const std::string_view what = error.what();
     constexpr std::size_t kMaxLength = 300;
@@ -100,6 +119,31 @@ int JsonValue::integer(int least, int most) const {
   return static_cast<int>(value);
 }
 
+std::string JsonValue::text() const {
+  return isNumber() || (value_ && value_->is_boolean()) ? dump() : string();
+}
+
+float JsonValue::between(double least, double most) const {
+  if (!isNumber() || number() < least || number() > most)
+    refuse(concat("a number from ", least, " to ", most));
+  return static_cast<float>(number());
+}
+
+std::vector<float> JsonValue::numbers(std::size_t count) const {
+  if (!isArray() || value_->size() != count) refuse(concat("a list of ", count, " numbers"));
+  std::vector<float> values;
+  for (const JsonValue& item : items()) values.push_back(static_cast<float>(item.number()));
+  return values;
+}
+
+void JsonValue::allowOnly(const std::vector<std::string>& known) const {
+  if (!*this) return;
+  for (const std::string& key : keys()) {
+    if (std::ranges::count(known, key) == 0)
+      fail(origin_, ": ", key_, " has the key '", excerpt(key), "'; expected ", join(known));
+  }
+}
+
 Triple JsonValue::triple() const {
   const std::vector<JsonValue> values = isArray() ? items() : std::vector{*this};
   if (values.size() != 1 && values.size() != 3) refuse("one number or three");
@@ -111,12 +155,13 @@ Triple JsonValue::triple() const {
 }
 
 std::string JsonValue::dump() const {
-  return value_ ? value_->dump(2) : "null";
+  return value_ ? value_->dump(2, ' ', false, json::error_handler_t::replace) : "null";
 }
 
 void JsonValue::refuse(std::string_view expected) const {
   fail(origin_, ": ", key_.empty() ? "the content" : key_, " is ",
-       value_ ? excerpt(value_->dump()) : "missing", "; expected ", expected);
+       value_ ? excerpt(value_->dump(-1, ' ', false, json::error_handler_t::replace)) : "missing",
+       "; expected ", expected);
 }
 
 }  // namespace vidette

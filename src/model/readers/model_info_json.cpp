@@ -1,29 +1,13 @@
-#include <array>
-
-#include "core/text.hpp"
+#include "model/readers/label_file.hpp"
+#include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
 
 namespace vidette {
 namespace {
 
-template <typename T>
-using Names = std::initializer_list<std::pair<const char*, T>>;
-
-template <typename T>
-T choice(const JsonValue& json, Names<T> names) {
-  std::vector<std::string> known;
-  for (const auto& [name, value] : names) {
-    if (lowercase(json.string()) == lowercase(name)) return value;
-    known.emplace_back(name);
-  }
-  json.refuse("one of " + join(known));
-}
-
-void readShape(const JsonValue& input, const std::string& origin, Description& facts) {
-  if (input["format"]) {
-    facts.layout.offer(
-        choice<Layout>(input["format"], {{"NCHW", Layout::Nchw}, {"NHWC", Layout::Nhwc}}), origin);
-  }
+void readShape(const JsonValue& input, Description& facts) {
+  const std::string& origin = input.origin();
+  if (input["format"]) facts.layout.offer(choice(input["format"], kLayouts), origin);
   if (const JsonValue edges = input["edges"]) {
     facts.inputSize.offer({.edges = {edges["shortest"].integer(1, kMaxInputSide),
                                      edges["longest"].integer(1, kMaxInputSide)}},
@@ -39,61 +23,69 @@ void readShape(const JsonValue& input, const std::string& origin, Description& f
   }
 }
 
-void readPixels(const JsonValue& input, const std::string& origin, Description& facts) {
-  if (const JsonValue order = input["channel_order"]) {
-    facts.order.offer(
-        choice<ChannelOrder>(order, {{"RGB", ChannelOrder::Rgb}, {"BGR", ChannelOrder::Bgr}}),
-        origin);
-  }
-  if (const JsonValue resize = input["resize"]) {
-    facts.resize.offer(choice<Resize>(resize, {{"stretch", Resize::Stretch},
-                                               {"center-crop", Resize::CenterCrop},
-                                               {"letterbox", Resize::Letterbox},
-                                               {"letterbox-top-left", Resize::LetterboxTopLeft}}),
-                       origin);
-  }
-  if (input["letterbox"]) {
+void readPixels(const JsonValue& input, Description& facts) {
+  const std::string& origin = input.origin();
+  if (input["channel_order"]) facts.order.offer(choice(input["channel_order"], kOrders), origin);
+  if (input["resize"]) facts.resize.offer(choice(input["resize"], kResizes), origin);
+  if (input["letterbox"])
     facts.resize.offer(input["letterbox"].boolean() ? Resize::Letterbox : Resize::Stretch, origin);
-  }
+  if (input["filter"]) facts.filter.offer(choice(input["filter"], kFilters), origin);
+  if (input["crop_fraction"])
+    facts.cropFraction.offer(input["crop_fraction"].between(0.1, 1), origin);
+  if (input["padding"]) facts.padding.offer(input["padding"].between(0, 255), origin);
+  if (input["normalization"])
+    facts.normalization.offer(choice(input["normalization"], kNormalizations), origin);
   if (input["scale"] || input["mean"] || input["std"]) {
     facts.normalization.offer(normalizationFrom(input["scale"], input["mean"], input["std"]),
                               origin);
   }
-  if (input["padding"])
-    facts.padding.offer(static_cast<float>(input["padding"].integer(0, 255)), origin);
 }
 
-Labels readLabels(const JsonValue& json, const std::filesystem::path& folder) {
+void readOutput(const JsonValue& output, Description& facts) {
+  const std::string& origin = output.origin();
+  if (output["num_classes"])
+    facts.classCount.offer(output["num_classes"].integer(1, kMaxClasses), origin);
+  if (output["top_k"]) facts.topK.offer(output["top_k"].integer(1, kMaxClasses), origin);
+  if (output["softmax"]) facts.softmax.offer(output["softmax"].boolean(), origin);
+  if (output["anchors"]) facts.anchors.offer(output["anchors"].numbers(kAnchorValues), origin);
+}
+
+Labels labelsIn(const JsonValue& json, const std::filesystem::path& folder) {
   if (!json.isString()) return labelsFrom(json);
   if (json.string() == "coco") return Labels::coco();
   if (json.string() == "coco-91") return Labels::cocoById();
-  return Labels::read(folder / json.string());
+  return readLabels(folder / json.string());
 }
 
 }  // namespace
 
 bool isModelInfo(const JsonValue& json) {
-  return json.isObject() && (json["task_type"] || json["adapter"] || json["family"] ||
-                             json["input"].isObject() || json["labels"]);
+  return json.isObject() &&
+         (json["task_type"] || json["adapter"] || json["family"] || json["input"].isObject() ||
+          json["output"].isObject() || json["labels"]);
 }
 
-void readModelInfo(const JsonValue& json, const std::filesystem::path& path, Description& facts) {
-  if (!isModelInfo(json)) json.refuse("a model-info, with family, input or labels");
-  const std::string origin = path.string();
-  if (json["task_type"]) facts.task.offer(json["task_type"].string(), origin);
-  for (const char* key : {"family", "adapter"}) {
-    if (json[key]) facts.family.offer(lowercase(json[key].string()), origin);
-  }
-  if (const JsonValue labels = json["labels"]; labels && !facts.labels.value) {
-    facts.labels.offer(readLabels(labels, path.parent_path()), origin);
-  }
-  if (const JsonValue count = json["output"]["num_classes"]) {
-    facts.classCount.offer(count.integer(1, kMaxClasses), origin);
-  }
+void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, Description& facts) {
+  if (!isModelInfo(json)) json.refuse("a model-info, with family, input, output or labels");
+  const std::string& origin = json.origin();
   const JsonValue input = json["input"];
+  // A misspelt key here would silently change every result.
+  input.allowOnly({"name", "shape", "edges", "format", "channel_order", "resize", "letterbox",
+                   "filter", "crop_fraction", "padding", "normalization", "scale", "mean", "std",
+                   "dtype", "type"});
+  for (const char* key : {"family", "adapter"}) {
+    if (json[key]) facts.family.offer(lowercase(trim(json[key].string())), origin);
+  }
+  if (json["task_type"]) facts.task.offer(lowercase(trim(json["task_type"].string())), origin);
+  if (json["labels"] && !facts.labels.value)
+    facts.labels.offer(labelsIn(json["labels"], folder), origin);
   if (input["name"]) facts.inputName.offer(input["name"].string(), origin);
-  readShape(input, origin, facts);
-  readPixels(input, origin, facts);
+  readShape(input, facts);
+  readPixels(input, facts);
+  readOutput(json["output"], facts);
+  // In the AMD framework's files, which always have these two, no normalisation means 0 to 1.
+  if (json["task_type"] && input["shape"] && facts.task.value == "classification")
+    facts.normalization.offer(kZeroToOne, origin);
 }
 
 }  // namespace vidette

@@ -52,7 +52,7 @@ void copyString(std::string_view& rest, std::string& json) {
 }
 
 void copyWord(std::string_view& rest, std::string& json) {
-  const std::string word(rest.substr(0, rest.find_first_of(",:]}) ")));
+  const std::string word(rest.substr(0, rest.find_first_of(",:]}) \n")));
   rest.remove_prefix(word.size());
   if (trim(rest).starts_with(':')) {
     json += '"' + word + '"';

@@ -10,17 +10,37 @@
 
 namespace vidette {
 
+/// Everything that the user's files, the files beside the model and the model itself say.
+/// `modelInfo` is a path or JSON text. Either it or `labels` may be empty.
+Description gatherFacts(const Network& network, const std::filesystem::path& file,
+                        const std::string& modelInfo, const std::string& labels);
+
 /// Whether a JSON file is a model-info, and not something else that shares the model's name.
 bool isModelInfo(const JsonValue& json);
-void readModelInfo(const JsonValue& json, const std::filesystem::path& path, Description& facts);
+/// Paths in it are relative to `folder`.
+void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, Description& facts);
+/// A model-info that states every fact that is known.
+std::string writeModelInfo(const Description& facts);
+
+bool isModelProc(const JsonValue& json);
+/// DL Streamer's description of a model.
+void readModelProc(const JsonValue& json, const std::filesystem::path& folder, Description& facts);
+
+/// GStreamer's own .modelinfo.
+void readGstModelInfo(const std::filesystem::path& path, Description& facts);
 
 /// Reads config.json and preprocessor_config.json from a folder, where they exist.
 void readHuggingFace(const std::filesystem::path& folder, Description& facts);
 
-void readUltralytics(const KeyValues& metadata, const std::string& origin, Description& facts);
+/// Reads the metadata that Ultralytics writes into every kind of export.
+void readUltralytics(const JsonValue& metadata, Description& facts);
+/// The same from an ONNX file, where each value is a Python literal.
+void readUltralytics(const KeyValues& metadata, Description& facts);
 
-/// Reads a list of names, or an object from ids to names.
-Labels labelsFrom(const JsonValue& json);
+/// Reads the standard metadata of a .tflite file, and the files that are packed into it.
+void readTflite(const std::filesystem::path& path, Description& facts);
+/// Sets the tensors' quantisation and dynamic axes from the file: not every runtime tells them.
+void readTfliteTensors(const std::filesystem::path& path, Network& network);
 
 /// Reads a normalisation whose absent parts are 1/255, 0 and 1.
 Normalization normalizationFrom(const JsonValue& scale, const JsonValue& mean,

@@ -1,27 +1,47 @@
+#include "model/readers/label_file.hpp"
+#include "model/readers/names.hpp"
 #include "model/readers/python_literal.hpp"
 #include "model/readers/readers.hpp"
 
 namespace vidette {
+namespace {
 
-void readUltralytics(const KeyValues& metadata, const std::string& origin, Description& facts) {
-  const auto literal = [&](const std::string& key) {
-    return JsonValue::parse(pythonLiteralToJson(metadata.at(key)), "'" + key + "' in " + origin);
-  };
-  if (metadata.contains("names") && !facts.labels.value) {
-    facts.labels.offer(labelsFrom(literal("names")), origin);
-  }
-  if (metadata.contains("imgsz")) {
-    const JsonValue size = literal("imgsz");
+constexpr Names<std::string_view, 4> kTasks{{{"detect", "detection"},
+                                             {"classify", "classification"},
+                                             {"segment", "instance-segmentation"},
+                                             {"obb", "oriented detection"}}};
+
+}  // namespace
+
+void readUltralytics(const JsonValue& metadata, Description& facts) {
+  if (!metadata.isObject()) return;
+  const std::string& origin = metadata.origin();
+  if (metadata["names"]) facts.labels.offer(labelsFrom(metadata["names"]), origin);
+  if (const JsonValue size = metadata["imgsz"]) {
     const std::vector<JsonValue> sides = size.isArray() ? size.items() : std::vector{size};
     if (sides.empty()) size.refuse("a height and a width");
     facts.inputSize.offer(
         {.size = {sides.back().integer(1, kMaxInputSide), sides.front().integer(1, kMaxInputSide)}},
         origin);
   }
-  if (metadata.contains("task")) {
-    const std::string& task = metadata.at("task");
-    facts.task.offer(task == "detect" ? "detection" : task, origin);
+  if (!metadata["task"]) return;
+  std::string task = metadata["task"].string();
+  for (const auto& [theirs, ours] : kTasks) task = task == theirs ? std::string(ours) : task;
+  if (!facts.family.value) facts.task.offer(task, origin);
+  if (task == "classification") {
+    facts.normalization.offer(kZeroToOne, origin);
+    facts.resize.offer(Resize::CenterCrop, origin);
+    facts.filter.offer(Filter::SmoothBilinear, origin);
   }
+}
+
+void readUltralytics(const KeyValues& metadata, Description& facts) {
+  if (!metadata.contains("names")) return;
+  std::string literal = "{'names': " + metadata.at("names");
+  if (metadata.contains("imgsz")) literal += ", 'imgsz': " + metadata.at("imgsz");
+  if (metadata.contains("task")) literal += ", 'task': '" + metadata.at("task") + "'";
+  readUltralytics(JsonValue::parse(pythonLiteralToJson(literal + "}"), "the model's metadata"),
+                  facts);
 }
 
 }  // namespace vidette

@@ -1,0 +1,70 @@
+#include <format>
+#include <iostream>
+
+#include "commands.hpp"
+#include "console.hpp"
+
+namespace vidette::cli {
+
+int list() {
+  constexpr std::string_view kRow = "{:<16} {:<15} {:>7}  {:<11} {}{}\n";
+  std::cout << std::format(kRow, "NAME", "TASK", "SIZE", "LICENCE", "STATE", "");
+  for (const CatalogModel& model : listModels()) {
+    std::cout << std::format(kRow, printable(model.name), printable(model.task),
+                             std::format("{} MB", model.downloadBytes / 1'000'000),
+                             printable(model.licence), model.cached ? "cached" : "to download",
+                             model.tested ? "" : "; this file is untested");
+  }
+  return kSuccess;
+}
+
+int pull(const std::vector<std::string>& names) {
+  int status = kSuccess;
+  for (const std::string& name : names) {
+    try {
+      std::cout << pullModel(name, printNote) << "\n";
+    } catch (const UsageError&) {
+      throw;
+    } catch (const Error& error) {
+      printMessage("error", error.what());
+      status = kFailure;
+    }
+  }
+  return status;
+}
+
+int convert(const std::string& checkpoint, const std::string& folder) {
+  std::cout << exportModel(checkpoint, folder) << "\n";
+  return kSuccess;
+}
+
+int inspect(const InspectJob& job) {
+  const ModelReport report = inspectModel(job, printNote);
+  for (const ModelReport::Fact& fact : report.facts) {
+    const std::string value = printable(fact.value);
+    std::cout << std::format(
+        "{:<14} {}\n", fact.name,
+        fact.origin.empty() ? value : std::format("{:<34} ({})", value, printable(fact.origin)));
+  }
+  std::cout.flush();
+  if (!report.problem.empty()) throw Error(report.problem);
+  return kSuccess;
+}
+
+int compile(const CompileJob& job) {
+  const std::string backend = compileModel(job, printNote);
+  std::cerr << std::format("Wrote {} and its manifest, for {} on this machine\n",
+                           printable(job.output), backend);
+  return kSuccess;
+}
+
+int evaluate(const EvalJob& job) {
+  for (const Metric& metric : evaluateModel(job, printNote)) {
+    std::cout << std::format(
+        "{:<10} {}\n", metric.name,
+        metric.value < 0 ? "    -" : std::format("{:5.2f}", 100 * metric.value));
+  }
+  return kSuccess;
+}
+
+}  // namespace vidette::cli

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "vidette/error.hpp"
+#include "vidette/job.hpp"
+
+// What `vidette models`, `inspect`, `compile` and `eval` do.
+
+namespace vidette {
+
+/// Takes a sentence for the user, such as what is being downloaded.
+using NoteCallback = std::function<void(const std::string&)>;
+
+struct CatalogModel {
+  std::string name{};
+  std::string task{};
+  std::string licence{};
+  std::uint64_t downloadBytes = 0;
+  bool tested = false;  ///< The project has run these very weights.
+  bool cached = false;
+};
+
+VIDETTE_API std::vector<CatalogModel> listModels();
+
+/// Downloads a name in the catalog, or hf:OWNER/REPO, unless it is cached. Returns its file.
+VIDETTE_API std::string pullModel(const std::string& name, const NoteCallback& note);
+
+/// Converts a Hugging Face or timm checkpoint (hf:OWNER/REPO or a folder), or an Ultralytics .pt
+/// file, to ONNX in a folder. It installs PyTorch into the cache on first use. Returns the file.
+VIDETTE_API std::string exportModel(const std::string& checkpoint, const std::string& folder);
+
+struct InspectJob {
+  Stage stage{};
+  std::string writeModelInfo{};  ///< A file for an editable model-info.
+  std::string sample{};          ///< An image or a video, whose first frame becomes an input...
+  std::string dumpInput{};       ///< ...and a PNG file to show that input in.
+};
+
+struct ModelReport {
+  struct Fact {
+    std::string name{};
+    std::string value{};
+    std::string origin{};  ///< Where it came from, if that is not plain.
+  };
+
+  std::vector<Fact> facts{};
+  std::string problem{};  ///< Why the model, which loads, cannot be run on video. Else empty.
+};
+
+VIDETTE_API ModelReport inspectModel(const InspectJob& job, const NoteCallback& note);
+
+struct CompileJob {
+  Stage stage{};
+  std::string output{};            ///< Ends in .vdtm. Its manifest is written beside it.
+  int batch = 0;                   ///< 0 keeps the model's.
+  std::string precision = "fp32";  ///< Or "fp16", which changes only the inside of the model.
+  std::vector<std::string> inputShapes{};  ///< Each NAME:D1,D2,...
+};
+
+/// Stores a model as a backend has prepared it for this machine. Returns the backend's name.
+VIDETTE_API std::string compileModel(const CompileJob& job, const NoteCallback& note);
+
+struct EvalJob {
+  Stage stage{};              ///< Its confidence is 0.001 unless it is set.
+  std::string annotations{};  ///< COCO's JSON.
+  std::string images{};       ///< The folder. By default "images" beside the annotations.
+};
+
+struct Metric {
+  std::string name{};
+  double value = 0;  ///< From 0 to 1, or -1 where no true box counts.
+};
+
+/// COCO's twelve box metrics, mAP first.
+VIDETTE_API std::vector<Metric> evaluateModel(const EvalJob& job, const NoteCallback& note);
+
+}  // namespace vidette

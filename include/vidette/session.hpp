@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vidette/error.hpp"
+#include "vidette/tensor.hpp"
+
+namespace vidette {
+
+struct SessionOptions {
+  std::string backend = "auto";  ///< The first that loads the model.
+  std::string device = "auto";
+  std::vector<std::string> backendOptions{};  ///< Each KEY=VALUE.
+  int threads = 0;                            ///< 0 uses every core.
+};
+
+/// Runs any model on tensors, without preprocessing or decoding. Use one per thread.
+class VIDETTE_API Session {
+ public:
+  /// `model` is a file, a name in the catalog, or hf:OWNER/REPO.
+  explicit Session(const std::string& model, const SessionOptions& options = {});
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  const std::string& backend() const;
+  /// Axes of any length are kDynamic.
+  const std::vector<TensorInfo>& inputs() const;
+  const std::vector<TensorInfo>& outputs() const;
+
+  /// Takes a tensor for each input, matched by name. Throws UsageError if they do not fit.
+  std::vector<OwnedTensor> run(std::span<const OwnedTensor> inputs);
+
+ private:
+  struct Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,210 @@
+#include "backends/backend.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <fstream>
+#include <openvino/core/version.hpp>
+#include <openvino/runtime/core.hpp>
+
+#include "core/fail.hpp"
+
+namespace vidette::openvino {
+namespace {
+
+using ov::element::Type_t;
+
+constexpr std::array<std::pair<DataType, Type_t>, 11> kTypes{{
+    {DataType::Int8, Type_t::i8},
+    {DataType::Uint8, Type_t::u8},
+    {DataType::Int16, Type_t::i16},
+    {DataType::Uint16, Type_t::u16},
+    {DataType::Int32, Type_t::i32},
+    {DataType::Uint32, Type_t::u32},
+    {DataType::Int64, Type_t::i64},
+    {DataType::Uint64, Type_t::u64},
+    {DataType::Float16, Type_t::f16},
+    {DataType::Float32, Type_t::f32},
+    {DataType::Bool, Type_t::boolean},
+}};
+
+/// Never destroyed: networks may outlive this library's statics.
+ov::Core& core() {
+  static auto* const kCore = new ov::Core();
+  return *kCore;
+}
+
+std::string withCase(std::string text, int (*change)(int)) {
+  for (char& letter : text) letter = static_cast<char>(change(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+/// The runtime's messages are a trail of source files, with the cause at the end.
+template <typename Body>
+auto translatingErrors(const Body& body) {
+  try {
+    return body();
+  } catch (const ov::Exception& error) {
+    std::istringstream lines(error.what());
+    std::string cause;
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with("Exception from") && !line.starts_with("Check '")) cause += line + " ";
+    }
+    constexpr std::size_t kMaxLength = 400;
+    throw std::runtime_error(
+        cause.substr(0, std::min(cause.find_last_not_of(' ') + 1, kMaxLength)));
+  }
+}
+
+TensorInfo infoOf(const ov::Output<const ov::Node>& port) {
+  // A tensor has every name that was ever given to it. The node keeps the file's own.
+  const std::string own = port.get_node()->get_friendly_name();
+  TensorInfo info{own.substr(0, own.find("/sink_port"))};
+  if (!port.get_names().empty() && !port.get_names().contains(info.name))
+    info.name = port.get_any_name();
+
+  const auto* found = std::ranges::find(kTypes, Type_t(port.get_element_type()),
+                                        &decltype(kTypes)::value_type::second);
+  if (found == kTypes.end()) {
+    fail("the tensor '", info.name, "' is ", port.get_element_type(),
+         "; expected an integer, float16 or float32");
+  }
+  info.type = found->first;
+  if (port.get_partial_shape().rank().is_dynamic()) return info;
+  for (const ov::Dimension& extent : port.get_partial_shape()) {
+    info.shape.push_back(extent.is_static() ? extent.get_length() : kDynamic);
+  }
+  return info;
+}
+
+class OvRequest final : public Request {
+ public:
+  OvRequest(const Network& network, ov::InferRequest request)
+      : network_(network), request_(std::move(request)) {}
+
+  std::vector<Tensor> run(std::span<const Tensor> inputs) override {
+    return translatingErrors([&] {
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const TensorInfo& info = inputs[i].info;
+        const Type_t type =
+            std::ranges::find(kTypes, info.type, &decltype(kTypes)::value_type::first)->second;
+        request_.set_input_tensor(
+            i, ov::Tensor(type, ov::Shape(info.shape.begin(), info.shape.end()), inputs[i].data));
+      }
+      request_.infer();
+      std::vector<Tensor> tensors;
+      for (const TensorInfo& info : network_.outputs) {
+        ov::Tensor output = request_.get_output_tensor(tensors.size());
+        const ov::Shape shape = output.get_shape();
+        tensors.emplace_back(info, output.data()).info.shape.assign(shape.begin(), shape.end());
+      }
+      return tensors;
+    });
+  }
+
+ private:
+  const Network& network_;
+  ov::InferRequest request_;
+};
+
+std::string deviceFor(const Device& device) {
+  // Listing devices loads every plugin, so the CPU does without it.
+  if (device.kind == "cpu") return "CPU";
+  if (device.kind == "auto" && !std::filesystem::exists("/dev/dri")) return "CPU";
+  const std::string kind = device.kind == "auto" ? "GPU" : withCase(device.kind, std::toupper);
+  std::string names;
+  for (const std::string& name : core().get_available_devices()) {
+    if (name == concat(kind, ".", device.index) || (name == kind && device.index == 0)) return name;
+    names += " " + withCase(name, std::tolower);
+  }
+  if (device.kind == "auto") return "CPU";
+  fail("no device '", device.kind, "' here; OpenVINO has:", names);
+}
+
+ov::AnyMap propertiesFor(const std::string& device, const LoadOptions& options) {
+  ov::AnyMap properties(options.runtimeOptions.begin(), options.runtimeOptions.end());
+  if (options.halfPrecision) {
+    if (std::ranges::count(core().get_property(device, ov::device::capabilities), "FP16") == 0) {
+      fail("this ", device, " cannot compute in fp16");
+    }
+    properties.insert(ov::hint::inference_precision(ov::element::f16));
+  }
+  if (device != "CPU") return properties;
+  // Left alone, newer CPUs compute in bfloat16, and results differ from the training tool's.
+  properties.insert(ov::hint::inference_precision(ov::element::f32));
+  properties.insert(ov::num_streams(options.requests));
+  properties.insert(ov::inference_num_threads(options.requests * options.threads));
+  properties.insert(ov::hint::enable_cpu_pinning(false));  // The video decoder needs cores too.
+  return properties;
+}
+
+class OvNetwork final : public Network {
+ public:
+  OvNetwork(const std::filesystem::path& path, const LoadOptions& options) {
+    const std::string target = deviceFor(options.device);
+    const ov::AnyMap properties = propertiesFor(target, options);
+    device = withCase(target, std::tolower);
+    std::ranges::replace(device, '.', ':');
+    if (options.compiled) {
+      std::ifstream file(path, std::ios::binary);
+      compiled_ = core().import_model(file, target, properties);
+    } else {
+      const std::shared_ptr<ov::Model> model = core().read_model(path);
+      std::map<std::string, ov::PartialShape> shapes;
+      for (const auto& [name, shape] : options.inputShapes) shapes[name] = ov::PartialShape(shape);
+      if (!shapes.empty()) model->reshape(shapes);
+      readMetadata(*model);
+      compiled_ = core().compile_model(model, target, properties);
+    }
+    for (const auto& port : compiled_.inputs()) inputs.push_back(infoOf(port));
+    for (const auto& port : compiled_.outputs()) outputs.push_back(infoOf(port));
+  }
+
+  std::unique_ptr<Request> createRequest() override {
+    return std::make_unique<OvRequest>(*this, compiled_.create_infer_request());
+  }
+
+  void save(const std::filesystem::path& path) override {
+    std::ofstream file(path, std::ios::binary);
+    compiled_.export_model(file);
+    if (!file.flush()) fail("cannot write ", path.string());
+  }
+
+ private:
+  /// The ONNX reader, and the converter after it, put a file's metadata here.
+  void readMetadata(const ov::Model& model) {
+    if (!model.has_rt_info("framework")) return;
+    for (const auto& [key, value] : model.get_rt_info<ov::AnyMap>("framework")) {
+      if (value.is<std::string>()) metadata[key] = value.as<std::string>();
+    }
+  }
+
+  ov::CompiledModel compiled_;
+};
+
+class OvBackend final : public Backend {
+ public:
+  std::string version() const override {
+    const std::string build = ov::get_openvino_version().buildNumber;
+    return build.substr(0, build.find('-'));
+  }
+
+  std::vector<std::string> devices() const override {
+    std::vector<std::string> names = core().get_available_devices();
+    for (std::string& name : names) name = withCase(name, std::tolower);
+    return names;
+  }
+
+  std::unique_ptr<Network> load(const std::filesystem::path& model,
+                                const LoadOptions& options) override {
+    return translatingErrors([&] { return std::make_unique<OvNetwork>(model, options); });
+  }
+};
+
+}  // namespace
+}  // namespace vidette::openvino
+
+vidette::Backend* vidette_backend_v1() {
+  static vidette::openvino::OvBackend backend;
+  return &backend;
+}

@@ -1,0 +1,23 @@
+#include "core/digest.hpp"
+
+#include <glib.h>
+
+#include "core/fail.hpp"
+#include "core/owned.hpp"
+
+namespace vidette {
+
+std::string sha256Of(std::string_view bytes) {
+  const auto* data = reinterpret_cast<const guchar*>(bytes.data());
+  return Owned<char, g_free>(g_compute_checksum_for_data(G_CHECKSUM_SHA256, data, bytes.size()))
+      .get();
+}
+
+std::string sha256OfFile(const std::filesystem::path& path) {
+  const Owned<GMappedFile, g_mapped_file_unref> file(
+      g_mapped_file_new(path.c_str(), FALSE, nullptr));
+  if (!file) fail("cannot read ", path.string());
+  return sha256Of({g_mapped_file_get_contents(file.get()), g_mapped_file_get_length(file.get())});
+}
+
+}  // namespace vidette

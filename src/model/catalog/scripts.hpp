@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace vidette {
+
+/// Runs a script of share/vidette/export with python3. Its messages go to standard error.
+/// Returns its standard output. Throws if it fails.
+std::string runExportScript(const std::string& script, const std::vector<std::string>& arguments);
+
+}  // namespace vidette

@@ -1,0 +1,47 @@
+#include "model/loader.hpp"
+
+#include <algorithm>
+
+#include "backends/registry.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "model/manifest.hpp"
+#include "model/model_file.hpp"
+#include "model/readers/readers.hpp"
+
+namespace vidette {
+
+std::vector<std::string> candidateBackends(const std::filesystem::path& file,
+                                           const std::string& backend) {
+  const ModelFormat format = formatOf(file);
+  std::vector<std::string> able =
+      format == ModelFormat::Compiled ? std::vector{checkManifest(file)} : backendsFor(format);
+  if (backend == "auto") return able;
+  requireBackendName(backend);
+  if (std::ranges::count(able, backend) == 0)
+    fail(backend, " cannot read ", file.string(), "; ", join(able, " or "), " can");
+  return {backend};
+}
+
+std::unique_ptr<Network> loadNetwork(const std::filesystem::path& file, const std::string& backend,
+                                     LoadOptions options) {
+  const ModelFormat format = formatOf(file);
+  options.compiled = format == ModelFormat::Compiled;
+  try {
+    std::unique_ptr<Network> network = backendNamed(backend).load(file, options);
+    if (format == ModelFormat::Tflite) readTfliteTensors(file, *network);
+    if (options.compiled) applyManifest(file, *network);
+    return network;
+  } catch (const Error& error) {
+    fail<BackendError>(backend, ": ", error.what());
+  } catch (const std::exception& error) {
+    fail<BackendError>(backend,
+                       ": the file is cut short, damaged or not supported: ", error.what());
+  }
+}
+
+void refuseUnloadable(const std::filesystem::path& file, const std::vector<std::string>& reasons) {
+  fail("cannot load ", file.string(), ". ", join(reasons, " | "));
+}
+
+}  // namespace vidette

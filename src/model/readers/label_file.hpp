@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/labels.hpp"
+#include "model/readers/json.hpp"
+
+namespace vidette {
+
+/// Reads class names in any form that docs/models.md lists, judged by the content.
+Labels readLabels(const std::filesystem::path& path);
+Labels parseLabels(const std::string& text, const std::string& origin);
+
+/// Reads a list of names, an object from ids to names, or a list of {id, label, color}.
+Labels labelsFrom(const JsonValue& json);
+
+}  // namespace vidette

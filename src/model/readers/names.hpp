@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "core/preprocess_spec.hpp"
+#include "core/text.hpp"
+#include "model/readers/json.hpp"
+
+// The words that a model-info uses for each choice.
+
+namespace vidette {
+
+template <typename T, std::size_t Count>
+using Names = std::array<std::pair<std::string_view, T>, Count>;
+
+inline constexpr Names<Layout, 2> kLayouts{{{"NCHW", Layout::Nchw}, {"NHWC", Layout::Nhwc}}};
+inline constexpr Names<ChannelOrder, 2> kOrders{
+    {{"RGB", ChannelOrder::Rgb}, {"BGR", ChannelOrder::Bgr}}};
+inline constexpr Names<Resize, 4> kResizes{{{"stretch", Resize::Stretch},
+                                            {"center-crop", Resize::CenterCrop},
+                                            {"letterbox", Resize::Letterbox},
+                                            {"letterbox-top-left", Resize::LetterboxTopLeft}}};
+inline constexpr Names<Filter, 3> kFilters{{{"bilinear", Filter::Bilinear},
+                                            {"smooth-bilinear", Filter::SmoothBilinear},
+                                            {"smooth-bicubic", Filter::SmoothBicubic}}};
+inline constexpr Names<Normalization, 4> kNormalizations{
+    {{"imagenet", kImageNet}, {"0..1", kZeroToOne}, {"-1..1", kMinusOneToOne}, {"0..255", kBytes}}};
+
+template <typename T, std::size_t Count>
+T choice(const JsonValue& json, const Names<T, Count>& names) {
+  std::vector<std::string> known;
+  for (const auto& [name, value] : names) {
+    if (lowercase(trim(json.string())) == lowercase(name)) return value;
+    known.emplace_back(name);
+  }
+  json.refuse("one of " + join(known));
+}
+
+template <typename T, std::size_t Count>
+std::string nameIn(const Names<T, Count>& names, const T& value) {
+  const auto found = std::ranges::find(names, value, &std::pair<std::string_view, T>::second);
+  return std::string(found != names.end() ? found->first : "");
+}
+
+}  // namespace vidette

@@ -1,0 +1,91 @@
+#include "vidette/session.hpp"
+
+#include <algorithm>
+
+#include "backends/registry.hpp"
+#include "core/fail.hpp"
+#include "core/host.hpp"
+#include "model/catalog/catalog.hpp"
+#include "model/loader.hpp"
+#include "model/model_file.hpp"
+
+namespace vidette {
+namespace {
+
+Tensor tensorFor(const TensorInfo& wanted, std::span<const OwnedTensor> given) {
+  const auto found = std::ranges::find(given, wanted.name,
+                                       [](const OwnedTensor& tensor) { return tensor.info.name; });
+  if (found == given.end())
+    fail<UsageError>("no tensor was given for the input ", describe(wanted));
+  const auto fits = [](std::int64_t declared, std::int64_t extent) {
+    return declared == kDynamic || declared == extent;
+  };
+  if (found->info.type != wanted.type ||
+      !std::ranges::equal(wanted.shape, found->info.shape, fits)) {
+    fail<UsageError>("found ", describe(found->info), "; expected ", describe(wanted));
+  }
+  return viewOf(*found);
+}
+
+}  // namespace
+
+struct Session::Impl {
+  std::string backend;
+  std::unique_ptr<Network> network;
+  std::unique_ptr<Request> request;
+};
+
+Session::Session(const std::string& model, const SessionOptions& options)
+    : impl_(std::make_unique<Impl>()) {
+  const std::filesystem::path file =
+      modelAt(locateModel(model, [](const std::string& /*note*/) {}));
+  const LoadOptions load{.device = parseDevice(options.device),
+                         .threads = options.threads > 0 ? options.threads : usableCores(),
+                         .runtimeOptions = parseBackendOptions(options.backendOptions)};
+  std::vector<std::string> reasons;
+  for (const std::string& backend : candidateBackends(file, options.backend)) {
+    try {
+      impl_->network = loadNetwork(file, backend, load);
+      impl_->request = impl_->network->createRequest();
+      impl_->backend = backend;
+      return;
+    } catch (const BackendError& error) {
+      reasons.emplace_back(error.what());
+    }
+  }
+  refuseUnloadable(file, reasons);
+}
+
+Session::~Session() = default;
+
+const std::string& Session::backend() const {
+  return impl_->backend;
+}
+
+const std::vector<TensorInfo>& Session::inputs() const {
+  return impl_->network->inputs;
+}
+
+const std::vector<TensorInfo>& Session::outputs() const {
+  return impl_->network->outputs;
+}
+
+std::vector<OwnedTensor> Session::run(std::span<const OwnedTensor> inputs) {
+  std::vector<Tensor> views;
+  for (const TensorInfo& wanted : impl_->network->inputs)
+    views.push_back(tensorFor(wanted, inputs));
+  if (inputs.size() != views.size())
+    fail<UsageError>(inputs.size(), " tensors were given for ", views.size(), " inputs");
+  std::vector<OwnedTensor> results;
+  try {
+    for (const Tensor& output : impl_->request->run(views)) {
+      const auto* bytes = static_cast<const std::byte*>(output.data);
+      results.push_back({output.info, {bytes, bytes + output.info.byteCount()}});
+    }
+  } catch (const std::exception& error) {
+    fail(impl_->backend, ": ", error.what());
+  }
+  return results;
+}
+
+}  // namespace vidette

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "preprocess/plan.hpp"
+
+namespace vidette {
+
+/// Makes one line of a component with a filter that widens as the picture shrinks. `out` gets
+/// values in the fixed-point scale of RowFilter.
+void smoothLine(const Component& component, const SmoothPlan& plan, std::size_t line,
+                std::vector<float>& column, float* out);
+
+}  // namespace vidette
