@@ -9,6 +9,7 @@ add_custom_command(
 
 add_executable(vidette_tests
   analytics/tracker_test.cpp
+  backends/conformance_test.cpp
   core/core_test.cpp
   decoders/decoders_test.cpp
   draw/overlay_test.cpp
@@ -17,15 +18,18 @@ add_executable(vidette_tests
   gst/interchange_test.cpp
   gst/pixels_test.cpp
   model/executor_test.cpp
+  model/labels_test.cpp
   preprocess/preprocess_test.cpp
   publish/tables_test.cpp
   streaming/pipeline_test.cpp
   support/basics.cpp
   support/harness.cpp
   support/main.cpp
+  support/tiny_tflite.cpp
   models/finder.onnx
 )
 target_include_directories(vidette_tests PRIVATE .)
+target_include_directories(vidette_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(vidette_tests PRIVATE -O0 -Wno-sign-compare)
 target_link_libraries(vidette_tests PRIVATE vidette_objects GTest::gmock rapidcheck PkgConfig::GStreamerTest)
@@ -35,6 +39,6 @@ add_dependencies(vidette_tests vidette_backends)
 enable_testing()
 include(GoogleTest)
 gtest_discover_tests(vidette_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
-                     PROPERTIES TIMEOUT 90)
+                     PROPERTIES TIMEOUT 120)
 
 add_custom_target(tests DEPENDS vidette_tests)

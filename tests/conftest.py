@@ -16,6 +16,13 @@ def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("G_DEBUG", "fatal-warnings")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VIDETTE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = ROOT / os.environ.get("VIDETTE_TEST_DATA", "../shared")

@@ -57,12 +57,21 @@ def test_a_name_never_means_other_weights(server, finder):
     assert "(yolox-nano, detr-resnet-50" in refusal("run", "in.png", "--model", "yolox-nanno")
 
 
-def test_the_fallback_is_announced_and_really_downloads(server, shared):
-    entries = write_catalog(server)
+def require(url):
     try:
-        urllib.request.urlopen(urllib.request.Request(entries[1]["url"], method="HEAD"), timeout=60)
+        urllib.request.urlopen(urllib.request.Request(url, method="HEAD"), timeout=60)
     except OSError as error:
-        unavailable(f"{entries[1]['url']} cannot be reached: {error}")
+        unavailable(f"{url} cannot be reached: {error}")
+
+
+def test_the_catalogs_classifier_really_downloads(server, shared):
+    require(write_catalog(server)[2]["url"])
+    (record,) = run(shared / "data/images/parrot.jpg", "resnet-50", timeout=900)
+    assert record["classifications"][0]["label"] == "macaw"
+
+
+def test_the_fallback_is_announced_and_really_downloads(server, shared):
+    require(write_catalog(server)[1]["url"])
     image = shared / "data/images/bus.jpg"
     assert (
         "falling back from yolox-nano to detr-resnet-50"

@@ -85,6 +85,32 @@ def test_one_class(output):
     assert_finds_the_car(fixed("m.onnx", {"output0": output}), labels=["0"])
 
 
+@pytest.mark.parametrize(("family", "anchor"), [("yolov5", (62, 45)), ("yolov7", (76, 55))])
+@pytest.mark.parametrize("layout", ["anchors first", "nhwc", "nchw"])
+@pytest.mark.parametrize("logits", [True, False])
+def test_three_heads(family, anchor, layout, logits):
+    heads = [np.full((3, side, side, 8), 1e-4, np.float32) for side in (20, 40, 80)]
+    heads[1][1, 16, 8] = [
+        0.375,
+        0.5,
+        *np.sqrt(CENTRED[2:] / anchor) / 2,
+        0.9,
+        0.1,
+        0.1,
+        SCORE / 0.9,
+    ]
+    outputs = {}
+    for head in heads:
+        values = np.log(head / (1 - head)) if logits else head
+        side = head.shape[1]
+        if layout != "anchors first":
+            values = values.transpose(1, 2, 0, 3).reshape(side, side, 24)
+        outputs[f"head{side}"] = (values.transpose(2, 0, 1) if layout == "nchw" else values)[None]
+    model = fixed("m.onnx", outputs)
+    assert "could be yolov5 or yolov7" in refusal("run", "in.png", "--model", model)
+    assert_finds_the_car(model, "--model-info", json.dumps({"family": family}))
+
+
 def test_rt_detr_is_given_the_size_to_scale_to():
     op = Builder()
     size = op("Cast", op("Concat", *["orig_target_sizes"] * 2, axis=1), to=TensorProto.FLOAT)
@@ -148,7 +174,9 @@ def test_an_assumption_is_said_once():
         ("empty.onnx", "", "is an empty file"),
         ("lfs.onnx", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("page.onnx", "\n<!DOCTYPE html>", "is a web page"),
-        ("best.pt", "PK", "a PyTorch checkpoint"),
+        ("best.pt", "PK", "vidette models export"),
+        ("net.caffemodel", "x", "a Caffe model"),
+        ("net.engine", "x", "a TensorRT engine"),
     ],
 )
 def test_files_that_are_not_models(finder, name, content, cause):

@@ -4,9 +4,9 @@ import os
 import subprocess
 
 import pytest
-from support.cli import VIDETTE, box, iou, only_box, run, vidette
+from support.cli import VIDETTE, only_box, run, vidette
 from support.media import audio_bytes, ffmpeg, first_frame, frame_times
-from support.scoring import coco_map, hota, read_mot
+from support.scoring import hota, read_mot
 
 # YOLOX-Nano through OpenCV and ONNX Runtime.
 BUS = [
@@ -22,18 +22,6 @@ def test_yolox_agrees_with_the_reference(shared, yolox):
     for found, (label, score, rect) in zip(objects, BUS, strict=True):
         assert (found["label"], found["confidence"]) == (label, pytest.approx(score, abs=0.02))
         only_box({"objects": [found]}, rect, 2)
-
-
-def test_yolov8_needs_no_flag(shared):
-    model = shared / "models/agpl/yolov8n_int8.onnx"
-    objects = run(shared / "data/images/bus.jpg", model)[0]["objects"]
-    for label, _, rect in BUS:
-        assert max(iou(box(found), rect) for found in objects if found["label"] == label) > 0.7
-
-
-def test_coco_map(shared, yolox):
-    records = run(shared / "data/coco/images", yolox, "--confidence", "0.01")
-    assert coco_map(shared / "data/coco/instances.json", records)[0] == pytest.approx(29.2, abs=0.5)
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,11 @@
 #include "core/labels.hpp"
 #include "core/mapping.hpp"
 #include "core/tensor.hpp"
-#include "core/text_file.hpp"
 #include "core/timeline.hpp"
 #include "support/basics.hpp"
 
 namespace vidette::test {
 namespace {
-
-using namespace std::string_view_literals;
 
 TEST(Mapping, MakesEveryOrientationUpright) {
   // A 30x10 box at 10,20 in a 100x60 picture, worked out by hand.
@@ -114,30 +111,6 @@ TEST(Tensor, GivesRealValuesOfQuantisedAndHalfTypes) {
               ElementsAre(1, -2.5));
   fillWith({{"", DataType::Int8, {3}, {0.5F, 0}}, bytes.data()}, std::array{1000.0F, -3.0F});
   EXPECT_THAT(bytes, ElementsAre(127, -6, 127));
-}
-
-TEST(Labels, IdsNeverShift) {
-  const TempFolder folder;
-  for (const std::string_view bytes : {"cat\n\ncafé\n"sv, "cat\r\n\r\ncafé"sv, "cat\r\rcafé\r\r"sv,
-                                       "\xEF\xBB\xBF cat \n \ncafé\n\n"sv, "cat\n\ncaf\xE9"sv,
-                                       "\xFF\xFE"
-                                       "c\0a\0t\0\r\0\n\0\r\0\n\0c\0a\0f\0\xE9\0"sv,
-                                       "\xFE\xFF\0c\0a\0t\0\n\0\n\0c\0a\0f\0\xE9"sv}) {
-    const Labels labels = Labels::read(folder.write("labels.txt", bytes));
-    EXPECT_THAT(labels.names, ElementsAre("cat", "", "café"));
-    EXPECT_EQ(labels.nameOf(1), "1");
-  }
-}
-
-TEST(Labels, RefusesWhatIsNotALabelFile) {
-  const TempFolder folder;
-  const auto read = [&](std::string_view bytes) {
-    return errorOf([&] { Labels::read(folder.write("l.txt", bytes)); });
-  };
-  EXPECT_THAT(read("\n\n"), HasSubstr("is empty"));
-  EXPECT_THAT(read("PK\3\4\0\0\0"sv), HasSubstr("is not text"));
-  EXPECT_THAT(read(std::string(kMaxClasses + 1, '\n')), HasSubstr("more than 100000 lines"));
-  EXPECT_THAT(read(std::string(17 * kMebibyte, 'a')), HasSubstr("the limit is 16 MiB"));
 }
 
 TEST(Labels, CocoNamesHaveTheirPublishedIds) {

@@ -66,7 +66,13 @@ std::vector<TensorInfo> anyOutputs(std::mt19937& random) {
   const auto named = [](const char* name, const Shape& shape) {
     return TensorInfo{name, DataType::Float32, shape};
   };
-  switch (random() % 4) {
+  const std::int64_t fields = 3 * (5 + static_cast<std::int64_t>(random() % 3));
+  switch (random() % 6) {
+    case 4:
+      return {named("output0", {1, extent(), 84}), named("output1", {1, rows, 16, 16})};
+    case 5:
+      return {named("a", {1, fields, 8, 8}), named("b", {1, 4, 4, fields}),
+              named("c", {1, 3, 2, 2, fields / 3})};
     case 0:
       return {named("output", {1, rows, extent()})};
     case 1:
@@ -82,7 +88,7 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const Family& family : families()) {
     int decoded = 0;
-    for (int round = 0; round < 600; ++round) {
+    for (int round = 0; round < 900; ++round) {
       const std::vector<TensorInfo> infos = anyOutputs(random);
       const Fit fit = family.fit({Garbage(infos, random).tensors, {64, 64}});
       if (fit.level == Fit::Level::No) continue;

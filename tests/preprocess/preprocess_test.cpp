@@ -67,6 +67,9 @@ PreprocessSpec anySpec() {
                       .padding = static_cast<float>(between(0, 255)),
                       .type = oneOf<DataType>(
                           {DataType::Float32, DataType::Float16, DataType::Uint8, DataType::Int8})};
+  spec.filter = oneOf<Filter>(
+      {Filter::Bilinear, Filter::Bilinear, Filter::SmoothBilinear, Filter::SmoothBicubic});
+  spec.cropFraction = oneOf<float>({1, 0.875F});
   if (sizeOf(spec.type) == 1) {
     const float step = 1.2F * (spec.normalization(1, 0) - spec.normalization(0, 0));
     spec.quantization = {step, std::round(-spec.normalization(-20, 0) / step) -

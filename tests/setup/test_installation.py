@@ -39,9 +39,13 @@ def test_a_moved_installation_works_and_names_a_missing_backend(finder):
     picture().save("in.png")
     command(program, "run", "in.png", "--model", finder, env=environment)
 
+    missing = "second place/lib/vidette/libvidette-backend-onnxruntime.so"
+    Path(missing).unlink()
+    assert missing in command(program, "doctor", env=environment).stdout
+    assert "openvino on cpu" in command(program, "inspect", finder, env=environment).stdout
+
     for backend in Path("second place/lib/vidette").iterdir():
         backend.unlink()
-    missing = "second place/lib/vidette/libvidette-backend-onnxruntime.so"
     report = command(program, "doctor", status=1, env=environment).stdout
     assert missing in report
     assert "reading video   all elements are present" in report

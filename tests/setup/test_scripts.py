@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.cli import ROOT, command
+from support.cli import ENVIRONMENT, ROOT, command
 from support.server import serving
 
 TOOLS = "bash chmod curl dirname mkdir mv rm sha256sum uname"
@@ -53,5 +53,5 @@ def test_a_conda_on_the_path_is_preferred(find_conda):
 
 
 def test_the_scripts_keep_the_callers_folder_and_output():
-    assert command(ROOT / "scripts/env", "pwd").stdout == f"{Path.cwd()}\n"
-    assert command(ROOT / "vidette", "--version").stdout.startswith("vidette 0.")
+    assert command(ROOT / "scripts/env", "pwd", env=ENVIRONMENT).stdout == f"{Path.cwd()}\n"
+    assert command(ROOT / "vidette", "--version", env=ENVIRONMENT).stdout.startswith("vidette 0.")

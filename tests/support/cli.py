@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+ENVIRONMENT = dict(os.environ)  # As it was before any test changed it.
 BUILD = ROOT / "build/release"
 VIDETTE = BUILD / "bin/vidette"
 SCHEMA = jsonschema.Draft202012Validator(

@@ -7,6 +7,7 @@ int main(int count, char** arguments) {
   // The installed plugin would bring a second copy of the elements that are linked in here.
   g_unsetenv("GST_PLUGIN_PATH");
   g_setenv("GST_REGISTRY", VIDETTE_TEST_BUILD "/registry.bin", TRUE);
+  g_setenv("VIDETTE_CACHE", VIDETTE_TEST_BUILD "/cache", TRUE);
   g_setenv("GST_TRACERS", "leaks", TRUE);
   gst_init(nullptr, nullptr);
   vidette_register_elements(nullptr);

@@ -34,8 +34,8 @@ def hota(truth, tracks):
     return 100 * float(HOTA().eval_sequence(data)["HOTA"].mean())
 
 
-def coco_map(annotations, records):
-    """Box mAP and AP50 in percent."""
+def coco_metrics(annotations, records):
+    """The twelve box metrics in percent, mAP first."""
     with contextlib.redirect_stdout(io.StringIO()):
         coco = COCO(annotations)
         images = {image["file_name"]: image["id"] for image in coco.imgs.values()}
@@ -55,4 +55,4 @@ def coco_map(annotations, records):
         evaluation.evaluate()
         evaluation.accumulate()
         evaluation.summarize()
-    return 100 * evaluation.stats[0], 100 * evaluation.stats[1]
+    return list(100 * evaluation.stats)

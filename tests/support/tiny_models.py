@@ -99,6 +99,15 @@ def fixed(path, outputs, shape=(1, 3, 640, 640), metadata=None, more_inputs=None
     return op.save(path, inputs, forms, metadata)
 
 
+def reshaper(path, kind):
+    """Reshapes first [?,2,3] into flat [?,6], and second [1,4] into square [2,2]."""
+    op = Builder()
+    op("Reshape", "first", [-1, 6], name="flat")
+    op("Reshape", "second", [2, 2], name="square")
+    inputs = {"first": (kind, ["n", 2, 3]), "second": (kind, [1, 4])}
+    return op.save(path, inputs, {"flat": (kind, ["n", 6]), "square": (kind, [2, 2])})
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
@@ -106,3 +115,6 @@ if __name__ == "__main__":
     finder(folder / "finder_batch4.onnx", batch=4)
     finder(folder / "finder_slow.onnx", delay=8)
     meter(folder / "meter.onnx")
+    integers = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+    for name in [*integers, "float16", "float32"]:
+        reshaper(folder / f"reshaper_{name}.onnx", helper.np_dtype_to_tensor_dtype(np.dtype(name)))
