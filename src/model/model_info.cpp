@@ -103,6 +103,8 @@ void settlePreprocessing(ModelInfo& info, const Family& family, const TensorInfo
 void checkLabelCount(const Labels& labels, int classes, const std::string& origin) {
   const auto count = static_cast<int>(labels.names.size());
   if (count == classes || (labels.onlyNamed && count < classes)) return;
+  // Qualcomm's files end in a placeholder.
+  if (labels.onlyNamed && count == classes + 1 && labels.names.back() == "unknown") return;
   if (labels.onlyNamed)
     fail("the model has ", classes, " classes, numbered from 0, but ", origin, " has ids up to ",
          count - 1);

@@ -159,6 +159,15 @@ TEST_P(FilterConformance, ACapsChangeLosesNoFrame) {
   }
 }
 
+TEST_P(FilterConformance, AQueryAfterStoppingDoesNoHarm) {
+  Harness harness(description());
+  harness.pushFrames(0, 1);
+  gst_element_set_state(harness.get()->element, GST_STATE_READY);
+  const QueryRef query(gst_query_new_drain());
+  gst_pad_peer_query(harness.get()->srcpad, query.get());
+  EXPECT_EQ(harness.messages(), "");
+}
+
 TEST_P(FilterConformance, ASharedBufferIsLeftAloneAndItsSceneCarriesOn) {
   Harness detector(inferWith("finder"));
   detector.pushFrames(0, 1);

@@ -128,7 +128,8 @@ bool QueuedElement::pushAfterDraining(EventRef event) {
 }
 
 bool QueuedElement::sinkQuery(GstQuery* query) {
-  if (GST_QUERY_IS_SERIALIZED(query) && !drain()) return false;
+  // Unlike buffers and events, queries also reach an element that has stopped.
+  if (GST_QUERY_IS_SERIALIZED(query) && (!gst_pad_is_active(sinkPad()) || !drain())) return false;
   const bool answered = VideoElement::sinkQuery(query);
   if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return answered;
 
