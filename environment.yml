@@ -38,6 +38,11 @@ dependencies:
   - numpy=2
   - onnx=1
   - sk-video=1.1.10
+  # Python callbacks
+  - gst-python=1.28.1
+  - gobject-introspection=1
+  - nanobind=2
+  - pygobject=3
   # Tests
   - gmock=1.17
   - gtest=1.17

@@ -66,6 +66,11 @@ def preprocessing() -> Figures:
     return figures
 
 
+def decoding() -> Figures:
+    lines = measure("bench_decode").output.splitlines()
+    return {name: float(value) for name, value in (line.split("=") for line in lines)}
+
+
 def run_vidette(clip: Path, model: Path) -> tuple[Usage, int]:
     records = clip.with_suffix(".jsonl")
     usage = measure(
@@ -80,16 +85,16 @@ def throughput(clip: Path, model: Path) -> Figures:
         float(measure("bench_inference", model, *pair, 150).output) for pair in settings
     )
     ours, frames = run_vidette(clip, model)
-    decoding = min(
+    video = min(
         ffmpeg("-threads", count, "-i", clip, "-f", "null", "-").cpu_seconds for count in {1, CORES}
     )
     loop = measure(sys.executable, BENCH / "python_loop.py", clip, model, clip.with_suffix(".txt"))
-    limit = CORES / (decoding / frames + inference / 1000)
+    limit = CORES / (video / frames + inference / 1000)
     return {
         "Vidette, fps": frames / ours.seconds,
         "Python loop, fps": frames / loop.seconds,
         "times the Python loop": loop.seconds / ours.seconds,
-        "decoding alone, CPU ms": 1000 * decoding / frames,
+        "decoding alone, CPU ms": 1000 * video / frames,
         "inference alone, CPU ms": inference,
         "limit, fps": limit,
         "share of the limit, %": 100 * frames / ours.seconds / limit,
@@ -110,12 +115,14 @@ def main() -> None:
     parser.add_argument("video", type=Path, help="it is made into 1080p30 H.264 at 4 Mbit/s")
     parser.add_argument("model", type=Path, help="YOLOX at 416x416, as ONNX")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", choices=["preprocessing", "throughput", "memory"])
+    parser.add_argument("--only", choices=["preprocessing", "decoding", "throughput", "memory"])
     options = parser.parse_args()
 
     if options.only in (None, "preprocessing"):
         report(options.rounds, preprocessing)
-    if options.only == "preprocessing":
+    if options.only in (None, "decoding"):
+        report(options.rounds, decoding)
+    if options.only in ("preprocessing", "decoding"):
         return
     with tempfile.TemporaryDirectory() as folder:
         clip = Path(folder, "clip.mp4")

@@ -10,7 +10,8 @@ pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
-                  gstreamer-1.0>=1.24 gstreamer-video-1.0 gstreamer-analytics-1.0)
+                  gstreamer-1.0>=1.24 gstreamer-analytics-1.0 gstreamer-audio-1.0 gstreamer-fft-1.0
+                  gstreamer-video-1.0)
 
 # Packages of ONNX Runtime disagree on where the headers are, and the maker's has no working config.
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h

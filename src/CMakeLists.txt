@@ -2,6 +2,8 @@
 add_library(vidette_objects OBJECT
   core/color.cpp
   core/digest.cpp
+  core/gallery.cpp
+  core/grids.cpp
   core/host.cpp
   core/labels.cpp
   core/mapping.cpp
@@ -12,27 +14,49 @@ add_library(vidette_objects OBJECT
   core/tensor.cpp
   core/text.cpp
   core/text_file.cpp
+  core/text_pattern.cpp
   core/timeline.cpp
+  preprocess/crops.cpp
   preprocess/kernel.cpp
   preprocess/placement.cpp
   preprocess/plan.cpp
   preprocess/preprocessor.cpp
   preprocess/reference.cpp
   preprocess/smooth_rows.cpp
+  preprocess/sound_features.cpp
+  preprocess/warp.cpp
   decoders/anchors.cpp
+  decoders/blaze.cpp
+  decoders/blobs.cpp
+  decoders/centers.cpp
   decoders/classifier.cpp
+  decoders/ctc.cpp
   decoders/decoder.cpp
   decoders/dense.cpp
   decoders/detections.cpp
+  decoders/faces.cpp
   decoders/families.cpp
   decoders/finished.cpp
+  decoders/fit.cpp
   decoders/heads.cpp
+  decoders/heatmaps.cpp
+  decoders/landmarks.cpp
+  decoders/maps.cpp
+  decoders/parts.cpp
   decoders/queries.cpp
+  decoders/rows.cpp
+  decoders/shapes.cpp
+  decoders/skeletons.cpp
+  decoders/split.cpp
+  decoders/text.cpp
+  decoders/text_regions.cpp
+  decoders/vectors.cpp
   backends/registry.cpp
   model/catalog/catalog.cpp
   model/catalog/download.cpp
   model/catalog/hub.cpp
   model/catalog/scripts.cpp
+  model/decoding.cpp
   model/executor.cpp
   model/inputs.cpp
   model/instances.cpp
@@ -45,6 +69,7 @@ add_library(vidette_objects OBJECT
   model/readers/gather.cpp
   model/readers/gst_model_info.cpp
   model/readers/hugging_face.cpp
+  model/readers/input_rules.cpp
   model/readers/json.cpp
   model/readers/label_file.cpp
   model/readers/label_text.cpp
@@ -52,6 +77,7 @@ add_library(vidette_objects OBJECT
   model/readers/model_info_writer.cpp
   model/readers/model_proc.cpp
   model/readers/python_literal.cpp
+  model/readers/settings.cpp
   model/readers/tflite.cpp
   model/readers/ultralytics.cpp
   model/readers/values.cpp
@@ -59,42 +85,55 @@ add_library(vidette_objects OBJECT
   model/recognize.cpp
   model/runner.cpp
   model/session.cpp
+  model/sound_input.cpp
   model/speed_trial.cpp
   analytics/assignment.cpp
   analytics/box_filter.cpp
   analytics/camera_motion.cpp
   analytics/coco_metrics.cpp
   analytics/mot_detections.cpp
+  analytics/sound_events.cpp
   analytics/tracker.cpp
   draw/canvas.cpp
+  draw/colors.cpp
+  draw/layers.cpp
   draw/overlay.cpp
   draw/typesetter.cpp
   publish/output_file.cpp
   publish/tables.cpp
   gst/elements/elements.cpp
   gst/elements/encode.cpp
-  gst/elements/frame_queue.cpp
+  gst/elements/first_frame.cpp
   gst/elements/infer.cpp
   gst/elements/overlay.cpp
   gst/elements/publish.cpp
-  gst/elements/queued_element.cpp
   gst/elements/source.cpp
   gst/elements/stall_watch.cpp
+  gst/elements/stamp.cpp
   gst/elements/still_image.cpp
   gst/elements/track.cpp
+  gst/inference/enrol.cpp
+  gst/inference/frame_feeder.cpp
+  gst/inference/frame_queue.cpp
+  gst/inference/model_properties.cpp
+  gst/inference/object_feeder.cpp
+  gst/inference/queued_element.cpp
+  gst/inference/sound_feeder.cpp
+  gst/inference/sound_windows.cpp
   gst/meta/annotations.cpp
   gst/meta/foreign_entries.cpp
   gst/meta/marker.cpp
   gst/meta/mirror.cpp
   gst/meta/scene_meta.cpp
+  gst/meta/sound_meta.cpp
   gst/meta/transforms.cpp
   gst/support/barrier.cpp
   gst/support/element.cpp
+  gst/support/filter_element.cpp
   gst/support/graph.cpp
   gst/support/properties.cpp
-  gst/support/video_element.cpp
+  gst/support/stream_state.cpp
   gst/support/video_frame.cpp
-  gst/support/video_stream.cpp
   streaming/annotated_file.cpp
   streaming/input_graph.cpp
   streaming/input_run.cpp
@@ -103,6 +142,7 @@ add_library(vidette_objects OBJECT
   streaming/overwrite_guard.cpp
   streaming/pipeline.cpp
   streaming/plan.cpp
+  streaming/stages.cpp
   streaming/tools/compile.cpp
   streaming/tools/demo.cpp
   streaming/tools/doctor.cpp

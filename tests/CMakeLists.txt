@@ -12,6 +12,7 @@ add_executable(vidette_tests
   backends/conformance_test.cpp
   core/core_test.cpp
   decoders/decoders_test.cpp
+  decoders/garbage_test.cpp
   draw/overlay_test.cpp
   gst/conformance_test.cpp
   gst/infer_test.cpp

@@ -19,6 +19,14 @@ CLI::Option* addModelOption(CLI::App& app, const char* name, Value& value, const
       ->allow_extra_args(false);
 }
 
+void addBackendOptions(CLI::App& app, Stage& stage) {
+  addModelOption(app, "--backend", stage.backend, "NAME", "auto, onnxruntime, openvino or litert");
+  addModelOption(app, "--device", stage.device, "NAME",
+                 "auto, cpu, gpu:0, npu or a provider's name");
+  addModelOption(app, "--backend-option", stage.backendOptions, "KEY=VALUE",
+                 "Passed on to the backend; may be repeated");
+}
+
 /// `name` is "--model", or "model" where the model is the command's first argument.
 void addModelOptions(CLI::App& app, Stage& stage, const char* name) {
   addModelOption(app, name, stage.model, "NAME|FILE",
@@ -27,22 +35,89 @@ void addModelOptions(CLI::App& app, Stage& stage, const char* name) {
   addModelOption(app, "--model-info", stage.modelInfo, "FILE|JSON",
                  "Describes a model that cannot describe itself");
   addModelOption(app, "--labels", stage.labels, "FILE", "Class names");
-  addModelOption(app, "--backend", stage.backend, "NAME", "auto, onnxruntime, openvino or litert");
-  addModelOption(app, "--device", stage.device, "NAME",
-                 "auto, cpu, gpu:0, npu or a provider's name");
-  addModelOption(app, "--backend-option", stage.backendOptions, "KEY=VALUE",
-                 "Passed on to the backend; may be repeated");
+  addModelOption(app, "--module", stage.module, "NAME",
+                 "The model's family, where it does not show it");
+  addModelOption(app, "--settings", stage.settings, "FILE|JSON", "For the family's decoder");
+  addBackendOptions(app, stage);
 }
 
-void addStageOptions(CLI::App& app, Stage& stage) {
-  addModelOptions(app, stage, "--model");
-  addModelOption(app, "--classes", stage.classes, "A,B", "Keep only these classes, by name or id")
-      ->delimiter(',');
-  addModelOption(app, "--confidence", stage.confidence, "X",
-                 "The least score, from 0 to 1 (default: 0.25)");
-  addModelOption(app, "--interval", stage.interval, "N",
-                 "Infer on every Nth frame, and track in between");
-}
+/// Reads the models of a run. An option belongs to the --model or --then before it.
+class StageArguments {
+ public:
+  explicit StageArguments(CLI::App& app) : app_(app) {
+    add<std::string>("--model", "NAME|FILE",
+                     "A file, a name in 'vidette models', or hf:OWNER/REPO; may be repeated",
+                     [this](const std::string& model) {
+                       current_ = stages_.front().model.empty() ? 0 : stages_.size();
+                       stages_.resize(std::max(stages_.size(), current_ + 1));
+                       stages_[current_].model = model;
+                     });
+    add<std::string>("--then", "NAME|FILE", "A model to run on each object of the one before",
+                     [this](const std::string& model) {
+                       current_ = stages_.size();
+                       stages_.push_back({.model = model, .chained = true});
+                     });
+    add("--model-info", &Stage::modelInfo, "FILE|JSON",
+        "Describes a model that cannot describe itself");
+    add("--module", &Stage::module, "NAME", "The model's family, where it does not show it");
+    add("--settings", &Stage::settings, "FILE|JSON", "For the family's decoder");
+    add("--labels", &Stage::labels, "FILE", "Class names");
+    addList("--classes", &Stage::classes, "Keep only these classes, by name or id");
+    add<float>("--confidence", "X", "The least score, from 0 to 1 (default: 0.25)",
+               [this](float value) { stages_[current_].confidence = value; });
+    add("--alphabet", &Stage::alphabet, "TEXT", "The characters that text may have");
+    add("--pattern", &Stage::pattern, "REGEX", "What text must match whole");
+    add("--gallery", &Stage::gallery, "DIR", "Name embeddings by NAME.jpg or NAME/*.jpg");
+    addList("--on", &Stage::objectClasses, "After --then: run on the objects with these labels");
+    add("--refresh", &Stage::refresh, "N",
+        "After --then: keep a track's result for N frames (0: for good)");
+    addModelOption(app, "--interval", shared_.interval, "N",
+                   "Infer on every Nth frame, and track in between");
+    addBackendOptions(app, shared_);
+  }
+
+  std::vector<Stage> stages() const {
+    std::vector<Stage> stages = stages_;
+    stages.front().interval = shared_.interval;
+    for (Stage& stage : stages) {
+      stage.backend = shared_.backend;
+      stage.device = shared_.device;
+      stage.backendOptions = shared_.backendOptions;
+    }
+    return stages;
+  }
+
+ private:
+  template <typename Value>
+  CLI::Option* add(const char* name, const char* type, const char* help,
+                   const std::function<void(const Value&)>& take) {
+    return app_.add_option_function<Value>(name, take, help)
+        ->type_name(type)
+        ->group("Model")
+        ->allow_extra_args(false)
+        ->trigger_on_parse();
+  }
+
+  template <typename Value>
+  void add(const char* name, Value Stage::* member, const char* type, const char* help) {
+    add<Value>(name, type, help,
+               [this, member](const Value& value) { stages_[current_].*member = value; });
+  }
+
+  void addList(const char* name, std::vector<std::string> Stage::* member, const char* help) {
+    add<std::vector<std::string>>(name, "A,B", help,
+                                  [this, member](const std::vector<std::string>& names) {
+                                    std::ranges::copy(
+                                        names, std::back_inserter(stages_[current_].*member));
+                                  })
+        ->delimiter(',');
+  }
+
+  CLI::App& app_;
+  std::vector<Stage> stages_{1};
+  std::size_t current_ = 0;
+  Stage shared_;
+};
 
 void addOutputOptions(CLI::App& app, Outputs& outputs) {
   const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
@@ -52,29 +127,30 @@ void addOutputOptions(CLI::App& app, Outputs& outputs) {
   add("--csv", outputs.csv, "FILE|-", "A row for each object");
   add("--mot", outputs.mot, "FILE|DIR", "Tracks in MOTChallenge format");
   add("--out", outputs.annotated, "FILE|DIR", "The annotated video or image");
+  app.add_flag("--bulk", outputs.bulk,
+               "Write out masks, maps, embeddings and tensors in the records")
+      ->group("Outputs");
   app.add_flag("--show", outputs.show, "Play the annotated video in a window")->group("Outputs");
 }
 
 void addRun(CLI::App& parent, Command& command) {
   struct Arguments {
     std::vector<std::string> inputs;
-    Stage stage;
     Outputs outputs;
     bool noTrack = false;
     bool profile = false;
   };
   const auto given = std::make_shared<Arguments>();
-  CLI::App& app =
-      *parent.add_subcommand("run", "Find and track objects in videos, images or folders");
-  app.add_option("input", given->inputs, "Videos, images, or folders of them")
+  CLI::App& app = *parent.add_subcommand("run", "Run models on videos, images, sound or folders");
+  app.add_option("input", given->inputs, "Videos, images, sound files, or folders of them")
       ->required()
       ->type_name("PATH");
   app.add_flag("--no-track", given->noTrack, "Give the model's own boxes, without identities");
   app.add_flag("--profile", given->profile, "Print where the time went");
-  addStageOptions(app, given->stage);
+  const auto models = std::make_shared<StageArguments>(app);
   addOutputOptions(app, given->outputs);
-  app.callback([&command, given] {
-    Job job{.stages = {given->stage}, .track = !given->noTrack, .outputs = given->outputs};
+  app.callback([&command, given, models] {
+    Job job{.stages = models->stages(), .track = !given->noTrack, .outputs = given->outputs};
     for (const std::string& input : given->inputs) job.sources.push_back({.location = input});
     command = [job, given] { return run(job, given->profile); };
   });

@@ -55,12 +55,14 @@ int run(const Job& job, bool profile) {
   pipeline.onNotice([](const Notice& notice) {
     printMessage(notice.kind == Notice::Kind::Failure ? "error" : "note", notice.text);
   });
+  Findings findings;
+  pipeline.onResult([&](const Result& result) { findings.add(result.scene); });
   const Summary summary = [&] {
     const StopOnSignal stopOnSignal(pipeline);
     const ProgressBar bar(pipeline);
     return pipeline.run();
   }();
-  printSummary(summary, job);
+  printSummary(summary, findings, job);
   if (profile) printProfile(summary);
   return summary.failedInputs > 0 ? kFailure : kSuccess;
 }

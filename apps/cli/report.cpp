@@ -33,16 +33,43 @@ double secondsOf(const timeval& time) {
 
 }  // namespace
 
-void printSummary(const Summary& summary, const Job& job) {
-  if (summary.frames == 0 && !summary.stopped) return;
+void Findings::add(const Scene& scene) {
+  addFrom(scene);
+  bulk_ = bulk_ || !scene.depth.cells.empty() || !scene.enlargement.tiles.empty() ||
+          !scene.tensors.empty() || !scene.embedding.empty();
+}
+
+template <typename Holder>
+void Findings::addFrom(const Holder& holder) {
+  constexpr std::size_t kMaxLines = 40;
+  if (!holder.text.empty() && std::ranges::count(lines_, holder.text) == 0) {
+    if (lines_.size() < kMaxLines) lines_.push_back(holder.text);
+    if (lines_.size() == kMaxLines) lines_.emplace_back("...");
+  }
+  for (const Object& object : holder.objects) addFrom(object);
+}
+
+void Findings::print() const {
+  if (!lines_.empty()) std::cerr << "Text:\n";
+  for (const std::string& line : lines_) std::cerr << "  " << printable(line) << "\n";
+}
+
+void printSummary(const Summary& summary, const Findings& findings, const Job& job) {
+  const std::uint64_t count = summary.frames + summary.windows;
+  if (count == 0 && !summary.stopped) return;
+  std::string work = summary.frames > 0 || count == 0 ? counted(summary.frames, "frame") : "";
+  if (summary.windows > 0)
+    work += (work.empty() ? "" : " and ") + counted(summary.windows, "window") + " of sound";
   std::cerr << std::format(
-      "{}{}{} in {:.1f} s ({:.1f} fps){}\n", summary.stopped ? "Stopped after " : "",
-      counted(summary.frames, "frame"),
+      "{}{}{} in {:.1f} s{}{}\n", summary.stopped ? "Stopped after " : "", work,
       summary.inputs > 1 ? " of " + counted(summary.inputs, "input") : "", summary.seconds,
-      static_cast<double>(summary.frames) / summary.seconds,
+      summary.frames > 0
+          ? std::format(" ({:.1f} fps)", static_cast<double>(summary.frames) / summary.seconds)
+          : "",
       summary.failedInputs > 0 ? "; " + counted(summary.failedInputs, "input") + " failed" : "");
-  if (summary.frames == 0) return;
-  printClasses(summary.classes);
+  if (count == 0) return;
+  if (!summary.classes.empty() || findings.empty()) printClasses(summary.classes);
+  findings.print();
   const Outputs& outputs = job.outputs;
   for (const std::string& path : {outputs.annotated, outputs.json, outputs.csv, outputs.mot}) {
     std::error_code ignored;
@@ -51,13 +78,13 @@ void printSummary(const Summary& summary, const Job& job) {
 }
 
 void printProfile(const Summary& summary) {
-  if (summary.frames == 0) return;
+  const auto count = static_cast<double>(summary.frames > 0 ? summary.frames : summary.windows);
+  if (count == 0) return;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   const double total = secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime);
   const auto cells = [&](std::string_view name, double cpuSeconds) {
-    return std::format("  {:<44} {:>13.3f} {:>5.1f}%", printable(name),
-                       1000 * cpuSeconds / static_cast<double>(summary.frames),
+    return std::format("  {:<44} {:>13.3f} {:>5.1f}%", printable(name), 1000 * cpuSeconds / count,
                        100 * cpuSeconds / total);
   };
   std::cerr << std::format("\n  {:<44} {:>13} {:>6} {:>8} {:>13}\n", "Step", "CPU ms/frame",

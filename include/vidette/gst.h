@@ -13,7 +13,7 @@ G_BEGIN_DECLS
 VIDETTE_API gboolean vidette_register_elements(GstPlugin* plugin);
 
 /* The result record of a buffer that has passed a vdt* element, as JSON, or NULL.
- * Free it with g_free(). */
+ * A buffer of sound has one line for each window that ends in it. Free it with g_free(). */
 VIDETTE_API char* vidette_buffer_get_record(GstBuffer* buffer);
 
 G_END_DECLS
@@ -27,6 +27,9 @@ namespace vidette {
 
 /// The scene of a buffer that has passed a vdt* element, in the buffer's stored pixels.
 VIDETTE_API std::optional<Scene> sceneOf(GstBuffer* buffer);
+
+/// The scenes of the windows that end in a buffer of sound.
+VIDETTE_API std::vector<Scene> windowsOf(GstBuffer* buffer);
 
 }  // namespace vidette
 #endif

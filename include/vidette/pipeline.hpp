@@ -12,7 +12,7 @@
 
 namespace vidette {
 
-/// One analysed frame. It lasts only for the callback.
+/// One analysed frame, or window of sound. It lasts only for the callback.
 struct Result {
   const Scene& scene;  ///< In upright pixels.
 };
@@ -36,7 +36,7 @@ struct Progress {
 struct Summary {
   struct Class {
     std::string label{};
-    std::uint64_t detections = 0;  ///< Boxes that were not predicted, and frames' best classes.
+    std::uint64_t detections = 0;  ///< Boxes that were not predicted, best classes, and sounds.
     std::uint64_t tracks = 0;      ///< By the class that each began with.
   };
 
@@ -54,6 +54,7 @@ struct Summary {
   bool stopped = false;          ///< It ended early, at the user's wish.
   std::vector<Class> classes{};  ///< The most detected first.
   std::vector<Step> steps{};
+  std::uint64_t windows = 0;  ///< Of sound.
 };
 
 /// Runs a job. Several inputs run side by side and share each model.

@@ -1,22 +1,31 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "vidette/export.h"
-#include "vidette/geometry.hpp"
+#include "vidette/grid.hpp"
+#include "vidette/tensor.hpp"
 
 // These structs gain members over time, at their ends: initialise them by name, not by position.
+// Colours are 0xRRGGBBAA, confidences run from 0 to 1, and a class id of -1 means none.
 
 namespace vidette {
+
+/// What a decoder knows that has no member of its own, such as a face's yaw.
+using Extra = std::map<std::string, std::variant<bool, std::int64_t, double, std::string>>;
 
 struct Classification {
   std::string stage{};
   std::string label{};
-  int classId = -1;  ///< -1 where the producer gave none.
+  int classId = -1;
   float confidence = 0;
+  std::optional<std::uint32_t> color{};
+  Extra extra{};
 
   bool operator==(const Classification&) const = default;
 };
@@ -25,30 +34,102 @@ struct Keypoint {
   std::string name{};
   Point position{};
   float confidence = 0;
+  std::optional<std::uint32_t> color{};
 
   bool operator==(const Keypoint&) const = default;
 };
+
+/// A line of a skeleton, between two indices of an object's keypoints.
+struct Link {
+  int from = 0;
+  int to = 0;
+
+  bool operator==(const Link&) const = default;
+};
+
+/// What a chained model was shown of an object.
+struct Crop {
+  std::string stage{};
+  Box box{};
+  float angle = 0;
+
+  bool operator==(const Crop&) const = default;
+};
+
+/// A class for every place.
+struct Segmentation {
+  static constexpr std::uint16_t kNone = 0xFFFF;
+
+  Grid<std::uint16_t> cells{};  ///< Each an index into `classes`, or kNone.
+  /// Those that occur. The confidence of each is its share of the cells.
+  std::vector<Classification> classes{};
+
+  bool operator==(const Segmentation&) const = default;
+};
+
+struct DepthMap {
+  Grid<float> cells{};                  ///< In the model's own units. For most, nearer is larger.
+  std::vector<std::uint32_t> colors{};  ///< A scale to draw it with, from least to greatest.
+
+  bool operator==(const DepthMap&) const = default;
+};
+
+/// The picture at a higher resolution.
+struct Enlargement {
+  std::vector<Grid<std::uint32_t>> tiles{};  ///< Colours. Where they overlap, the later counts.
+  bool lumaOnly = false;                     ///< The tiles are grey. The frame has the colour.
+
+  bool operator==(const Enlargement&) const = default;
+};
+
+using SharedTensor = std::shared_ptr<const OwnedTensor>;
 
 struct Object {
   int id = -1;  ///< Unique in its frame. -1 until the scene is attached to one.
   std::string stage{};
   std::string label{};
-  int classId = -1;      ///< -1 where the producer gave none.
-  float confidence = 0;  ///< 0 to 1.
+  int classId = -1;
+  float confidence = 0;
   Box box{};
   float angle = 0;  ///< Clockwise radians about the centre of the box.
   std::optional<std::uint64_t> trackingId{};
-  std::int64_t trackedSinceNs = 0;       ///< When the track began. Only with a trackingId.
-  bool predicted = false;                ///< The tracker supplied the box, not a model.
-  std::optional<std::uint32_t> color{};  ///< 0xRRGGBBAA.
+  std::int64_t trackedSinceNs = 0;  ///< When the track began. Only with a trackingId.
+  bool predicted = false;           ///< The tracker supplied the box, not a model.
+  std::optional<std::uint32_t> color{};
   std::vector<Classification> classifications{};
   std::vector<Keypoint> keypoints{};
   std::vector<Object> objects{};  ///< Children, in the frame's coordinates.
+  std::vector<Link> links{};
+  /// The object is where this, interpolated between the cells' centres, is above 0 in the box.
+  Grid<float> mask{};
+  std::string text{};
+  float textConfidence = 0;
+  std::vector<float> embedding{};  ///< Of length 1.
+  Segmentation segmentation{};
+  DepthMap depth{};
+  std::vector<SharedTensor> tensors{};
+  std::vector<Crop> crops{};
+  Extra extra{};
 
   bool operator==(const Object&) const = default;
 };
 
-/// Everything known about one frame, in the pixels of the picture that `size` describes.
+/// Something that happened. It comes with the scene in which it ended.
+struct Event {
+  std::string id{};    ///< The same whenever the same input is run the same way.
+  std::string type{};  ///< "sound" or "word".
+  std::string stage{};
+  std::string label{};
+  int classId = -1;
+  float confidence = 0;  ///< Its peak.
+  std::int64_t startNs = 0;
+  std::int64_t endNs = 0;
+
+  bool operator==(const Event&) const = default;
+};
+
+/// Everything known about one frame, in the pixels of the picture that `size` describes, or about
+/// one window of sound.
 struct Scene {
   std::string source{};
   std::uint64_t generation = 0;  ///< Rises on a seek, which restarts `sequence`.
@@ -61,6 +142,15 @@ struct Scene {
   /// Boxes that scored between 0.1 and the threshold. Only a tracker should use them.
   std::vector<Object> candidates{};
   std::vector<Classification> classifications{};
+  std::optional<std::int64_t> durationNs{};  ///< Only for sound.
+  std::string text{};
+  float textConfidence = 0;
+  std::vector<float> embedding{};
+  Segmentation segmentation{};
+  DepthMap depth{};
+  Enlargement enlargement{};
+  std::vector<SharedTensor> tensors{};  ///< The outputs of a model that is not decoded.
+  std::vector<Event> events{};
 
   bool operator==(const Scene&) const = default;
 };
@@ -68,7 +158,11 @@ struct Scene {
 /// The same scene in the pixels of the upright picture.
 VIDETTE_API Scene upright(Scene scene);
 
+struct RecordOptions {
+  bool bulk = false;  ///< Write out masks, maps, embeddings and tensors, not only their sizes.
+};
+
 /// The scene's result record: one line of JSON, in upright pixels, without a line end.
-VIDETTE_API std::string toJson(const Scene& scene);
+VIDETTE_API std::string toJson(const Scene& scene, const RecordOptions& options = {});
 
 }  // namespace vidette

@@ -80,12 +80,16 @@ def export_transformers(source: Path, target: Path) -> None:
         kind, outputs = transformers.AutoModelForObjectDetection, ["logits", "pred_boxes"]
     elif "ForImageClassification" in architectures:
         kind, outputs = transformers.AutoModelForImageClassification, ["logits"]
+    elif "ForSemanticSegmentation" in architectures:
+        kind, outputs = transformers.AutoModelForSemanticSegmentation, ["logits"]
+    elif "ForDepthEstimation" in architectures:
+        kind, outputs = transformers.AutoModelForDepthEstimation, ["predicted_depth"]
     else:
-        sys.exit(f"found the architecture '{architectures}'; expected a detector or a classifier")
+        sys.exit(f"found '{architectures}'; expected a model for boxes, classes, masks or depth")
     model = kind.from_pretrained(source, attn_implementation="eager")
     processor = transformers.AutoImageProcessor.from_pretrained(source)
     example = processor(
-        torch.zeros(3, 480, 640, dtype=torch.uint8), return_tensors="pt"
+        torch.zeros(3, 480, 480, dtype=torch.uint8), return_tensors="pt"
     ).pixel_values
 
     whole = model.forward

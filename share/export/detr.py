@@ -38,16 +38,8 @@ def positions(g: Graph, features: str) -> str:
 
 
 def attend(g: Graph, layer: str, x: str, x_position: str, memory: str, position: str) -> str:
-    def heads(value: str, projection: str, order: list[int]) -> str:
-        projected = g.linear(value, f"{layer}.{projection}")
-        return g.op("Transpose", g.op("Reshape", projected, [0, 0, HEADS, -1]), perm=order)
-
-    query = heads(g.op("Add", x, x_position), "q_proj", [0, 2, 1, 3])
-    key = heads(g.op("Add", memory, position), "k_proj", [0, 2, 3, 1])
-    scores = g.op("MatMul", g.op("Mul", query, (WIDTH // HEADS) ** -0.5), key)
-    mixed = g.op("MatMul", g.op("Softmax", scores), heads(memory, "v_proj", [0, 2, 1, 3]))
-    joined = g.op("Reshape", g.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, WIDTH])
-    return g.norm(g.op("Add", x, g.linear(joined, f"{layer}.out_proj")), f"{layer}_layer_norm")
+    inputs = g.op("Add", x, x_position), g.op("Add", memory, position), memory
+    return g.norm(g.op("Add", x, g.attention(layer, inputs, HEADS, WIDTH)), f"{layer}_layer_norm")
 
 
 def feed_forward(g: Graph, layer: str, x: str) -> str:

@@ -16,6 +16,7 @@ Shape = list[int | str]
 # The names of a convolution and its normalisation, from the stage, the block and the place in it.
 # Place 3 is the shortcut.
 Namer = Callable[[int, int, int], tuple[str, str]]
+PICTURE: dict[str, Shape] = {"pixel_values": [3, "height", "width"]}
 
 
 def read_safetensors(path: Path) -> Weights:
@@ -70,6 +71,22 @@ class Graph:
     def norm(self, x: str, layer: str) -> str:
         return self.op("LayerNormalization", x, *self.parameters(layer), epsilon=1e-5)
 
+    def attention(self, layer: str, inputs: tuple[str, str, str], heads: int, width: int) -> str:
+        """`inputs` are what the queries, the keys and the values are made from."""
+
+        def split(x: str, projection: str, order: list[int]) -> str:
+            projected = self.linear(x, f"{layer}.{projection}")
+            return self.op(
+                "Transpose", self.op("Reshape", projected, [0, 0, heads, -1]), perm=order
+            )
+
+        query = self.op("Mul", split(inputs[0], "q_proj", [0, 2, 1, 3]), (width // heads) ** -0.5)
+        scores = self.op("MatMul", query, split(inputs[1], "k_proj", [0, 2, 3, 1]))
+        values = split(inputs[2], "v_proj", [0, 2, 1, 3])
+        mixed = self.op("MatMul", self.op("Softmax", scores), values)
+        joined = self.op("Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, width])
+        return self.linear(joined, f"{layer}.out_proj")
+
     def resnet50(self, x: str, stem: tuple[str, str], name: Namer) -> str:
         x = self.op("Relu", self.conv(x, *stem, 2))
         x = self.op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
@@ -84,14 +101,16 @@ class Graph:
                 x = self.op("Relu", self.op("Add", x, y))
         return x
 
-    def save(self, path: Path, outputs: dict[str, Shape]) -> None:
-        """Writes a model whose input, pixel_values, has any batch and size."""
+    def save(
+        self, path: Path, outputs: dict[str, Shape], inputs: dict[str, Shape] = PICTURE
+    ) -> None:
+        """The shapes leave out the batch, which is dynamic."""
 
         def tensor(name: str, shape: Shape) -> onnx.ValueInfoProto:
             return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shape])
 
-        inputs = [tensor("pixel_values", [3, "height", "width"])]
+        given = [tensor(*entry) for entry in inputs.items()]
         results = [tensor(*output) for output in outputs.items()]
-        graph = helper.make_graph(self.nodes, "model", inputs, results, self.constants)
+        graph = helper.make_graph(self.nodes, "model", given, results, self.constants)
         model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
         path.write_bytes(model.SerializeToString())

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "analytics/camera_motion.hpp"
+#include "core/mapping.hpp"
+#include "core/objects.hpp"
 
 namespace vidette {
 namespace {
@@ -59,14 +61,17 @@ std::vector<Object*> trackable(std::vector<Object>& objects) {
   return pointers;
 }
 
-Object withoutParts(const Object& object) {
-  return {.stage = object.stage,
-          .label = object.label,
-          .classId = object.classId,
-          .confidence = object.confidence,
-          .box = object.box,
-          .angle = object.angle,
-          .color = object.color};
+/// An object as it would be at another place, for a frame in which it was not found.
+Object movedTo(Object object, Point center) {
+  const Point from = object.box.center();
+  mapParts(object, Mapping::translation(center.x - from.x, center.y - from.y), kEverywhere);
+  object.id = -1;
+  object.crops.clear();
+  forEachObject(object.objects, [](Object& child) {
+    child.id = -1;
+    child.predicted = true;
+  });
+  return object;
 }
 
 }  // namespace
@@ -93,7 +98,7 @@ void Tracker::update(Scene& scene, bool detected) {
   }
   for (Track& track : tracks_) {
     if (track.detection == nullptr) continue;
-    track.last = withoutParts(*track.detection);
+    track.last = *track.detection;
     track.evidence += track.detection->confidence;
     track.unseenSeconds = 0;
     track.missed = false;
@@ -214,7 +219,9 @@ void Tracker::report(Scene& scene) {
     if (frame.area() > 0 && track.last.angle == 0) box = intersection(box, frame);
     if (track.detection == nullptr && box.area() <= 0) continue;
 
-    Object& object = track.detection != nullptr ? *track.detection : added.emplace_back(track.last);
+    Object& object = track.detection != nullptr
+                         ? *track.detection
+                         : added.emplace_back(movedTo(track.last, track.filter.box().center()));
     if (box.area() > 0) object.box = box;
     object.predicted = track.detection == nullptr;
     object.trackingId = track.id;

@@ -22,7 +22,7 @@ class Tracker {
  private:
   struct Track {
     BoxFilter filter;
-    Object last;  ///< As last detected, without its parts.
+    Object last;  ///< As last detected.
     std::optional<std::uint64_t> id{};
     std::int64_t sinceNs = 0;
     float unseenSeconds = 0;

@@ -20,8 +20,8 @@ std::filesystem::path installPrefix() {
 }
 
 // Read at load time: the loader's path may be relative, and the process may change its directory.
-const std::filesystem::path kPrefix =
-    installPrefix();  // NOLINT(bugprone-throwing-static-initialization)
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+const std::filesystem::path kPrefix = installPrefix();
 
 }  // namespace
 

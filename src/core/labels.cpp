@@ -28,9 +28,18 @@ Labels Labels::coco() {
       "chair,couch,potted plant,bed,dining table,toilet,tv,laptop,mouse,remote,keyboard,"
       "cell phone,microwave,oven,toaster,sink,refrigerator,book,clock,vase,scissors,teddy bear,"
       "hair drier,toothbrush";
-  Labels labels;
-  for (const std::string_view name : split(kNames, ',')) labels.names.emplace_back(name);
-  return labels;
+  return listed(kNames);
+}
+
+Labels Labels::listed(std::string_view names) {
+  const std::vector<std::string_view> pieces = split(names, ',');
+  return {{pieces.begin(), pieces.end()}};
+}
+
+Labels Labels::voc(bool background) {
+  return listed(std::string(background ? "background," : "") +
+                "aeroplane,bicycle,bird,boat,bottle,bus,car,cat,chair,cow,diningtable,dog,horse,"
+                "motorbike,person,pottedplant,sheep,sofa,train,tvmonitor");
 }
 
 Labels Labels::cocoById() {

@@ -24,6 +24,10 @@ struct Labels {
   static Labels coco();
   /// The same by their ids in COCO's annotations, which run from 1 to 90 with gaps.
   static Labels cocoById();
+  /// PASCAL VOC's 20 classes, after `background` if that is asked for.
+  static Labels voc(bool background);
+  /// From names with commas between them.
+  static Labels listed(std::string_view names);
 };
 
 inline constexpr int kCocoClasses = 80;

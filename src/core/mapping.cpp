@@ -3,35 +3,49 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/grids.hpp"
+
 namespace vidette {
 namespace {
 
 // A turned box keeps its own axes, so its sides are mapped as vectors.
-void mapTurnedBox(Object& object, const Mapping& mapping) {
+void mapTurnedBox(Box& box, float& angle, const Mapping& mapping) {
   const Mapping linear{mapping.xx, mapping.xy, 0, mapping.yx, mapping.yy, 0};
-  const float cosine = std::cos(object.angle);
-  const float sine = std::sin(object.angle);
+  const float cosine = std::cos(angle);
+  const float sine = std::sin(angle);
   const Point along = linear(Point{cosine, sine});
   const Point across = linear(Point{-sine, cosine});
-  object.box =
-      boxAround(mapping(object.box.center()), object.box.width * std::hypot(along.x, along.y),
-                object.box.height * std::hypot(across.x, across.y));
-  object.angle = std::atan2(along.y, along.x);
+  box = boxAround(mapping(box.center()), box.width * std::hypot(along.x, along.y),
+                  box.height * std::hypot(across.x, across.y));
+  angle = std::atan2(along.y, along.x);
+}
+
+/// True if the box is still parallel to the picture's edges.
+bool mapBox(Box& box, float& angle, const Mapping& mapping) {
+  const bool straight = angle == 0 && mapping.xx * mapping.xy == 0 && mapping.yx * mapping.yy == 0;
+  if (straight) {
+    box = mapping(box);
+  } else {
+    mapTurnedBox(box, angle, mapping);
+  }
+  return straight;
 }
 
 void mapEach(std::vector<Object>& objects, const Mapping& mapping, const Box& visible) {
   for (Object& object : objects) {
-    if (object.angle == 0) {
-      object.box = intersection(mapping(object.box), visible);
-    } else {
-      mapTurnedBox(object, mapping);
-    }
-    for (Keypoint& keypoint : object.keypoints) keypoint.position = mapping(keypoint.position);
-    mapEach(object.objects, mapping, visible);
+    if (mapBox(object.box, object.angle, mapping)) object.box = intersection(object.box, visible);
+    mapParts(object, mapping, visible);
   }
   std::erase_if(objects, [&](const Object& object) {
     return !(intersection(object.box, visible).area() > 0);  // Also true for NaN.
   });
+}
+
+template <typename T>
+void mapGrid(Grid<T>& grid, const Mapping& mapping, const Box& visible) {
+  if (grid.empty()) return;
+  layGrid(grid, toFrame(grid).then(mapping));
+  cropGrid(grid, visible);
 }
 
 }  // namespace
@@ -65,6 +79,17 @@ Size uprightSize(Size stored, Orientation orientation) {
 Mapping Mapping::scaling(Size from, Size to) {
   return {.xx = static_cast<double>(to.width) / from.width,
           .yy = static_cast<double>(to.height) / from.height};
+}
+
+Mapping Mapping::between(const Box& from, const Box& to) {
+  return translation(-from.x, -from.y)
+      .then({.xx = to.width / from.width, .x0 = to.x, .yy = to.height / from.height, .y0 = to.y});
+}
+
+Mapping Mapping::rotation(double angle, Point center) {
+  const double cosine = std::cos(angle);
+  const double sine = std::sin(angle);
+  return translation(-center.x, -center.y).then({cosine, -sine, center.x, sine, cosine, center.y});
 }
 
 Mapping Mapping::toUpright(Orientation orientation, Size stored) {
@@ -105,7 +130,25 @@ Box Mapping::operator()(const Box& box) const {
           static_cast<float>(std::abs(yx) * width + std::abs(yy) * height)};
 }
 
+std::array<Point, 4> cornersOf(const Box& box, float angle) {
+  const Mapping turn = Mapping::rotation(angle, box.center());
+  return {turn(Point{box.x, box.y}), turn(Point{box.right(), box.y}),
+          turn(Point{box.right(), box.bottom()}), turn(Point{box.x, box.bottom()})};
+}
+
+void mapParts(Object& object, const Mapping& mapping, const Box& visible) {
+  for (Keypoint& keypoint : object.keypoints) keypoint.position = mapping(keypoint.position);
+  for (Crop& crop : object.crops) mapBox(crop.box, crop.angle, mapping);
+  if (!object.mask.empty()) layGrid(object.mask, toFrame(object.mask).then(mapping));
+  mapGrid(object.segmentation.cells, mapping, visible);
+  mapGrid(object.depth.cells, mapping, visible);
+  mapEach(object.objects, mapping, visible);
+}
+
 void mapObjects(Scene& scene, const Mapping& mapping, const Box& visible) {
+  mapGrid(scene.segmentation.cells, mapping, visible);
+  mapGrid(scene.depth.cells, mapping, visible);
+  for (auto& tile : scene.enlargement.tiles) mapGrid(tile, mapping, visible);
   mapEach(scene.objects, mapping, visible);
   mapEach(scene.candidates, mapping, visible);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/rect.hpp"
@@ -18,6 +19,9 @@ struct Mapping {
 
   static Mapping translation(double x, double y) { return {1, 0, x, 0, 1, y}; }
   static Mapping scaling(Size from, Size to);
+  static Mapping between(const Box& from, const Box& to);
+  /// A clockwise turn about a point.
+  static Mapping rotation(double angle, Point center);
   /// From the pixels of a stored picture to those of the upright one.
   static Mapping toUpright(Orientation orientation, Size stored);
 
@@ -41,7 +45,13 @@ struct OrientationSteps {
 OrientationSteps stepsOf(Orientation orientation);
 Size uprightSize(Size stored, Orientation orientation);
 
-/// Maps the scene's objects and candidates, clips them to `visible` and removes those outside it.
+/// The corners of a turned box, clockwise from its own top left.
+std::array<Point, 4> cornersOf(const Box& box, float angle);
+
+/// Maps what belongs to an object, but not its own box.
+void mapParts(Object& object, const Mapping& mapping, const Box& visible);
+
+/// Maps the scene's results, clips them to `visible` and removes those outside it.
 /// Every change of coordinates goes through here.
 void mapObjects(Scene& scene, const Mapping& mapping, const Box& visible);
 

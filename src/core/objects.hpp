@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {
@@ -12,6 +13,35 @@ void forEachObject(Objects& objects, const Visit& visit) {
   for (auto& object : objects) {
     visit(object);
     forEachObject(object.objects, visit);
+  }
+}
+
+/// Whether an object's label, in any case, or its class id is among the names.
+inline bool isOneOf(const Object& object, const std::vector<std::string>& names) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return lowercase(name) == lowercase(object.label) || name == std::to_string(object.classId);
+  });
+}
+
+/// Moves a model's results into the scene or the object that it was shown.
+template <typename Holder>
+void absorb(Holder& holder, Scene found) {
+  const auto append = [](auto& from, auto& to) { std::ranges::move(from, std::back_inserter(to)); };
+  append(found.objects, holder.objects);
+  append(found.classifications, holder.classifications);
+  append(found.tensors, holder.tensors);
+  if (!found.text.empty()) {
+    holder.text = std::move(found.text);
+    holder.textConfidence = found.textConfidence;
+  }
+  if (!found.embedding.empty()) holder.embedding = std::move(found.embedding);
+  if (!found.segmentation.cells.empty()) holder.segmentation = std::move(found.segmentation);
+  if (!found.depth.cells.empty()) holder.depth = std::move(found.depth);
+  if constexpr (std::is_same_v<Holder, Scene>) {
+    append(found.candidates, holder.candidates);
+    append(found.events, holder.events);
+    append(found.enlargement.tiles, holder.enlargement.tiles);
+    holder.enlargement.lumaOnly |= found.enlargement.lumaOnly;
   }
 }
 

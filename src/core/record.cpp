@@ -3,24 +3,31 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/grids.hpp"
+#include "core/tensor.hpp"
 #include "core/text.hpp"
-#include "vidette/scene.hpp"
 
 namespace vidette {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-double roundTo(float value, double steps) {
+double roundTo(double value, double steps) {
   return std::isfinite(value) ? std::round(value * steps) / steps + 0.0 : 0.0;  // + 0.0 undoes -0.
 }
 
-double pixels(float value) {
+double pixels(double value) {
   return roundTo(value, 100);
 }
 
 double fraction(float value) {
   return roundTo(value, 10000);
+}
+
+Json listOf(std::span<const float> values) {
+  Json list = Json::array();
+  for (const float value : values) list.push_back(shortestDecimal(value));
+  return list;
 }
 
 template <typename Item>
@@ -31,64 +38,192 @@ void addClass(Json& json, const Item& item) {
   json["confidence"] = fraction(item.confidence);
 }
 
-Json describe(const std::vector<Classification>& classifications) {
-  Json list = Json::array();
-  for (const Classification& classification : classifications) {
-    addClass(list.emplace_back(), classification);
-  }
-  return list;
+template <typename Item>
+void addColorAndExtra(Json& json, const Item& item) {
+  if (item.color) json["color"] = hexColor(*item.color);
+  for (const auto& [key, value] : item.extra)
+    std::visit([&, &name = key](const auto& held) { json["extra"][name] = held; }, value);
 }
 
-Json describe(const std::vector<Keypoint>& keypoints) {
-  Json list = Json::array();
-  for (const Keypoint& keypoint : keypoints) {
-    Json& json = list.emplace_back();
+void addBox(Json& json, const Box& box, float angle) {
+  json["x"] = pixels(box.x);
+  json["y"] = pixels(box.y);
+  json["width"] = pixels(box.width);
+  json["height"] = pixels(box.height);
+  if (fraction(angle) != 0) json["angle"] = fraction(angle);
+}
+
+template <typename T>
+double areaOf(std::ptrdiff_t cells, const Grid<T>& grid) {
+  return std::round(static_cast<double>(cells) *
+                    std::abs(grid.right.x * grid.down.y - grid.right.y * grid.down.x));
+}
+
+class Writer {
+ public:
+  Writer(Size frame, bool bulk) : frame_(frame), bulk_(bulk) {}
+
+  template <typename Item>
+  Json list(const std::vector<Item>& items) const {
+    Json json = Json::array();
+    for (const Item& item : items) json.push_back(describe(item));
+    return json;
+  }
+
+  template <typename Item>
+  void addList(Json& json, const char* key, const std::vector<Item>& items) const {
+    if (!items.empty()) json[key] = list(items);
+  }
+
+  /// What a frame and an object can both have.
+  template <typename Holder>
+  void addFindings(Json& json, const Holder& holder) const {
+    if (!holder.text.empty()) {
+      json["text"] = holder.text;
+      json["text_confidence"] = fraction(holder.textConfidence);
+    }
+    if (!holder.embedding.empty()) {
+      json["embedding"]["size"] = holder.embedding.size();
+      if (bulk_) json["embedding"]["values"] = listOf(holder.embedding);
+    }
+    if (!holder.segmentation.cells.empty()) json["segmentation"] = describe(holder.segmentation);
+    if (!holder.depth.cells.empty()) json["depth"] = describe(holder.depth.cells);
+  }
+
+ private:
+  void addRunLengths(Json& json, const Bitmap& bitmap) const {
+    json["size"] = {frame_.height, frame_.width};
+    json["counts"] = runLengths(bitmap, frame_);
+  }
+
+  static Json describe(const Classification& classification) {
+    Json json;
+    addClass(json, classification);
+    addColorAndExtra(json, classification);
+    return json;
+  }
+
+  static Json describe(const Keypoint& keypoint) {
+    Json json;
     if (!keypoint.name.empty()) json["name"] = keypoint.name;
     json["x"] = pixels(keypoint.position.x);
     json["y"] = pixels(keypoint.position.y);
     json["confidence"] = fraction(keypoint.confidence);
+    if (keypoint.color) json["color"] = hexColor(*keypoint.color);
+    return json;
   }
-  return list;
-}
 
-Json describe(const std::vector<Object>& objects) {
-  Json list = Json::array();
-  for (const Object& object : objects) {
-    Json& json = list.emplace_back();
+  static Json describe(const Link& link) { return {link.from, link.to}; }
+
+  static Json describe(const Crop& crop) {
+    Json json;
+    json["stage"] = crop.stage;
+    addBox(json, crop.box, crop.angle);
+    return json;
+  }
+
+  static Json describe(const Event& event) {
+    Json json;
+    json["id"] = event.id;
+    json["type"] = event.type;
+    addClass(json, event);
+    json["start_ns"] = event.startNs;
+    json["end_ns"] = event.endNs;
+    return json;
+  }
+
+  Json describe(const SharedTensor& tensor) const {
+    Json json;
+    json["name"] = tensor->info.name;
+    json["storage"] = "cpu";
+    json["dtype"] = nameOf(tensor->info.type);
+    json["shape"] = tensor->info.shape;
+    if (bulk_) json["values"] = listOf(toFloats(*tensor));
+    return json;
+  }
+
+  Json describe(const Segmentation& segmentation) const {
+    std::vector<std::ptrdiff_t> cells(segmentation.classes.size());
+    for (const std::uint16_t index : *segmentation.cells.values) {
+      if (index < cells.size()) ++cells[index];
+    }
+    Json classes = Json::array();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i] == 0) continue;
+      Json& json = classes.emplace_back(describe(segmentation.classes[i]));
+      json.erase("confidence");
+      json["mask"]["area"] = areaOf(cells[i], segmentation.cells);
+      if (bulk_) addRunLengths(json["mask"], classPixels(segmentation, i, frame_));
+    }
+    return {{"classes", classes}};
+  }
+
+  Json describe(const Grid<float>& depth) const {
+    const auto [least, greatest] = std::ranges::minmax(*depth.values);
+    Json json{{"columns", depth.size.width},
+              {"rows", depth.size.height},
+              {"min", shortestDecimal(least)},
+              {"max", shortestDecimal(greatest)}};
+    if (!bulk_) return json;
+    json["origin"] = listOf(std::array{depth.origin.x, depth.origin.y});
+    json["right"] = listOf(std::array{depth.right.x, depth.right.y});
+    json["down"] = listOf(std::array{depth.down.x, depth.down.y});
+    json["values"] = listOf(*depth.values);
+    return json;
+  }
+
+  Json describe(const Object& object) const {
+    Json json;
     if (object.id >= 0) json["id"] = object.id;
     addClass(json, object);
-    json["x"] = pixels(object.box.x);
-    json["y"] = pixels(object.box.y);
-    json["width"] = pixels(object.box.width);
-    json["height"] = pixels(object.box.height);
-    if (object.angle != 0) json["angle"] = fraction(object.angle);
+    addBox(json, object.box, object.angle);
     if (object.trackingId) json["tracking_id"] = *object.trackingId;
     if (object.predicted) json["predicted"] = true;
-    if (object.color) json["color"] = hexColor(*object.color);
-    if (!object.classifications.empty()) json["classifications"] = describe(object.classifications);
-    if (!object.keypoints.empty()) json["keypoints"] = describe(object.keypoints);
-    if (!object.objects.empty()) json["objects"] = describe(object.objects);
+    addColorAndExtra(json, object);
+    addList(json, "classifications", object.classifications);
+    addList(json, "keypoints", object.keypoints);
+    addList(json, "links", object.links);
+    if (!object.mask.empty()) {
+      json["mask"]["area"] =
+          areaOf(std::ranges::count_if(*object.mask.values, [](float cell) { return cell > 0; }),
+                 object.mask);
+      if (bulk_) addRunLengths(json["mask"], maskPixels(object, frame_));
+    }
+    addFindings(json, object);
+    addList(json, "tensors", object.tensors);
+    addList(json, "crops", object.crops);
+    addList(json, "objects", object.objects);
+    return json;
   }
-  return list;
-}
+
+  Size frame_;
+  bool bulk_;
+};
 
 }  // namespace
 
-std::string toJson(const Scene& scene) {
-  if (scene.orientation != Orientation::Upright) return toJson(upright(scene));
+std::string toJson(const Scene& scene, const RecordOptions& options) {
+  if (scene.orientation != Orientation::Upright) return toJson(upright(scene), options);
+  const Writer writer(scene.size, options.bulk);
   Json json;
   json["schema"] = 1;
   json["source"] = scene.source;
   json["generation"] = scene.generation;
   json["sequence"] = scene.sequence;
   if (scene.ptsNs) json["pts_ns"] = *scene.ptsNs;
-  json["width"] = scene.size.width;
-  json["height"] = scene.size.height;
+  if (scene.durationNs) {
+    json["duration_ns"] = *scene.durationNs;
+  } else {
+    json["width"] = scene.size.width;
+    json["height"] = scene.size.height;
+  }
   json["inferred"] = scene.inferred;
   json["background"] = false;
-  json["objects"] = describe(scene.objects);
-  json["classifications"] = describe(scene.classifications);
-  json["tensors"] = Json::array();
+  json["objects"] = writer.list(scene.objects);
+  json["classifications"] = writer.list(scene.classifications);
+  json["tensors"] = writer.list(scene.tensors);
+  writer.addFindings(json, scene);
+  writer.addList(json, "events", scene.events);
   // File names need not be UTF-8, but JSON must be.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

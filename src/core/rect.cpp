@@ -12,6 +12,20 @@ int nearest(float value) {
 
 }  // namespace
 
+Rect covering(const Box& box) {
+  constexpr float kError = 0.01F;
+  const float left = std::floor(box.x + kError);
+  const float top = std::floor(box.y + kError);
+  return rounded(
+      {left, top, std::ceil(box.right() - kError) - left, std::ceil(box.bottom() - kError) - top});
+}
+
+Box boundsOf(std::span<const Point> points) {
+  const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
+  const auto [top, bottom] = std::ranges::minmax(points, {}, &Point::y);
+  return {left.x, top.y, right.x - left.x, bottom.y - top.y};
+}
+
 Rect rounded(const Box& box) {
   const int x = nearest(box.x);
   const int y = nearest(box.y);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "vidette/geometry.hpp"
 
@@ -26,6 +27,9 @@ struct Rect {
   bool operator==(const Rect&) const = default;
 };
 
+/// For mapping without clipping. Its edges are exact enough not to move a box that is inside.
+inline constexpr Box kEverywhere{-65536, -65536, 131072, 131072};
+
 /// The common part of two Rects or two Boxes. Its size is zero where they do not meet.
 template <typename R>
 R intersection(const R& a, const R& b) {
@@ -38,6 +42,10 @@ R intersection(const R& a, const R& b) {
 inline float iou(const Box& a, const Box& b) {
   const float shared = intersection(a, b).area();
   return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
+}
+
+inline bool holds(const Box& box, Point point) {
+  return point.x >= box.x && point.y >= box.y && point.x <= box.right() && point.y <= box.bottom();
 }
 
 inline Box boxAround(Point center, float width, float height) {
@@ -53,5 +61,9 @@ inline Box inPixels(const Box& box, Size size) {
 
 /// The rectangle whose edges are nearest to the box's.
 Rect rounded(const Box& box);
+/// The pixels that a box touches by more than a rounding error.
+Rect covering(const Box& box);
+/// The smallest box around the points, of which there must be one.
+Box boundsOf(std::span<const Point> points);
 
 }  // namespace vidette

@@ -62,6 +62,20 @@ std::optional<double> parseNumber(std::string_view text) {
   return value;
 }
 
+double shortestDecimal(float value) {
+  std::array<char, 32> text{};
+  return parseNumber({text.data(), std::to_chars(text.begin(), text.end(), value).ptr}).value_or(0);
+}
+
+std::vector<std::string> charactersOf(std::string_view text) {
+  std::vector<std::string> characters;
+  for (const char byte : text) {
+    if (characters.empty() || (byte & 0xC0) != 0x80) characters.emplace_back();
+    characters.back() += byte;
+  }
+  return characters;
+}
+
 std::string hexColor(std::uint32_t color) {
   std::array<char, 11> text{};
   std::snprintf(text.data(), text.size(), "0x%08X", color);

@@ -19,11 +19,16 @@ std::string excerpt(std::string_view text);
 /// Replaces bytes that are not UTF-8.
 std::string validUtf8(std::string_view text);
 
+/// The characters of UTF-8 text.
+std::vector<std::string> charactersOf(std::string_view text);
+
 // Numbers are read and written the same way in every locale.
 
 /// A finite number that makes up the whole text.
 std::optional<double> parseNumber(std::string_view text);
 std::string formatFixed(double value, int decimals);
+/// The shortest decimal that reads back as the same float. 0 for one that is not finite.
+double shortestDecimal(float value);
 
 /// Such as "0x00FF00FF".
 std::string hexColor(std::uint32_t color);

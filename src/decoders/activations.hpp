@@ -7,6 +7,11 @@
 
 namespace vidette {
 
+/// From 0 to 1, whatever a broken model gives.
+inline float unit(float value) {
+  return value > 0 ? std::min(value, 1.0F) : 0;
+}
+
 inline float sigmoid(float logit) {
   return 1 / (1 + std::exp(-logit));
 }

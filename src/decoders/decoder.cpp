@@ -31,11 +31,4 @@ std::string describe(std::span<const Tensor> outputs) {
   return join(parts);
 }
 
-void expectOutputs(bool holds, std::span<const Tensor> outputs) {
-  if (!holds) {
-    fail("the model gave ", describe(outputs),
-         ", which is not the form that its outputs had when it was loaded");
-  }
-}
-
 }  // namespace vidette

@@ -1,12 +1,14 @@
 #include "decoders/dense.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
 #include "core/rect.hpp"
 #include "decoders/anchors.hpp"
 #include "decoders/detections.hpp"
+#include "decoders/parts.hpp"
 
 namespace vidette {
 namespace {
@@ -25,7 +27,8 @@ struct Form {
   bool objectness = false;
   Units units = Units::Pixels;
   Overlaps overlaps = Overlaps::Suppress;
-  std::size_t trailingFields = 0;  ///< After the classes.
+  Parts parts{};  ///< After the classes.
+  std::size_t output = 0;
 
   std::size_t firstClass() const { return kBoxFields + (objectness ? 1 : 0); }
 };
@@ -52,73 +55,80 @@ bool hasTable(std::span<const Tensor> outputs) {
   return !outputs.empty() && outputs[0].info.shape.size() == 3 && outputs[0].extent(0) == 1;
 }
 
-class DenseDecoder final : public Decoder {
- public:
-  DenseDecoder(Form form, const DecoderSpec& spec) : form_(form), found_(spec, form.overlaps) {}
-
-  void decode(std::span<const Tensor> outputs, Size input, Scene& scene) override {
-    expectOutputs(hasTable(outputs), outputs);
-    Table table(outputs[0], form_.fieldsFirst, scratch_);
-    const AnchorGrid grid = AnchorGrid::matching(input, table.anchors);
-    expectOutputs(table.fields > form_.firstClass() + form_.trailingFields &&
-                      (form_.units != Units::Cells || !grid.empty()),
-                  outputs);
-    table.fields -= form_.trailingFields;  // Such tables have their fields first.
-    boundScores(table);
-    for (std::size_t anchor = 0; anchor < table.anchors; ++anchor) {
-      if (!(bounds_[anchor] >= found_.floor())) continue;
-      float best = 0;
-      std::size_t bestField = form_.firstClass();
-      for (std::size_t field = bestField; field < table.fields; ++field) {
-        if (table.at(anchor, field) > best) {
-          best = table.at(anchor, field);
-          bestField = field;
-        }
-      }
-      found_.add(boxOf(table, anchor, input, grid),
-                 static_cast<int>(bestField - form_.firstClass()),
-                 form_.objectness ? best * bounds_[anchor] : best);
-    }
-    found_.moveInto(scene);
-  }
-
- private:
-  /// Finds, in the order of memory, a score that each anchor cannot exceed. Few anchors pass it.
-  void boundScores(const Table& table) {
-    bounds_.assign(table.anchors, 0);
-    if (form_.objectness) {
-      for (std::size_t i = 0; i < table.anchors; ++i) bounds_[i] = table.at(i, kBoxFields);
-    } else if (table.fieldsFirst) {
-      for (std::size_t field = kBoxFields; field < table.fields; ++field) {
-        const float* scores = table.values.data() + field * table.anchors;
-        for (std::size_t i = 0; i < table.anchors; ++i)
-          bounds_[i] = std::max(bounds_[i], scores[i]);
-      }
-    } else {
+/// Finds, in the order of memory, a score that each anchor cannot exceed. Few anchors pass it.
+void boundScores(const Table& table, const Form& form, std::vector<float>& bounds) {
+  bounds.assign(table.anchors, 0);
+  const std::size_t end = table.fields - form.parts.count;
+  if (form.objectness) {
+    for (std::size_t i = 0; i < table.anchors; ++i) bounds[i] = table.at(i, kBoxFields);
+  } else if (table.fieldsFirst) {
+    // Several classes a pass, so that reading them costs more than keeping the bounds.
+    constexpr std::size_t kAtOnce = 8;
+    for (std::size_t field = kBoxFields; field < end; field += kAtOnce) {
+      std::array<const float*, kAtOnce> rows{};
+      for (std::size_t k = 0; k < kAtOnce; ++k)
+        rows[k] = table.values.data() + std::min(field + k, end - 1) * table.anchors;
+      float* __restrict best = bounds.data();
       for (std::size_t i = 0; i < table.anchors; ++i) {
-        for (std::size_t field = kBoxFields; field < table.fields; ++field) {
-          bounds_[i] = std::max(bounds_[i], table.at(i, field));
-        }
+        float bound = best[i];
+        for (const float* row : rows) bound = row[i] > bound ? row[i] : bound;
+        best[i] = bound;
       }
     }
+  } else {
+    for (std::size_t i = 0; i < table.anchors; ++i) {
+      for (std::size_t field = kBoxFields; field < end; ++field)
+        bounds[i] = std::max(bounds[i], table.at(i, field));
+    }
   }
+}
 
-  Box boxOf(const Table& table, std::size_t anchor, Size input, const AnchorGrid& grid) const {
-    const Point center{table.at(anchor, 0), table.at(anchor, 1)};
-    const float width = table.at(anchor, 2);
-    const float height = table.at(anchor, 3);
-    if (form_.units == Units::Pixels) return boxAround(center, width, height);
-    if (form_.units == Units::Fractions) return inPixels(boxAround(center, width, height), input);
-    const AnchorGrid::Cell cell = grid.cell(anchor);
-    return boxAround({(center.x + cell.column) * cell.stride, (center.y + cell.row) * cell.stride},
-                     std::exp(width) * cell.stride, std::exp(height) * cell.stride);
+Box boxOf(const Table& table, Units units, std::size_t anchor, Size input, const AnchorGrid& grid) {
+  const Point center{table.at(anchor, 0), table.at(anchor, 1)};
+  const float width = table.at(anchor, 2);
+  const float height = table.at(anchor, 3);
+  if (units == Units::Pixels) return boxAround(center, width, height);
+  if (units == Units::Fractions) return inPixels(boxAround(center, width, height), input);
+  const AnchorGrid::Cell cell = grid.cell(anchor);
+  return boxAround({(center.x + cell.column) * cell.stride, (center.y + cell.row) * cell.stride},
+                   std::exp(width) * cell.stride, std::exp(height) * cell.stride);
+}
+
+void decodeTable(const Form& form, const Decoding& run) {
+  const Table table(run.outputs[form.output], form.fieldsFirst, run.buffers[form.output]);
+  const AnchorGrid grid = AnchorGrid::matching(run.input, table.anchors);
+  const std::size_t firstPart = table.fields - form.parts.count;
+  std::vector<float>& bounds = run.scratch();
+  boundScores(table, form, bounds);
+  Detections found(run.spec, form.overlaps);
+  for (std::size_t anchor = 0; anchor < table.anchors; ++anchor) {
+    if (!(bounds[anchor] >= found.floor())) continue;
+    std::size_t best = form.firstClass();
+    if (form.objectness) {
+      for (std::size_t field = best; field < firstPart; ++field)
+        best = table.at(anchor, field) > table.at(anchor, best) ? field : best;
+    } else {
+      while (best + 1 < firstPart && table.at(anchor, best) != bounds[anchor]) ++best;
+    }
+    found.add(boxOf(table, form.units, anchor, run.input, grid),
+              static_cast<int>(best - form.firstClass()),
+              bounds[anchor] * (form.objectness ? table.at(anchor, best) : 1), anchor,
+              form.parts.kind == Parts::Kind::Angle ? table.at(anchor, firstPart) : 0);
   }
+  PartReader parts(form.parts, run, form.units == Units::Fractions);
+  found.moveInto(run.scene, [&](Object& object, std::size_t anchor) {
+    // Such tables have their fields first.
+    if (form.parts.count > 0)
+      parts.complete(object, &table.values[firstPart * table.anchors + anchor], table.anchors);
+  });
+}
 
-  Form form_;
-  Detections found_;
-  std::vector<float> scratch_;
-  std::vector<float> bounds_;
-};
+Fit fitOf(bool likely, int classes, const Form& form) {
+  return {.level = Fit::likelyIf(likely),
+          .classCount = classes,
+          .decode = std::bind_front(decodeTable, form),
+          .keypointCount = form.parts.keypointCount()};
+}
 
 /// How much further right the boxes in the right half of the finest grid lie than those in the
 /// left half: a half for fractions, and nothing for offsets within a cell.
@@ -170,7 +180,7 @@ bool isOneTable(const Evidence& evidence) {
 
 /// Whether the count of classes is the described one or, without a description, COCO's.
 bool expected(const Evidence& evidence, int classes) {
-  return classes == (evidence.classCount > 0 ? evidence.classCount : kCocoClasses);
+  return classes == (evidence.hints.classCount > 0 ? evidence.hints.classCount : kCocoClasses);
 }
 
 }  // namespace
@@ -180,7 +190,8 @@ Fit fitYoloV8(const Evidence& evidence) {
   const Reading first = read(evidence, true);
   const Reading last = read(evidence, false);
   const auto named = [&](const Reading& reading) {
-    return evidence.classCount > 0 && reading.fields == kBoxFields + evidence.classCount;
+    return evidence.hints.classCount > 0 &&
+           reading.fields == kBoxFields + evidence.hints.classCount;
   };
   const auto rank = [&](const Reading& reading) {
     return std::tuple(reading.fields > 0, reading.onGrid, named(reading), -reading.fields);
@@ -194,36 +205,43 @@ Fit fitYoloV8(const Evidence& evidence) {
   const bool likely = fieldsFirst
                           ? named(reading) || (reading.onGrid && reading.fields != kCocoPoseFields)
                           : classes == 1 || (reading.onGrid && expected(evidence, classes));
-  return Fit::of<DenseDecoder>(likely, classes,
-                               Form{.fieldsFirst = fieldsFirst, .units = reading.units});
+  return fitOf(likely, classes, Form{.fieldsFirst = fieldsFirst, .units = reading.units});
 }
 
 Fit fitYoloV8Seg(const Evidence& evidence) {
-  if (evidence.outputs.size() != 2 || !hasTable(evidence.outputs)) return {};
-  const Shape& prototypes = evidence.outputs[1].info.shape;
-  const Reading reading = read(evidence, true);
-  if (prototypes.size() != 4 || !reading.onGrid) return {};
-  const int coefficients =
-      static_cast<int>(prototypes[prototypes[1] == evidence.input.height / 4 ? 3 : 1]);
-  const int classes = reading.fields - kBoxFields - coefficients;
-  if (classes < 1) return {};
-  return Fit::of<DenseDecoder>(true, classes,
-                               Form{.fieldsFirst = true,
-                                    .units = reading.units,
-                                    .trailingFields = static_cast<std::size_t>(coefficients)});
+  if (evidence.outputs.size() != 2) return {};
+  const bool swapped = !hasTable(evidence.outputs);
+  const Evidence table{evidence.outputs.subspan(swapped ? 1 : 0, 1), evidence.input};
+  const Parts parts = Parts::ofMask(evidence, swapped ? 0 : 1);
+  if (!hasTable(table.outputs) || parts.count == 0) return {};
+  const Reading reading = read(table, true);
+  const int classes = reading.fields - kBoxFields - static_cast<int>(parts.count);
+  if (classes < 1 || !reading.onGrid) return {};
+  return fitOf(
+      true, classes,
+      {.fieldsFirst = true, .units = reading.units, .parts = parts, .output = swapped ? 1U : 0U});
 }
 
 Fit fitYoloV8Pose(const Evidence& evidence) {
   if (!isOneTable(evidence)) return {};
   const Reading reading = read(evidence, true);
-  const int classes = std::max(evidence.classCount, 1);
-  const int keypointFields = reading.fields - kBoxFields - classes;
-  if (!reading.onGrid || keypointFields < 2 || (keypointFields % 3 != 0 && keypointFields % 2 != 0))
-    return {};
-  return Fit::of<DenseDecoder>(reading.fields == kCocoPoseFields && classes == 1, classes,
-                               Form{.fieldsFirst = true,
-                                    .units = reading.units,
-                                    .trailingFields = static_cast<std::size_t>(keypointFields)});
+  const int classes = std::max(evidence.hints.classCount, 1);
+  const Parts parts =
+      Parts::ofKeypoints(reading.fields - kBoxFields - classes, evidence.hints.keypointCount);
+  if (!reading.onGrid || parts.count == 0) return {};
+  const bool coco = reading.fields == kCocoPoseFields && classes == 1;
+  Fit fit = fitOf(coco, classes, {.fieldsFirst = true, .units = reading.units, .parts = parts});
+  if (coco) fit.labels = Labels::listed("person");
+  return fit;
+}
+
+Fit fitYoloV8Obb(const Evidence& evidence) {
+  if (!isOneTable(evidence)) return {};
+  const Reading reading = read(evidence, true);
+  const int classes = reading.fields - kBoxFields - 1;
+  if (classes < 1 || !reading.onGrid) return {};
+  return fitOf(false, classes,
+               {.fieldsFirst = true, .units = reading.units, .parts = Parts::ofAngle()});
 }
 
 Fit fitYoloV5(const Evidence& evidence) {
@@ -235,9 +253,11 @@ Fit fitYoloV5(const Evidence& evidence) {
   }
   const Reading reading = read(evidence, false);
   const int classes = reading.fields - kBoxFields - 1;
-  if (classes < 1 || reading.anchors % 3 != 0) return {};
-  if (AnchorGrid::matching(evidence.input, reading.anchors / 3).empty()) return {};
-  return Fit::of<DenseDecoder>(true, classes, Form{.objectness = true, .units = reading.units});
+
+  const bool onGrid = reading.anchors % 3 == 0 &&
+                      !AnchorGrid::matching(evidence.input, reading.anchors / 3).empty();
+  if (classes < 1 || (!onGrid && !evidence.hints.named)) return {};
+  return fitOf(onGrid, classes, Form{.objectness = true, .units = reading.units});
 }
 
 Fit fitYoloX(const Evidence& evidence) {
@@ -247,7 +267,7 @@ Fit fitYoloX(const Evidence& evidence) {
   if (classes < 1 || !reading.onGrid) return {};
   const bool likely =
       expected(evidence, classes) || (reading.mayBeCells && !expected(evidence, classes + 1));
-  return Fit::of<DenseDecoder>(
+  return fitOf(
       likely, classes,
       Form{.objectness = true, .units = reading.mayBeCells ? Units::Cells : reading.units});
 }
@@ -261,8 +281,8 @@ Fit fitUltralyticsRtDetr(const Evidence& evidence) {
     return {};
   }
   const int classes = reading.fields - kBoxFields;
-  return Fit::of<DenseDecoder>(expected(evidence, classes), classes,
-                               Form{.units = Units::Fractions, .overlaps = Overlaps::Keep});
+  return fitOf(expected(evidence, classes), classes,
+               Form{.units = Units::Fractions, .overlaps = Overlaps::Keep});
 }
 
 }  // namespace vidette

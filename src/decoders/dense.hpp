@@ -1,15 +1,16 @@
 #pragma once
 
-#include "decoders/decoder.hpp"
+#include "decoders/fit.hpp"
 
 // Detectors with one tensor that holds a centred box and class scores for every anchor.
 
 namespace vidette {
 
 Fit fitYoloV8(const Evidence& evidence);
-/// These two give the boxes of a segmentation or a pose model, and leave the rest.
+
 Fit fitYoloV8Seg(const Evidence& evidence);
 Fit fitYoloV8Pose(const Evidence& evidence);
+Fit fitYoloV8Obb(const Evidence& evidence);
 Fit fitYoloV5(const Evidence& evidence);
 Fit fitYoloX(const Evidence& evidence);
 Fit fitUltralyticsRtDetr(const Evidence& evidence);

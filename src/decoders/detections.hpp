@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
-#include "core/decoder_spec.hpp"
-#include "vidette/scene.hpp"
+#include "decoders/fit.hpp"
 
 namespace vidette {
 
@@ -14,27 +14,32 @@ enum class Overlaps : std::uint8_t { Suppress, Keep };
 /// Collects a detector's boxes and applies the user's choices to them.
 class Detections {
  public:
-  Detections(DecoderSpec spec, Overlaps overlaps);
+  /// Gives an object its keypoints or its mask. It takes the `source` that came with the box.
+  using Complete = std::function<void(Object& object, std::size_t source)>;
+
+  Detections(const DecoderSpec& spec, Overlaps overlaps);
 
   /// The least score that can become an object or a candidate.
   float floor() const { return floor_; }
 
   /// Ignores low scores, unwanted classes and boxes that are empty or not finite.
-  void add(const Box& box, int classId, float score);
+  void add(const Box& box, int classId, float score, std::size_t source = 0, float angle = 0);
 
-  /// Moves the boxes into the scene, best first.
-  void moveInto(Scene& scene);
+  /// Moves the boxes into the scene, best first. Only those that remain are completed.
+  void moveInto(Scene& scene, const Complete& complete = {});
 
  private:
   struct Entry {
     Box box;
+    float angle;
     int classId;
     float score;
+    std::size_t source;
   };
 
   void suppressOverlaps();
 
-  DecoderSpec spec_;
+  const DecoderSpec& spec_;
   Overlaps overlaps_;
   float floor_;
   std::vector<Entry> entries_;

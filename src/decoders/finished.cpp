@@ -1,117 +1,79 @@
 #include "decoders/finished.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
-#include "core/rect.hpp"
 #include "decoders/anchors.hpp"
-#include "decoders/detections.hpp"
+#include "decoders/rows.hpp"
 
 namespace vidette {
 namespace {
 
-/// Where a field is: in which output, at which place in rows of which width.
-struct Column {
-  std::size_t output = 0;
-  std::size_t offset = 0;
-  std::size_t width = 1;
-};
+constexpr std::int64_t kEndToEndFields = 6;
 
-struct Form {
-  Column corners;
-  Column score;
-  Column classId;
-};
+/// The count of fields in a table that has a row for each result, not for each anchor, else 0.
+std::int64_t fieldsOf(const Tensor& table, Size input) {
+  const Shape& shape = table.info.shape;
+  if (shape.size() != 3 || shape[0] != 1) return 0;
+  constexpr std::size_t kUsualRows = 300;
+  const auto onGrid = [&](std::size_t count) {
+    return !AnchorGrid::matching(input, count).empty();
+  };
+  const std::size_t rows = table.extent(1);
+  const bool anchored = onGrid(rows) || (rows % 3 == 0 && onGrid(rows / 3)) ||
+                        (shape[2] > kEndToEndFields && onGrid(table.extent(2)));
+  return anchored && rows != kUsualRows ? 0 : shape[2];
+}
 
-/// The three columns of a form, over the outputs of one run.
-class Rows {
- public:
-  void read(const Form& form, std::span<const Tensor> outputs) {
-    columns_ = {form.corners, form.score, form.classId};
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      expectOutputs(columns_[i].output < outputs.size(), outputs);
-      values_[i] = realValues(outputs[columns_[i].output], scratch_[i]);
-      expectOutputs(values_[i].size() == count() * columns_[i].width, outputs);
-    }
-  }
+Fit fitEndToEnd(const Evidence& evidence, const Parts& parts, bool likely, std::size_t output = 0) {
+  const std::size_t width = kEndToEndFields + parts.count;
+  if (std::cmp_not_equal(fieldsOf(evidence.outputs[output], evidence.input), width)) return {};
+  return fitRows(evidence,
+                 {.rows = evidence.outputs[output].extent(1),
+                  .box = {output, 0, width},
+                  .boxes = parts.kind == Parts::Kind::Angle ? RowForm::Boxes::Centered
+                                                            : RowForm::Boxes::Corners,
+                  .score = {output, 4, width},
+                  .classId = Column{output, 5, width},
+                  .parts = parts,
+                  .firstPart = {output, kEndToEndFields, width}},
+                 likely);
+}
 
-  std::size_t count() const { return values_[0].size() / columns_[0].width; }
-  float score(std::size_t row) const { return *at(1, row); }
-  Box box(std::size_t row) const {
-    const float* corners = at(0, row);
-    return {corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1]};
-  }
-  /// -1 unless the value is a class id.
-  int classId(std::size_t row) const {
-    const float value = *at(2, row);
-    return value >= 0 && value < kMaxClasses ? static_cast<int>(std::lround(value)) : -1;
-  }
-  bool hasWholeClass(std::size_t row) const {
-    return *at(2, row) == static_cast<float>(classId(row));
-  }
-
- private:
-  const float* at(std::size_t column, std::size_t row) const {
-    return &values_[column][row * columns_[column].width + columns_[column].offset];
-  }
-
-  std::array<Column, 3> columns_;
-  std::array<std::span<const float>, 3> values_;
-  std::array<std::vector<float>, 3> scratch_;
-};
-
-class FinishedDecoder final : public Decoder {
- public:
-  FinishedDecoder(Form form, const DecoderSpec& spec) : form_(form), found_(spec, Overlaps::Keep) {}
-
-  void decode(std::span<const Tensor> outputs, Size input, Scene& scene) override {
-    rows_.read(form_, outputs);
-    const bool fractions = inFractions();
-    for (std::size_t row = 0; row < rows_.count(); ++row) {
-      if (rows_.classId(row) < 0) continue;
-      found_.add(fractions ? inPixels(rows_.box(row), input) : rows_.box(row), rows_.classId(row),
-                 rows_.score(row));
-    }
-    found_.moveInto(scene);
-  }
-
- private:
-  // Judged on every run, since a blank picture gives no box to judge by. No real result in pixels
-  // has all its boxes within two pixels of the corner.
-  bool inFractions() const {
-    for (std::size_t row = 0; row < rows_.count(); ++row) {
-      const Box box = rows_.box(row);
-      if (std::max(box.right(), box.bottom()) > 2) return false;
-    }
-    return true;
-  }
-
-  Form form_;
-  Detections found_;
-  Rows rows_;
-};
-
-Fit fitRows(const Evidence& evidence, const Form& form, bool likely) {
-  Rows rows;
-  rows.read(form, evidence.outputs);
-  for (std::size_t row = 0; row < rows.count(); ++row) likely = likely && rows.hasWholeClass(row);
-  return Fit::of<FinishedDecoder>(likely, 0, form);
+/// Whether an output could hold class ids. Scores are seldom all whole.
+bool isWhole(const Tensor& tensor) {
+  std::vector<float> scratch;
+  return std::ranges::all_of(realValues(tensor, scratch),
+                             [](float value) { return value == std::floor(value); });
 }
 
 }  // namespace
 
 Fit fitYoloEndToEnd(const Evidence& evidence) {
+  return evidence.outputs.size() == 1 ? fitEndToEnd(evidence, {}, true) : Fit{};
+}
+
+Fit fitYoloEndToEndSeg(const Evidence& evidence) {
+  if (evidence.outputs.size() != 2) return {};
+  const std::size_t table = evidence.outputs[0].info.shape.size() == 3 ? 0 : 1;
+  const Parts parts = Parts::ofMask(evidence, 1 - table);
+  return parts.count > 0 ? fitEndToEnd(evidence, parts, true, table) : Fit{};
+}
+
+Fit fitYoloEndToEndPose(const Evidence& evidence) {
   if (evidence.outputs.size() != 1) return {};
-  const Shape& shape = evidence.outputs[0].info.shape;
-  constexpr std::size_t kWidth = 6;
-  if (shape.size() != 3 || shape[0] != 1 || shape[2] != kWidth) return {};
-  constexpr std::size_t kUsualRows = 300;
-  const auto rows = static_cast<std::size_t>(shape[1]);
-  const bool anchored = !AnchorGrid::matching(evidence.input, rows).empty() ||
-                        (rows % 3 == 0 && !AnchorGrid::matching(evidence.input, rows / 3).empty());
-  if (anchored && rows != kUsualRows) return {};
-  return fitRows(evidence, {{0, 0, kWidth}, {0, 4, kWidth}, {0, 5, kWidth}}, true);
+  const Parts parts =
+      Parts::ofKeypoints(fieldsOf(evidence.outputs[0], evidence.input) - kEndToEndFields,
+                         evidence.hints.keypointCount);
+  const bool coco = parts.keypointCount() == 17 && parts.pointFields == 3;
+  const bool known = coco || evidence.hints.keypointCount > 0 || evidence.hints.named;
+  if (parts.count == 0 || !known) return {};
+  Fit fit = fitEndToEnd(evidence, parts, true);
+  if (coco) fit.labels = Labels::listed("person");
+  return fit;
+}
+
+Fit fitYoloEndToEndObb(const Evidence& evidence) {
+  return evidence.outputs.size() == 1 ? fitEndToEnd(evidence, Parts::ofAngle(), false) : Fit{};
 }
 
 Fit fitYoloV7EndToEnd(const Evidence& evidence) {
@@ -120,21 +82,57 @@ Fit fitYoloV7EndToEnd(const Evidence& evidence) {
   constexpr std::size_t kWidth = 7;  // The batch index comes first.
   if (shape.size() != 2 || shape[1] != kWidth) return {};
   // One row of seven could be a classifier's, but a blank picture gives a detector none.
-  return fitRows(evidence, {{0, 1, kWidth}, {0, 6, kWidth}, {0, 5, kWidth}}, shape[0] != 1);
+  return fitRows(evidence,
+                 {.rows = evidence.outputs[0].extent(0),
+                  .box = {0, 1, kWidth},
+                  .score = {0, 6, kWidth},
+                  .classId = Column{0, 5, kWidth}},
+                 shape[0] != 1);
 }
 
 Fit fitRtDetrDeployed(const Evidence& evidence) {
   const auto outputs = evidence.outputs;
-  const auto index = [&](std::string_view name) { return indexOf(outputs, name); };
-  const Form form{{index("boxes"), 0, 4}, {index("scores")}, {index("labels")}};
-  if (std::max({form.corners.output, form.score.output, form.classId.output}) >= outputs.size()) {
+  const std::size_t boxes = indexOf(outputs, "boxes");
+  const std::size_t scores = indexOf(outputs, "scores");
+  const std::size_t labels = indexOf(outputs, "labels");
+  if (std::max({boxes, scores, labels}) >= outputs.size()) return {};
+  const Shape& shape = outputs[scores].info.shape;
+  if (shape.size() != 2 || shape[0] != 1 || outputs[labels].info.shape != shape ||
+      outputs[boxes].info.shape != Shape{1, shape[1], 4}) {
     return {};
   }
-  const Shape& shape = outputs[form.score.output].info.shape;
-  if (shape.size() != 2 || outputs[form.classId.output].info.shape != shape ||
-      outputs[form.corners.output].info.shape != Shape{1, shape[1], 4}) {
-    return {};
+  return fitRows(evidence,
+                 {.rows = outputs[scores].extent(1),
+                  .box = {boxes, 0, 4},
+                  .score = {scores},
+                  .classId = Column{labels}},
+                 true);
+}
+
+Fit fitSsd(const Evidence& evidence) {
+  const auto outputs = evidence.outputs;
+  const auto boxes = std::ranges::find_if(
+      outputs, [](const Tensor& tensor) { return matches(tensor, {1, kAny, 4}); });
+  if (boxes == outputs.end() || outputs.size() < 4 || outputs.size() > 5) return {};
+  RowForm form{.rows = boxes->extent(1),
+               .box = {static_cast<std::size_t>(boxes - outputs.begin()), 0, 4},
+               .boxes = RowForm::Boxes::CornersYFirst,
+               .overlaps = Overlaps::Suppress};
+  std::vector<std::size_t> lists;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (matches(outputs[i], {1, boxes->info.shape[1]})) {
+      lists.push_back(i);
+    } else if (outputs[i].info.elementCount() == 1) {
+      form.countOutput = i;
+    }
   }
+  if (lists.size() < 2 || !form.countOutput) return {};
+  // TensorFlow 2's converter puts the scores before the boxes, and the classes last.
+  bool scoresFirst = form.box.output == 1;
+  if (isWhole(outputs[lists.front()]) != isWhole(outputs[lists.back()]))
+    scoresFirst = isWhole(outputs[lists.back()]);
+  form.score = {scoresFirst ? lists.front() : lists.back()};
+  form.classId = Column{scoresFirst ? lists.back() : lists.front()};
   return fitRows(evidence, form, true);
 }
 

@@ -6,6 +6,7 @@
 #include "core/rect.hpp"
 #include "decoders/activations.hpp"
 #include "decoders/detections.hpp"
+#include "decoders/shapes.hpp"
 
 namespace vidette {
 namespace {
@@ -54,77 +55,124 @@ std::optional<Head> headOf(const Tensor& tensor, Size input) {
 
 struct Form {
   Anchors anchors;
-  bool logits;  ///< Some exports keep the sigmoid.
+  bool exponential = false;  ///< YOLOv3's sizes, which have no upper bound.
+  bool logits = false;       ///< Some exports keep the sigmoid.
+  std::array<Head, kHeads> heads{};
 };
 
-class HeadDecoder final : public Decoder {
- public:
-  HeadDecoder(const Form& form, const DecoderSpec& spec)
-      : form_(form), found_(spec, Overlaps::Suppress) {}
-
-  void decode(std::span<const Tensor> outputs, Size input, Scene& scene) override {
-    for (const Tensor& output : outputs) {
-      const std::optional<Head> head = headOf(output, input);
-      expectOutputs(head.has_value(), outputs);
-      if (head) decodeHead(*head, realValues(output, scratch_));
+void decodeHead(const Form& form, const Head& head, std::span<const float> values,
+                Detections& found) {
+  const float floor = form.logits ? logitFloor(found.floor()) : found.floor();
+  const auto stride = static_cast<float>(8 << head.level);
+  for (std::size_t anchor = 0; anchor < kAnchorsInCell; ++anchor) {
+    const float* size = &form.anchors[2 * (head.level * kAnchorsInCell + anchor)];
+    for (std::size_t cell = 0; cell < head.cells; ++cell) {
+      const float* first = &values[anchor * head.anchorStep + cell * head.cellStep];
+      const auto raw = [&](std::size_t field) { return first[field * head.fieldStep]; };
+      if (!(raw(4) >= floor)) continue;
+      std::size_t best = kFirstClass;
+      for (std::size_t field = best; field < head.fields; ++field)
+        best = raw(field) > raw(best) ? field : best;
+      const auto at = [&](std::size_t field) {
+        return form.logits ? sigmoid(raw(field)) : raw(field);
+      };
+      const auto place = [&](std::size_t field, std::size_t index) {
+        return ((form.exponential ? at(field) : 2 * at(field) - 0.5F) + static_cast<float>(index)) *
+               stride;
+      };
+      const auto side = [&](std::size_t field) {
+        return size[field - 2] *
+               (form.exponential ? std::exp(raw(field)) : 4 * at(field) * at(field));
+      };
+      found.add(boxAround({place(0, cell % head.columns), place(1, cell / head.columns)}, side(2),
+                          side(3)),
+                static_cast<int>(best - kFirstClass), at(4) * at(best));
     }
-    found_.moveInto(scene);
   }
+}
 
- private:
-  void decodeHead(const Head& head, std::span<const float> values) {
-    const float floor = form_.logits ? logitFloor(found_.floor()) : found_.floor();
-    const auto stride = static_cast<float>(8 << head.level);
-    for (std::size_t anchor = 0; anchor < kAnchorsInCell; ++anchor) {
-      const float* size = &form_.anchors[2 * (head.level * kAnchorsInCell + anchor)];
-      for (std::size_t cell = 0; cell < head.cells; ++cell) {
-        const float* first = &values[anchor * head.anchorStep + cell * head.cellStep];
-        const auto raw = [&](std::size_t field) { return first[field * head.fieldStep]; };
-        if (!(raw(4) >= floor)) continue;
-        std::size_t best = kFirstClass;
-        for (std::size_t field = best; field < head.fields; ++field)
-          best = raw(field) > raw(best) ? field : best;
+Fit fitHeads(const Evidence& evidence, Form form) {
+  if (evidence.outputs.size() != kHeads) return {};
+  if (evidence.hints.anchors.size() == form.anchors.size())
+    std::ranges::copy(evidence.hints.anchors, form.anchors.begin());
+  for (std::size_t i = 0; i < kHeads; ++i) {
+    const std::optional<Head> head = headOf(evidence.outputs[i], evidence.input);
+    if (!head || (i > 0 && head->fields != form.heads[0].fields)) return {};
+    form.heads[i] = *head;
+    form.logits = form.logits || evidence.range(i).first < 0;
+  }
+  return {Fit::Level::Possible, static_cast<int>(form.heads[0].fields - kFirstClass),
+          [form](const Decoding& run) {
+            Detections found(run.spec, Overlaps::Suppress);
+            for (std::size_t i = 0; i < kHeads; ++i)
+              decodeHead(form, form.heads[i], run.values(i), found);
+            found.moveInto(run.scene);
+          }};
+}
+
+constexpr float kV2Stride = 32;
+/// In cells.
+constexpr auto kV2Anchors = std::to_array<Point>(
+    {{1.08F, 1.19F}, {3.42F, 4.41F}, {6.63F, 11.38F}, {9.42F, 5.11F}, {16.62F, 10.52F}});
+
+void decodeRegions(const Planes& layout, const Decoding& run) {
+  const Planes planes = layout.with(run.values(0));
+  const int fields = planes.channels / static_cast<int>(kV2Anchors.size());
+  Detections found(run.spec, Overlaps::Suppress);
+  std::vector<float> logits(fields - kFirstClass);
+  std::vector<float>& probabilities = run.scratch();
+  for (int y = 0; y < planes.size.height; ++y) {
+    for (int x = 0; x < planes.size.width; ++x) {
+      for (int anchor = 0; anchor < std::ssize(kV2Anchors); ++anchor) {
         const auto at = [&](std::size_t field) {
-          return form_.logits ? sigmoid(raw(field)) : raw(field);
+          return planes.at(x, y, anchor * fields + static_cast<int>(field));
         };
-        const std::size_t row = cell / head.columns;
-        const Point center{(2 * at(0) - 0.5F + static_cast<float>(cell % head.columns)) * stride,
-                           (2 * at(1) - 0.5F + static_cast<float>(row)) * stride};
-        found_.add(boxAround(center, 4 * at(2) * at(2) * size[0], 4 * at(3) * at(3) * size[1]),
-                   static_cast<int>(best - kFirstClass), at(4) * at(best));
+        const float objectness = sigmoid(at(4));
+        if (!(objectness >= found.floor())) continue;
+        for (std::size_t i = 0; i < logits.size(); ++i) logits[i] = at(kFirstClass + i);
+        softmax(logits, probabilities);
+        const auto best = std::ranges::max_element(probabilities);
+        found.add(boxAround({(static_cast<float>(x) + sigmoid(at(0))) * kV2Stride,
+                             (static_cast<float>(y) + sigmoid(at(1))) * kV2Stride},
+                            std::exp(at(2)) * kV2Anchors[anchor].x * kV2Stride,
+                            std::exp(at(3)) * kV2Anchors[anchor].y * kV2Stride),
+                  static_cast<int>(best - probabilities.begin()), objectness * *best);
       }
     }
   }
-
-  Form form_;
-  Detections found_;
-  std::vector<float> scratch_;
-};
-
-Fit fitHeads(const Evidence& evidence, const Anchors& usual) {
-  if (evidence.outputs.size() != kHeads) return {};
-  Form form{usual, false};
-  if (evidence.anchors.size() == usual.size())
-    std::ranges::copy(evidence.anchors, form.anchors.begin());
-  std::size_t fields = 0;
-  std::vector<float> scratch;
-  for (const Tensor& output : evidence.outputs) {
-    const std::optional<Head> head = headOf(output, evidence.input);
-    if (!head || (fields != 0 && head->fields != fields)) return {};
-    fields = head->fields;
-    form.logits = form.logits || std::ranges::min(realValues(output, scratch)) < 0;
-  }
-  return Fit::of<HeadDecoder>(false, static_cast<int>(fields - kFirstClass), form);
+  found.moveInto(run.scene);
 }
 
 }  // namespace
 
+Fit fitYoloV3Heads(const Evidence& evidence) {
+  return fitHeads(evidence, {.anchors = kV5Anchors, .exponential = true, .logits = true});
+}
+
 Fit fitYoloV5Heads(const Evidence& evidence) {
-  return fitHeads(evidence, kV5Anchors);
+  return fitHeads(evidence, {kV5Anchors});
 }
 
 Fit fitYoloV7Heads(const Evidence& evidence) {
-  return fitHeads(evidence, kV7Anchors);
+  return fitHeads(evidence, {kV7Anchors});
+}
+
+Fit fitTinyYoloV2(const Evidence& evidence) {
+  const Size grid{evidence.input.width / 32, evidence.input.height / 32};
+  const auto cells = static_cast<std::size_t>(grid.width) * grid.height;
+  if (evidence.outputs.size() != 1 || cells == 0) return {};
+  const std::size_t count = evidence.outputs[0].info.elementCount();
+  const std::size_t channels = count / cells;
+  const std::size_t fields = channels / kV2Anchors.size();
+  if (fields <= kFirstClass || fields * kV2Anchors.size() * cells != count) return {};
+  // Any other shape has the channels last.
+  const bool first = matches(evidence.outputs[0],
+                             {1, static_cast<std::int64_t>(channels), grid.height, grid.width});
+  const Planes planes{grid, static_cast<int>(channels), first ? 1 : channels, first ? cells : 1};
+  Fit fit{Fit::Level::Possible, static_cast<int>(fields - kFirstClass),
+          std::bind_front(decodeRegions, planes)};
+  if (fit.classCount == 20) fit.labels = Labels::voc(false);
+  return fit;
 }
 
 }  // namespace vidette

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "decoders/decoder.hpp"
+#include "decoders/fit.hpp"
 
-// YOLOv5 and v7 cut before their decoding: a tensor for each stride, with three anchors a cell.
-// Only the anchors' sizes tell the two apart, and those are not in the outputs.
+// The YOLOs with anchor boxes, cut before their decoding: a tensor for each stride. Their outputs
+// do not tell them apart.
 
 namespace vidette {
 
+Fit fitTinyYoloV2(const Evidence& evidence);
+Fit fitYoloV3Heads(const Evidence& evidence);
 Fit fitYoloV5Heads(const Evidence& evidence);
 Fit fitYoloV7Heads(const Evidence& evidence);
 

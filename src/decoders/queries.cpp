@@ -22,48 +22,29 @@ struct Form {
   }
 };
 
-class QueryDecoder final : public Decoder {
- public:
-  QueryDecoder(Form form, const DecoderSpec& spec) : form_(form), found_(spec, Overlaps::Keep) {}
-
-  void decode(std::span<const Tensor> outputs, Size input, Scene& scene) override {
-    expectOutputs(form_.describes(outputs), outputs);
-    const Tensor& logitTensor = outputs[form_.logits];
-    const std::size_t width = logitTensor.extent(2);
-    const std::span<const float> logits = realValues(logitTensor, logitScratch_);
-    const std::span<const float> boxes = realValues(outputs[form_.boxes], boxScratch_);
-    for (std::size_t query = 0; query < logitTensor.extent(1); ++query) {
-      const float* values = &boxes[4 * query];
-      const Box box = inPixels(boxAround({values[0], values[1]}, values[2], values[3]), input);
-      if (form_.softmax) {
-        addBestClass(box, logits.subspan(query * width, width));
-      } else {
-        addEveryClass(box, logits.subspan(query * width, width));
-      }
+void decodeQueries(const Form& form, const Decoding& run) {
+  const std::size_t width = run.outputs[form.logits].extent(2);
+  const std::span<const float> allLogits = run.values(form.logits);
+  const std::span<const float> boxes = run.values(form.boxes);
+  Detections found(run.spec, Overlaps::Keep);
+  const float floor = logitFloor(found.floor());
+  for (std::size_t query = 0; query < boxes.size() / 4; ++query) {
+    const float* values = &boxes[4 * query];
+    const Box box = inPixels(boxAround({values[0], values[1]}, values[2], values[3]), run.input);
+    const std::span<const float> logits = allLogits.subspan(query * width, width);
+    if (form.softmax) {
+      std::vector<float>& probabilities = run.scratch();
+      softmax(logits, probabilities);
+      const auto best = std::max_element(probabilities.begin(), probabilities.end() - 1);
+      found.add(box, static_cast<int>(best - probabilities.begin()), *best);
+      continue;
     }
-    found_.moveInto(scene);
-  }
-
- private:
-  void addBestClass(const Box& box, std::span<const float> logits) {
-    softmax(logits, probabilities_);
-    const auto best = std::max_element(probabilities_.begin(), probabilities_.end() - 1);
-    found_.add(box, static_cast<int>(best - probabilities_.begin()), *best);
-  }
-
-  void addEveryClass(const Box& box, std::span<const float> logits) {
-    const float floor = logitFloor(found_.floor());
-    for (std::size_t i = 0; i < logits.size(); ++i) {
-      if (logits[i] >= floor) found_.add(box, static_cast<int>(i), sigmoid(logits[i]));
+    for (std::size_t i = 0; i < width; ++i) {
+      if (logits[i] >= floor) found.add(box, static_cast<int>(i), sigmoid(logits[i]));
     }
   }
-
-  Form form_;
-  Detections found_;
-  std::vector<float> logitScratch_;
-  std::vector<float> boxScratch_;
-  std::vector<float> probabilities_;
-};
+  found.moveInto(run.scene);
+}
 
 std::optional<Form> formOf(std::span<const Tensor> outputs, bool softmax) {
   // With four classes both outputs have one shape, so names go first.
@@ -91,8 +72,8 @@ Fit fit(const Evidence& evidence, bool softmax, const IsLikely& isLikely) {
   const int classes =
       static_cast<int>(evidence.outputs[form->logits].extent(2)) - (softmax ? 1 : 0);
   const std::string& boxes = evidence.outputs[form->boxes].info.name;
-  return Fit::of<QueryDecoder>(isLikely(Match{classes, boxes == "pred_boxes", boxes == "dets"}),
-                               classes, *form);
+  return {Fit::likelyIf(isLikely(Match{classes, boxes == "pred_boxes", boxes == "dets"})), classes,
+          std::bind_front(decodeQueries, *form)};
 }
 
 }  // namespace
@@ -101,7 +82,7 @@ Fit fitDetr(const Evidence& evidence) {
   return fit(evidence, true, [&](const Match& match) {
     return match.huggingFaceNames &&
            (match.classes == kCocoIds ||
-            (match.classes == evidence.classCount && match.classes + 1 != kCocoClasses));
+            (match.classes == evidence.hints.classCount && match.classes + 1 != kCocoClasses));
   });
 }
 

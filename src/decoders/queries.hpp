@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoders/decoder.hpp"
+#include "decoders/fit.hpp"
 
 // The DETR family before its own post-processing: class logits and a box for each query.
 

@@ -7,8 +7,7 @@ namespace vidette {
 namespace {
 
 std::uint8_t toByte(float value) {
-  return static_cast<std::uint8_t>(std::clamp(value, 0.0F, 255.0F) +
-                                   0.5F);  // NOLINT(bugprone-incorrect-roundings)
+  return static_cast<std::uint8_t>(std::clamp(value, 0.0F, 255.0F) + 0.5F);
 }
 
 /// Sets every sample that the rectangle touches.

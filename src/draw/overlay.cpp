@@ -2,25 +2,15 @@
 
 #include <array>
 #include <cmath>
-#include <numbers>
 
+#include "core/decoder_spec.hpp"
 #include "core/objects.hpp"
+#include "draw/layers.hpp"
 
 namespace vidette {
 namespace {
 
 constexpr Triple kPanelColor{32, 32, 32};
-
-/// Steps of the golden ratio around the hue circle keep neighbouring numbers far apart.
-Triple paletteColor(std::uint64_t index) {
-  constexpr std::uint64_t kPeriod = 1 << 20;
-  const double hue = std::fmod(static_cast<double>(index % kPeriod) * std::numbers::phi, 1.0) * 6;
-  const auto channel = [&](double offset) {
-    const double position = std::fmod(hue + offset, 6.0);
-    return static_cast<float>(255 - 215 * std::clamp(std::min(position, 4 - position), 0.0, 1.0));
-  };
-  return {channel(5), channel(3), channel(1)};
-}
 
 std::string percent(float confidence) {
   return std::to_string(std::lround(confidence * 100)) + "%";
@@ -28,12 +18,37 @@ std::string percent(float confidence) {
 
 // Words are rendered apart, so that a changing score does not render the name again.
 std::vector<std::string> wordsFor(const Object& object) {
+  if (object.label == "text" && !object.text.empty()) return {object.text};
   std::vector<std::string> words;
   if (!object.label.empty()) words.push_back(object.label);
   words.push_back(object.trackingId ? "#" + std::to_string(*object.trackingId)
                                     : percent(object.confidence));
-  if (!object.classifications.empty()) words.push_back(object.classifications.front().label);
+  const std::string* stage = nullptr;
+  for (const Classification& found : object.classifications) {
+    // The best of each stage.
+    if (stage == nullptr || *stage != found.stage) words.push_back(found.label);
+    stage = &found.stage;
+  }
+  if (!object.text.empty()) words.push_back(object.text);
   return words;
+}
+
+void drawSkeleton(Canvas& canvas, const Object& object, int thickness) {
+  const std::vector<Keypoint>& points = object.keypoints;
+  const auto shows = [&](int index) {
+    return index >= 0 && index < std::ssize(points) && points[index].confidence >= kUsualConfidence;
+  };
+  for (const auto [from, to] : object.links) {
+    if (shows(from) && shows(to))
+      canvas.line(points[from].position, points[to].position, thickness, colorOf(object));
+  }
+  const auto dot = static_cast<float>(2 * thickness);
+  for (int i = 0; i < std::ssize(points); ++i) {
+    if (!shows(i)) continue;
+    canvas.fill(rounded(boxAround(points[i].position, dot + 2, dot + 2)), kPanelColor);
+    canvas.fill(rounded(boxAround(points[i].position, dot, dot)),
+                rgbOf(points[i].color.value_or(0xFFFFFFFF)));
+  }
 }
 
 void drawShape(Canvas& canvas, const Object& object, int thickness) {
@@ -44,61 +59,67 @@ void drawShape(Canvas& canvas, const Object& object, int thickness) {
     rect.height = std::max(rect.height, 1);
     canvas.outline(rect, thickness, rgb);
   } else {
-    const Point center = object.box.center();
-    const double cosine = std::cos(object.angle);
-    const double sine = std::sin(object.angle);
-    const Mapping turn{cosine, -sine, center.x, sine, cosine, center.y};
-    const float x = object.box.width / 2;
-    const float y = object.box.height / 2;
-    const std::array corners{Point{-x, -y}, Point{x, -y}, Point{x, y}, Point{-x, y}};
-    for (std::size_t i = 0; i < corners.size(); ++i) {
-      canvas.line(turn(corners[i]), turn(corners[(i + 1) % corners.size()]), thickness, rgb);
-    }
+    const std::array<Point, 4> corners = cornersOf(object.box, object.angle);
+    for (std::size_t i = 0; i < corners.size(); ++i)
+      canvas.line(corners[i], corners[(i + 1) % corners.size()], thickness, rgb);
   }
-  const auto dot = static_cast<float>(2 * thickness);
-  for (const Keypoint& keypoint : object.keypoints) {
-    canvas.fill(rounded(boxAround(keypoint.position, dot, dot)), rgb);
-  }
+  drawSkeleton(canvas, object, thickness);
+}
+
+template <typename Holder>
+void drawMaps(const ImageView& image, const Holder& holder) {
+  if (!holder.depth.cells.empty()) drawDepth(image, holder.depth);
+  if (!holder.segmentation.cells.empty()) drawSegmentation(image, holder.segmentation);
 }
 
 }  // namespace
 
-Triple colorOf(const Object& object) {
-  if (object.color) {
-    const auto byte = [&](int shift) {
-      return static_cast<float>((*object.color >> shift) & 0xFF);
-    };
-    return {byte(24), byte(16), byte(8)};
-  }
-  if (object.trackingId) return paletteColor(*object.trackingId);
-  return paletteColor(object.classId >= 0 ? object.classId
-                                          : std::hash<std::string>{}(object.label));
-}
-
 bool Overlay::hasAnythingToDraw(const Scene& scene) {
-  return !scene.objects.empty() || !scene.classifications.empty();
+  return !scene.objects.empty() || !scene.classifications.empty() || !scene.text.empty() ||
+         !scene.segmentation.cells.empty() || !scene.depth.cells.empty() ||
+         !scene.enlargement.tiles.empty();
 }
 
 void Overlay::draw(const Scene& scene, const ImageView& image, OverlayStyle style) {
+  drawEnlargement(image, scene.enlargement);
+  drawMaps(image, scene);
+  forEachObject(scene.objects, [&](const Object& object) {
+    drawMaps(image, object);
+    if (!object.mask.empty()) drawMask(image, object, colorOf(object));
+  });
+
   Canvas canvas(image);
   const Scene shown = upright(scene);
   const int extent = (canvas.size().width + canvas.size().height) / 2;
   if (style.thickness == 0) style.thickness = std::max(2, (extent + 200) / 400);
   if (style.fontSize == 0) style.fontSize = std::clamp(extent / 60, 12, 200);
-
   forEachObject(shown.objects,
                 [&](const Object& object) { drawShape(canvas, object, style.thickness); });
   if (!style.labels) return;
   // After all the boxes, so that no line crosses a label.
   forEachObject(shown.objects, [&](const Object& object) {
-    drawLabel(canvas, wordsFor(object), {object.box.x, object.box.y}, colorOf(object),
-              style.fontSize);
+    const Box bounds =
+        object.angle == 0 ? object.box : boundsOf(cornersOf(object.box, object.angle));
+    drawLabel(canvas, wordsFor(object), {bounds.x, bounds.y}, colorOf(object), style.fontSize);
   });
+  drawPanel(canvas, shown, style.fontSize);
+}
+
+void Overlay::drawPanel(Canvas& canvas, const Scene& scene, int fontSize) {
   float bottom = 0;
-  for (const Classification& found : shown.classifications) {
-    bottom += 1.5F * static_cast<float>(style.fontSize);
-    drawLabel(canvas, {found.label, percent(found.confidence)}, {0, bottom}, kPanelColor,
-              style.fontSize);
+  const auto addLine = [&](const std::vector<std::string>& words, Triple rgb) {
+    bottom += 1.5F * static_cast<float>(fontSize);
+    if (bottom <= static_cast<float>(canvas.size().height) ||
+        bottom < 2 * static_cast<float>(fontSize))
+      drawLabel(canvas, words, {0, bottom}, rgb, fontSize);
+  };
+  if (!scene.text.empty()) addLine({scene.text}, kPanelColor);
+  for (const Classification& found : scene.classifications)
+    addLine({found.label, percent(found.confidence)}, found.color ? colorOf(found) : kPanelColor);
+  constexpr float kLeastShare = 0.002F;
+  for (const Classification& found : scene.segmentation.classes) {
+    if (!isBackground(found) && found.confidence >= kLeastShare)
+      addLine({found.label}, colorOf(found));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "draw/colors.hpp"
 #include "draw/typesetter.hpp"
 #include "vidette/scene.hpp"
 
@@ -19,14 +20,13 @@ class Overlay {
   void draw(const Scene& scene, const ImageView& image, OverlayStyle style);
 
  private:
+  /// What is known of the whole frame, in its top left corner.
+  void drawPanel(Canvas& canvas, const Scene& scene, int fontSize);
   /// Draws words on a plate whose bottom left corner is near `corner`.
   void drawLabel(Canvas& canvas, const std::vector<std::string>& words, Point corner, Triple rgb,
                  int fontSize);
 
   Typesetter typesetter_;
 };
-
-/// The object's own colour, else its track's, else its class's.
-Triple colorOf(const Object& object);
 
 }  // namespace vidette

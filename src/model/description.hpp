@@ -5,6 +5,7 @@
 
 #include "core/labels.hpp"
 #include "core/preprocess_spec.hpp"
+#include "model/readers/json.hpp"
 
 namespace vidette {
 
@@ -33,6 +34,12 @@ struct InputSize {
   EdgeLimits edges{};
 };
 
+/// A decoder's settings, as the Qualcomm IM SDK has them.
+struct Settings {
+  JsonValue json;
+  std::filesystem::path folder;  ///< What its paths are relative to.
+};
+
 /// What is known of a model. Readers fill it in, the most trusted first.
 struct Description {
   Fact<std::string> task;
@@ -52,9 +59,15 @@ struct Description {
   Fact<bool> softmax;
   Fact<float> nmsThreshold;
   Fact<std::vector<float>> anchors;
+  Fact<Labels> keypoints;  ///< One entry for each, named or not.
+  // These change a family's habits key by key, so they are read once the family is known.
+  Fact<JsonValue> crop;
+  Fact<JsonValue> sound;
+  Fact<Settings> settings;
 };
 
 inline constexpr int kMaxInputSide = 4096;
+inline constexpr int kMaxKeypoints = 1000;
 /// A width and a height for three anchors on each of three strides.
 inline constexpr std::size_t kAnchorValues = 18;
 

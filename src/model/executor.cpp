@@ -17,6 +17,12 @@ Executor::Executor(Model model) : model_(std::move(model)) {
 
 Executor::~Executor() = default;
 
+const Gallery& Executor::gallery(const std::function<Gallery()>& enrol) {
+  const std::scoped_lock lock(galleryMutex_);
+  if (!gallery_) gallery_ = enrol();
+  return *gallery_;
+}
+
 void Executor::work(const std::stop_token& stop, Runner& runner) {
   pthread_setname_np(pthread_self(), "vdt-worker");
   std::unique_lock lock(mutex_);
@@ -57,8 +63,9 @@ bool Executor::awaitBatch(std::unique_lock<std::mutex>& lock, const std::stop_to
 std::vector<Executor::Pending> Executor::takeBatch() {
   std::vector<Pending> batch;
   const auto canJoin = [&](const Queue& queue) {
-    return !queue.waiting.empty() && (batch.empty() || queue.waiting.front().placement.input ==
-                                                           batch.front().placement.input);
+    return !queue.waiting.empty() &&
+           (batch.empty() || queue.waiting.front().task.sample.placement.input ==
+                                 batch.front().task.sample.placement.input);
   };
   while (batch.size() < model_.batchSize) {
     const auto next = std::ranges::find_if(queues_, canJoin);
@@ -75,16 +82,15 @@ std::vector<Executor::Pending> Executor::takeBatch() {
 std::vector<Executor::Result> Executor::run(Runner& runner, std::vector<Pending>& batch) {
   std::vector<Result> results(batch.size());
   try {
-    std::vector<Picture> pictures;
-    pictures.reserve(batch.size());
-    for (const Pending& pending : batch)
-      pictures.push_back({pending.task.image, pending.placement});
-    std::vector<Scene> scenes = runner.run(pictures);
+    std::vector<Sample> samples;
+    samples.reserve(batch.size());
+    for (const Pending& pending : batch) samples.push_back(pending.task.sample);
+    std::vector<Scene> scenes = runner.run(samples);
     for (std::size_t i = 0; i < batch.size(); ++i) results[i].scene = std::move(scenes[i]);
   } catch (...) {
     for (Result& result : results) result.error = std::current_exception();
   }
-  for (Pending& pending : batch) pending.task.pixels.reset();
+  for (Pending& pending : batch) pending.task.memory.reset();
   return results;
 }
 
@@ -102,14 +108,14 @@ Executor::Source::~Source() {
 
 void Executor::Source::submit(Task task) {
   const Model& model = executor_->model_;
-  const Placement placement = place(model.info.preprocess, task.image, task.region);
+
   const auto due = Clock::now() + std::chrono::milliseconds(model.options.batchTimeoutMs);
   {
     const std::scoped_lock lock(executor_->mutex_);
     if (queue_->waiting.size() >= kMaxWaiting) {
       fail("more than ", kMaxWaiting, " pictures of one source wait for the model");
     }
-    queue_->waiting.push_back({std::move(task), placement, due, &*queue_, queue_->generation});
+    queue_->waiting.push_back({std::move(task), due, &*queue_, queue_->generation});
     ++executor_->changes_;
   }
   executor_->submitted_.notify_one();

@@ -23,9 +23,8 @@ class Executor {
   };
 
   struct Task {
-    ImageView image{};
-    Rect region{};
-    std::shared_ptr<void> pixels{};  ///< Keeps the image alive. Released before `done` is called.
+    Sample sample{};
+    std::shared_ptr<void> memory{};  ///< Keeps the sample alive. Released before `done` is called.
     /// Called on a worker, with the executor locked: it must be brief and must not call back.
     std::function<void(Result)> done{};
   };
@@ -39,6 +38,7 @@ class Executor {
     Source(const Source&) = delete;
     Source& operator=(const Source&) = delete;
 
+    const Model& model() const { return executor_->model(); }
     /// Throws if more than kMaxWaiting of this source's tasks wait.
     void submit(Task task);
     /// Tasks that wait or run.
@@ -53,7 +53,7 @@ class Executor {
     std::list<Queue>::iterator queue_;
   };
 
-  static constexpr std::size_t kMaxWaiting = 4096;
+  static constexpr std::size_t kMaxWaiting = 65536;
 
   explicit Executor(Model model);
   ~Executor();
@@ -62,7 +62,9 @@ class Executor {
 
   const Model& model() const { return model_; }
   const RunnerClocks& clocks() const { return clocks_; }
-  /// How many pictures it works on at once.
+  /// The model's gallery. The first caller makes it, and any other waits for that.
+  const Gallery& gallery(const std::function<Gallery()>& enrol);
+  /// How many samples it works on at once.
   std::size_t concurrency() const { return model_.workers * model_.batchSize; }
 
  private:
@@ -70,7 +72,7 @@ class Executor {
 
   struct Pending {
     Task task;
-    Placement placement;
+
     Clock::time_point due;  ///< When it stops waiting for a full batch.
     Queue* queue;
     std::uint64_t generation;
@@ -90,6 +92,8 @@ class Executor {
   Model model_;
   RunnerClocks clocks_;
   std::list<Runner> runners_;
+  std::mutex galleryMutex_;
+  std::optional<Gallery> gallery_;
 
   mutable std::mutex mutex_;  ///< Guards the queues. Never held while a model runs.
   std::condition_variable_any submitted_;

@@ -17,59 +17,78 @@ std::string describeInputs(const Network& network) {
   return join(parts);
 }
 
-std::size_t findPicture(const Network& network, const Fact<std::string>& name) {
+std::size_t findMain(const Network& network, const Fact<std::string>& name, bool sound) {
   const auto& inputs = network.inputs;
   const auto found = std::ranges::find_if(inputs, [&](const TensorInfo& input) {
-    return name.value && inputs.size() > 1 ? input.name == *name.value : input.shape.size() == 4;
+    if (name.value && inputs.size() > 1) return input.name == *name.value;
+    return sound ? input.name != "attention_mask" : input.shape.size() == 4;
   });
-  if (found == inputs.end() || found->shape.size() != 4) {
+  if (found == inputs.end() || (sound ? found->shape.empty() : found->shape.size() != 4)) {
     fail("the model takes ", describeInputs(network),
-         "; expected a picture, [N,3,H,W] or [N,H,W,3]",
+         sound ? "; expected sound, such as [N,T]" : "; expected a picture, [N,3,H,W] or [N,H,W,3]",
          name.value ? ", named '" + *name.value + "' as in " + name.origin : "");
   }
   return found - inputs.begin();
 }
 
-Layout layoutOf(const TensorInfo& picture, Description& facts) {
+void readChannels(const TensorInfo& picture, Description& facts, InputRoles& roles) {
   const Shape& shape = picture.shape;
-  const bool channelsLast = shape[1] != 3 && shape[3] == 3;
-  const Layout layout =
+  const bool channelsLast = shape[1] != 3 && (shape[3] == 3 || (shape[3] == 1 && shape[1] != 1));
+  roles.layout =
       facts.layout.orElse(channelsLast ? Layout::Nhwc : Layout::Nchw, "the input's shape");
-  const std::int64_t channels = shape[layout == Layout::Nchw ? 1 : 3];
-  if (channels != 3 && channels != kDynamic) {
-    fail("the model takes ", describe(picture), "; expected three colour channels, as ",
-         layout == Layout::Nchw ? "[N,3,H,W]" : "[N,H,W,3]", " (from ", facts.layout.origin, ")");
+  const std::int64_t channels = shape[roles.layout == Layout::Nchw ? 1 : 3];
+  if (channels != 3 && channels != 1 && channels != kDynamic) {
+    fail("the model takes ", describe(picture), "; expected three colour channels or one grey, as ",
+         roles.layout == Layout::Nchw ? "[N,3,H,W]" : "[N,H,W,3]", " (from ", facts.layout.origin,
+         ")");
   }
-  return layout;
+  if (channels == 1) facts.order = {ChannelOrder::Gray, "the input's shape"};
+  if (channels == 3 && facts.order.value == ChannelOrder::Gray)
+    fail("the model takes ", describe(picture), ", but ", facts.order.origin, " says grey");
+  roles.channels = facts.order.value == ChannelOrder::Gray ? 1 : 3;
 }
 
-Role roleOf(const TensorInfo& input) {
-  if (input.name == "pixel_mask" && input.shape.size() == 3) return Role::Mask;
-  if (input.name == "orig_target_sizes" && input.shape.size() == 2) return Role::WidthHeight;
-  fail("the model has a second input, ", describe(input),
-       ", that cannot be made from a picture. Known ones are pixel_mask and orig_target_sizes.");
+Role roleOf(const TensorInfo& input, bool sound) {
+  if (sound && input.name == "attention_mask" && input.shape.size() == 2) return Role::Mask;
+  if (!sound && input.name == "pixel_mask" && input.shape.size() == 3) return Role::Mask;
+  if (!sound && input.name == "orig_target_sizes" && input.shape.size() == 2)
+    return Role::WidthHeight;
+  fail("the model has a second input, ", describe(input), ", that cannot be made from ",
+       sound ? "sound. A known one is attention_mask."
+             : "a picture. Known ones are pixel_mask and orig_target_sizes.");
 }
 
 }  // namespace
 
-InputRoles InputRoles::of(const Network& network, Description& facts) {
+bool takesSound(const Network& network) {
+  const auto isPicture = [](const TensorInfo& input) {
+    const Shape& shape = input.shape;
+    if (shape.size() == 3) return shape.front() == 3 || shape.back() == 3;
+    return shape.size() > 3 &&
+           Shape(shape.begin() + 1, shape.end()) != Shape{1, 96, 64};  // YAMNet's.
+  };
+  return !network.inputs.empty() && std::ranges::none_of(network.inputs, isPicture);
+}
+
+InputRoles InputRoles::of(const Network& network, Description& facts, bool sound) {
   InputRoles result;
-  result.picture = findPicture(network, facts.inputName);
-  const TensorInfo& picture = network.inputs[result.picture];
-  result.layout = layoutOf(picture, facts);
+  result.main = findMain(network, facts.inputName, sound);
+  const TensorInfo& main = network.inputs[result.main];
   const auto fixed = [&](std::size_t axis, int limit) {
-    if (picture.shape[axis] > limit || picture.shape[axis] == 0) {
-      fail("the model takes ", describe(picture), "; axis ", axis, " must be from 1 to ", limit);
+    if (main.shape[axis] > limit || main.shape[axis] == 0) {
+      fail("the model takes ", describe(main), "; axis ", axis, " must be from 1 to ", limit);
     }
-    return std::max(static_cast<int>(picture.shape[axis]), 0);
+    return std::max(static_cast<int>(main.shape[axis]), 0);
   };
   constexpr int kMaxBatch = 256;
-  const std::size_t height = result.layout == Layout::Nchw ? 2 : 1;
-  result.fixedBatch = fixed(0, kMaxBatch);
-  result.fixedSize = {fixed(height + 1, kMaxInputSide), fixed(height, kMaxInputSide)};
-  for (const TensorInfo& input : network.inputs) {
-    result.roles.push_back(&input == &picture ? Role::Picture : roleOf(input));
+  result.fixedBatch = main.shape.size() > 1 ? fixed(0, kMaxBatch) : 1;
+  if (!sound) {
+    readChannels(main, facts, result);
+    const std::size_t height = result.layout == Layout::Nchw ? 2 : 1;
+    result.fixedSize = {fixed(height + 1, kMaxInputSide), fixed(height, kMaxInputSide)};
   }
+  for (const TensorInfo& input : network.inputs)
+    result.roles.push_back(&input == &main ? Role::Main : roleOf(input, sound));
   return result;
 }
 
@@ -79,7 +98,14 @@ InputTensors::InputTensors(const Network& network, InputRoles roles)
 }
 
 Shape InputTensors::shapeOf(std::size_t index, std::int64_t batch, Size size) const {
-  if (roles_.roles[index] == Role::Picture) return pictureShape(roles_.layout, batch, size);
+  if (Shape shape = roles_.soundShape; !shape.empty()) {
+    if (roles_.roles[index] == Role::Mask) return {batch, size.width};
+    if (shape.size() > 1) shape[0] = batch;
+    std::ranges::replace(shape, kDynamic, size.width);
+    return shape;
+  }
+  if (roles_.roles[index] == Role::Main)
+    return pictureShape(roles_.layout, batch, size, roles_.channels);
   if (roles_.roles[index] == Role::WidthHeight) return {batch, 2};
   // Some exports fix the mask at a small size of their own.
   const Shape& declared = network_.inputs[index].shape;
@@ -87,6 +113,11 @@ Shape InputTensors::shapeOf(std::size_t index, std::int64_t batch, Size size) co
     return fixed == kDynamic ? own : std::min<std::int64_t>(fixed, kMaxInputSide);
   };
   return {batch, side(declared[1], size.height), side(declared[2], size.width)};
+}
+
+Tensor InputTensors::item(std::size_t index) const {
+  const Tensor& main = tensors_[roles_.main];
+  return main.info.shape.size() > 1 ? main.batchItem(index) : main;
 }
 
 bool InputTensors::reshape(std::size_t batch, Size size) {
@@ -100,7 +131,7 @@ bool InputTensors::reshape(std::size_t batch, Size size) {
     if (!memory_[i]) throw std::bad_alloc();
     tensor.data = memory_[i].get();
     // A fixed batch runs its unused items too, and must not meet garbage there.
-    if (roles_.roles[i] == Role::Picture) std::fill_n(memory_[i].get(), tensor.info.byteCount(), 0);
+    if (roles_.roles[i] == Role::Main) std::fill_n(memory_[i].get(), tensor.info.byteCount(), 0);
     if (roles_.roles[i] == Role::Mask) fillWith(tensor, std::array{1.0F});
     if (roles_.roles[i] == Role::WidthHeight) {
       fillWith(tensor, std::array{static_cast<float>(size.width), static_cast<float>(size.height)});

@@ -7,22 +7,29 @@
 
 namespace vidette {
 
+/// Whether a network's inputs look like sound and not like a picture.
+bool takesSound(const Network& network);
+
 /// What each of a network's inputs is for.
 struct InputRoles {
   enum class Role : std::uint8_t {
-    Picture,
-    Mask,         ///< Which pixels are real: all of them.
+    Main,  ///< The picture or the sound.
+
+    Mask,         ///< Which pixels or samples are real: all of them.
     WidthHeight,  ///< The size to scale boxes to: the input's own.
   };
 
   std::vector<Role> roles;
-  std::size_t picture = 0;
+  std::size_t main = 0;
   Layout layout = Layout::Nchw;
   Size fixedSize{};            ///< 0 for a dynamic side.
   std::size_t fixedBatch = 0;  ///< 0 if dynamic.
+  int channels = 3;
+  /// For sound, the input's shape. Only the batch and a waveform's length may be dynamic.
+  Shape soundShape{};
 
   /// Throws for an input that it cannot feed.
-  static InputRoles of(const Network& network, Description& facts);
+  static InputRoles of(const Network& network, Description& facts, bool sound);
 };
 
 /// The memory for one request's inputs.
@@ -30,11 +37,13 @@ class InputTensors {
  public:
   InputTensors(const Network& network, InputRoles roles);
 
-  /// Shapes the tensors and fills all but the picture. True if the pictures' memory is new.
+  /// Shapes the tensors and fills all but the main one. True if its memory is new.
+  /// For sound, the width is the count of samples.
   bool reshape(std::size_t batch, Size size);
 
   std::span<const Tensor> all() const { return tensors_; }
-  const Tensor& pictures() const { return tensors_[roles_.picture]; }
+  /// One batch item of the main input.
+  Tensor item(std::size_t index) const;
 
  private:
   Shape shapeOf(std::size_t index, std::int64_t batch, Size size) const;

@@ -3,7 +3,6 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "backends/registry.hpp"
 #include "core/fail.hpp"
@@ -16,38 +15,6 @@
 
 namespace vidette {
 namespace {
-
-[[noreturn]] void refuseClass(const std::string& name, const Labels& labels) {
-  constexpr std::size_t kShown = 80;
-  std::vector<std::string> known;
-  for (const std::string& label : labels.names) {
-    if (!label.empty() && known.size() < kShown) known.push_back(label);
-  }
-  fail<UsageError>("the model has no class '", name, "'. ",
-                   known.empty() ? "Its classes have ids, but no names." : "It has: ", join(known),
-                   labels.names.size() > kShown && known.size() == kShown ? ", ..." : "");
-}
-
-std::vector<bool> wantedClasses(const std::vector<std::string>& classes, const ModelInfo& info) {
-  if (classes.empty()) return {};
-  const std::vector<std::string>& names = info.labels.names;
-  const std::size_t known = std::max<std::size_t>(info.fit.classCount, names.size());
-  std::vector<bool> wanted(known > 0 ? known : kMaxClasses);
-  for (const std::string& given : classes) {
-    const std::string name = lowercase(trim(given));
-    bool found = false;
-    for (std::size_t id = 0; id < names.size(); ++id) {
-      if (!name.empty() && lowercase(names[id]) == name) wanted[id] = found = true;
-    }
-    if (found) continue;
-    const double id = parseNumber(name).value_or(-1);
-    if (id < 0 || id >= static_cast<double>(wanted.size()) || id != std::floor(id)) {
-      refuseClass(given, info.labels);
-    }
-    wanted[static_cast<std::size_t>(id)] = true;
-  }
-  return wanted;
-}
 
 // On a CPU, one thread each for many frames beats many threads for one: nothing waits at the end
 // of a layer. Each worker holds frames and activations, though, so their number has a limit.
@@ -68,6 +35,8 @@ void loadOn(const std::string& backend, const LoadOptions& load, Model& model) {
     model.info = ModelInfo::of(*model.network, model.file, model.options);
   } catch (const BackendError& error) {
     fail<BackendError>(backend, ": ", error.what());
+  } catch (const UsageError&) {
+    throw;
   } catch (const std::exception& error) {
     fail(model.file.string(), ": ", error.what());
   }
@@ -129,22 +98,16 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
     model.info.assumptions.push_back(
         concat("has a fixed batch of ", fixedBatch, "; using that, not ", options.batchSize));
   }
-  Description& facts = model.info.facts;
-  model.decoding = {.stage = file.stem().string(),
-                    .labels = model.info.labels,
-                    .wanted = wantedClasses(options.classes, model.info),
-                    .confidence = options.confidence,
-                    .nmsThreshold = options.nmsThreshold,
-                    .maxResults = options.results,
-                    .softmax = facts.softmax.value};
-  if (options.nmsThreshold == kUsualNmsThreshold)
-    model.decoding.nmsThreshold = facts.nmsThreshold.value.value_or(kUsualNmsThreshold);
-  if (options.results == 0 && facts.task.value == "classification")
-    model.decoding.maxResults = facts.topK.orElse(5, "the default");
   for (const std::string& assumption : model.info.assumptions) {
     notify(file.filename().string() + " " + assumption);
   }
   return model;
+}
+
+void requireChainable(const Model& model) {
+  if (model.info.sound || model.info.preprocess.resize == Resize::Tiles)
+    fail<UsageError>(model.stage(), " is for ", model.family().task,
+                     ", so it cannot be run on objects");
 }
 
 }  // namespace vidette

@@ -12,15 +12,21 @@ struct Model {
   std::string backend{};
   std::unique_ptr<Network> network{};
   ModelInfo info{};
-  DecoderSpec decoding{};
+
   std::size_t batchSize = 1;
   std::size_t workers = 1;
   int threads = 1;  ///< For each worker.
+
+  const Family& family() const { return *info.recognition.family; }
+  const std::string& stage() const { return info.decoding.stage; }
 
   /// Fetches the model if it is a name in the catalog. Errors name the file.
   /// `compiling` holds what only `vidette compile` sets.
   static Model load(const ModelOptions& options, const Notify& notify,
                     const LoadOptions& compiling = {});
 };
+
+/// Throws UsageError unless the model can be run on objects.
+void requireChainable(const Model& model);
 
 }  // namespace vidette

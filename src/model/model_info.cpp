@@ -4,9 +4,10 @@
 #include <array>
 
 #include "core/fail.hpp"
+#include "model/decoding.hpp"
 #include "model/loader.hpp"
 #include "model/readers/readers.hpp"
-#include "model/recognize.hpp"
+#include "model/sound_input.hpp"
 
 namespace vidette {
 namespace {
@@ -16,41 +17,49 @@ namespace fs = std::filesystem;
 constexpr Size kUsualSize{640, 640};
 
 /// The input's size with its dynamic sides filled in.
-Size concreteSize(const InputRoles& inputs, const Description& facts) {
-  const Size stated = facts.inputSize.value.value_or(InputSize{}).size;
-  const Size open = stated == Size{} ? kUsualSize : stated;
+Size concreteSize(const InputRoles& inputs, const Description& facts, const Habits* habits) {
+  Size open = facts.inputSize.value.value_or(InputSize{}).size;
+  if (open == Size{} && habits != nullptr) open = habits->size;
+  if (open == Size{}) open = kUsualSize;
   return {inputs.fixedSize.width > 0 ? inputs.fixedSize.width : open.width,
           inputs.fixedSize.height > 0 ? inputs.fixedSize.height : open.height};
 }
 
-Recognition tryBlankPicture(Network& network, const InputRoles& roles, Description& facts) {
-  const Size size = concreteSize(roles, facts);
-  const std::size_t batch = std::max<std::size_t>(roles.fixedBatch, 1);
-  InputTensors inputs(network, roles);
+Recognition tryBlankInput(Network& network, ModelInfo& info) {
+  const Size size = info.trialSize;
+  const std::size_t batch = std::max<std::size_t>(info.inputs.fixedBatch, 1);
+  InputTensors inputs(network, info.inputs);
   inputs.reshape(batch, size);
   const std::unique_ptr<Request> request = network.createRequest();
   std::vector<Tensor> outputs;
   try {
     outputs = request->run(inputs.all());
   } catch (const std::exception& error) {
+    if (info.sound)
+      fail<BackendError>("the model fails on ", size.width, " samples of silence: ", error.what());
     fail<BackendError>("the model fails on a ", size.width, "x", size.height,
                        " picture: ", error.what(),
                        " If it needs another size, set input.shape in a model-info file.");
   }
-  const int labelCount =
-      facts.labels.value ? static_cast<int>(facts.labels.value->names.size()) : 0;
-  return recognize({batchItem(outputs, 0, batch), size, facts.classCount.value.value_or(labelCount),
-                    facts.anchors.value.value_or(std::vector<float>{})},
-                   facts);
+  const bool anySize = info.inputs.fixedSize.width == 0;
+  return recognize({batchItem(outputs, 0, batch), size, {.anySize = anySize}},
+                   info.sound.has_value(), info.facts);
 }
 
-void settleSize(ModelInfo& info, const Family& family, const std::string& convention) {
+void settleSize(ModelInfo& info, const Habits& habits, const std::string& convention) {
   Description& facts = info.facts;
-  const Size size = concreteSize(info.inputs, facts);
-  if (info.inputs.fixedSize != Size{}) {
+  const Size fixed = info.inputs.fixedSize;
+  const Size size = concreteSize(info.inputs, facts, &habits);
+  const EdgeLimits edges = facts.inputSize.value ? facts.inputSize.value->edges : habits.edges;
+  if (fixed.width == 0 && edges.rule == EdgeLimits::Rule::Line) {
+    facts.inputSize = {InputSize{size, edges},
+                       facts.inputSize.value ? facts.inputSize.origin : convention};
+  } else if (fixed != Size{}) {
     facts.inputSize = {InputSize{.size = size}, "the input's shape"};
-  } else if (family.edges != EdgeLimits{}) {
-    facts.inputSize.offer({.edges = family.edges}, convention);
+  } else if (habits.edges != EdgeLimits{}) {
+    facts.inputSize.offer({.edges = habits.edges}, convention);
+  } else if (habits.size != Size{}) {
+    facts.inputSize.offer({.size = size}, convention);
   } else if (!facts.inputSize.value) {
     info.assumptions.push_back(concat("takes any size; using ", size.width, "x", size.height,
                                       " (set input.shape in a model-info file to change it)"));
@@ -72,10 +81,11 @@ Normalization settleNormalization(Description& facts, const Family& family,
                                   const TensorInfo& picture, const std::string& convention) {
   // A quantised input was calibrated to span the normalised range, so bytes fill it as meant.
   if (sizeOf(picture.type) == 1 &&
-      (picture.quantization == Quantization{} || !family.normalization)) {
+      (picture.quantization == Quantization{} || !family.habits.normalization)) {
     facts.normalization.offer(asBytes(picture), "the input's type");
   }
-  if (family.normalization) facts.normalization.offer(*family.normalization, convention);
+  if (family.habits.normalization)
+    facts.normalization.offer(*family.habits.normalization, convention);
   if (facts.normalization.value) return *facts.normalization.value;
   fail(
       "the model does not say how its pixels are normalised. Give it the model-info "
@@ -86,71 +96,63 @@ void settlePreprocessing(ModelInfo& info, const Family& family, const TensorInfo
   const std::string convention = concat("the ", family.name, " family");
   Description& facts = info.facts;
   PreprocessSpec& spec = info.preprocess;
-  settleSize(info, family, convention);
+  settleSize(info, family.habits, convention);
 
+  spec.crop = family.habits.crop;
+  if (facts.crop.value) readCrop(*facts.crop.value, spec.crop);
   spec.layout = info.inputs.layout;
   spec.type = picture.type;
   spec.quantization = picture.quantization;
-  spec.resize = facts.resize.orElse(family.resize, convention);
-  spec.order = facts.order.orElse(family.order, convention);
+  spec.resize = facts.resize.orElse(family.habits.resize, convention);
+  if (spec.resize == Resize::Tiles && spec.edges != EdgeLimits{})
+    fail("tiles need a fixed input.shape, not input.edges");
+  spec.order = facts.order.orElse(family.habits.order, convention);
   spec.normalization = settleNormalization(facts, family, picture, convention);
   spec.filter = facts.filter.orElse(spec.filter, convention);
-  if (spec.resize == Resize::CenterCrop)
-    spec.cropFraction = facts.cropFraction.orElse(1, convention);
-  spec.padding = facts.padding.orElse(spec.padding, convention);
+  if (cropsCenter(spec.resize)) spec.cropFraction = facts.cropFraction.orElse(1, convention);
+  spec.padding = facts.padding.orElse(family.habits.padding, convention);
 }
 
-void checkLabelCount(const Labels& labels, int classes, const std::string& origin) {
-  const auto count = static_cast<int>(labels.names.size());
-  if (count == classes || (labels.onlyNamed && count < classes)) return;
-  // Qualcomm's files end in a placeholder.
-  if (labels.onlyNamed && count == classes + 1 && labels.names.back() == "unknown") return;
-  if (labels.onlyNamed)
-    fail("the model has ", classes, " classes, numbered from 0, but ", origin, " has ids up to ",
-         count - 1);
-  fail("the model has ", classes, " classes, but ", origin, " names ", count,
-       ". Give one name for each class, in the model's order.",
-       std::abs(count - classes) == 1 ? " One of the two may start with a background class." : "");
+void settleWindows(ModelInfo& info, const Network& network, const Habits* habits) {
+  // Until the family is known, the window is YAMNet's, which other models take too.
+  const SoundSpec habit =
+      habits != nullptr && habits->sound ? *habits->sound : SoundSpec{.windowSeconds = 0.975F};
+  SoundInput input = settleSound(habit, info.facts, network.inputs[info.inputs.main]);
+  info.sound = input.spec;
+  info.inputs.soundShape = std::move(input.shape);
+  info.trialSize = {
+      input.spec.anyLength ? std::min(input.spec.window, input.spec.rate) : input.spec.window, 1};
 }
 
-void settleLabels(ModelInfo& info) {
-  Description& facts = info.facts;
-  const int classes = info.fit.classCount;
-  if (classes > 0 && facts.classCount.value.value_or(classes) != classes) {
-    fail("the model has ", classes, " classes, but ", facts.classCount.origin, " says ",
-         facts.classCount.value.value_or(0));
-  }
-  if (facts.labels.value) {
-    info.labels = *facts.labels.value;
-    if (classes > 0) checkLabelCount(info.labels, classes, facts.labels.origin);
-  } else if (classes == kCocoClasses || classes == kCocoIds) {
-    info.labels =
-        facts.labels.orElse(classes == kCocoIds ? Labels::cocoById() : Labels::coco(), "assumed");
-    info.assumptions.push_back(
-        concat("has ", classes, " unnamed classes; assuming COCO's (give labels to change that)"));
-  } else {
-    info.assumptions.emplace_back(
-        "does not name its classes; using their ids (give labels to name them)");
-  }
+bool listens(const Network& network, const Description& facts) {
+  const Habits* habits = namedHabits(facts);
+  if (facts.sound.value || (habits != nullptr && habits->sound)) return true;
+  return (habits == nullptr || facts.family.value == "raw") && takesSound(network);
 }
 
 }  // namespace
 
 ModelInfo ModelInfo::of(Network& network, const fs::path& file, const ModelOptions& options) {
   ModelInfo info;
-  info.facts = gatherFacts(network, file, options.modelInfo, options.labels);
-  info.inputs = InputRoles::of(network, info.facts);
-  const Recognition found = tryBlankPicture(network, info.inputs, info.facts);
-  info.fit = found.fit;
-  info.trialSize = concreteSize(info.inputs, info.facts);
-  if (found.family->task == "instance-segmentation" || found.family->task == "pose") {
-    info.assumptions.push_back(
-        concat("is for ", found.family->task, "; this version gives only its boxes"));
+  info.facts = gatherFacts(network, file, options);
+  const bool sound = listens(network, info.facts);
+  info.inputs = InputRoles::of(network, info.facts, sound);
+  info.trialSize = concreteSize(info.inputs, info.facts, namedHabits(info.facts));
+  if (sound) settleWindows(info, network, namedHabits(info.facts));
+  info.recognition = tryBlankInput(network, info);
+  const Family& family = *info.recognition.family;
+  if (sound) {
+    settleWindows(info, network, &family.habits);
+    if (family.name == "audio-classification" && !info.facts.sound.value)
+      info.assumptions.emplace_back(
+          "does not state its sample rate; assuming 16 kHz (set input.audio.rate in a model-info "
+          "file to change it)");
+  } else {
+    settlePreprocessing(info, family, network.inputs[info.inputs.main]);
   }
-  settlePreprocessing(info, *found.family, network.inputs[info.inputs.picture]);
-  if (found.family->task == "pose" && found.fit.level == Fit::Level::Likely)
-    info.facts.labels.offer({{"person"}}, "its 17 keypoints");
-  settleLabels(info);
+  info.decoding = settleDecoding(info.recognition, options, file, info.facts, info.assumptions);
+  info.decoding.pixels = info.preprocess.normalization;
+  info.decoding.order = info.preprocess.order;
   return info;
 }
 

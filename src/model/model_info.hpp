@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "decoders/decoder.hpp"
 #include "model/inputs.hpp"
 #include "model/options.hpp"
+#include "model/recognize.hpp"
 
 namespace vidette {
 
@@ -13,9 +13,10 @@ struct ModelInfo {
   Description facts;
   InputRoles inputs;
   PreprocessSpec preprocess;
-  Size trialSize{};  ///< An input size that the model is known to run at.
-  Fit fit;
-  Labels labels;
+  std::optional<SoundSpec> sound;  ///< Set for a model that listens.
+  Size trialSize{};                ///< An input size that the model is known to run at.
+  Recognition recognition;
+  DecoderSpec decoding;
   std::vector<std::string> assumptions;  ///< For the user to see once.
 
   /// Throws, saying what to set, if the model cannot be decoded rightly, and BackendError if it

@@ -27,6 +27,11 @@ std::vector<std::string> differences(const ModelOptions& a, const ModelOptions& 
   compare("batch-timeout", &ModelOptions::batchTimeoutMs);
   compare("workers", &ModelOptions::workers);
   compare("threads", &ModelOptions::threads);
+  compare("module", &ModelOptions::module);
+  compareFile("settings", &ModelOptions::settings);
+  compare("alphabet", &ModelOptions::alphabet);
+  compare("pattern", &ModelOptions::pattern);
+  compareFile("gallery", &ModelOptions::gallery);
   return names;
 }
 

@@ -1,12 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace vidette {
-
-/// A model's description may replace this one, but no other.
-inline constexpr float kUsualNmsThreshold = 0.45F;
 
 /// Everything that a user can set about a model. Users of one instance must agree on all of it.
 struct ModelOptions {
@@ -14,8 +12,8 @@ struct ModelOptions {
   std::string modelInfo{};
   std::string labels{};
   std::vector<std::string> classes{};  ///< Names or ids. Empty means all.
-  float confidence = 0.25F;
-  float nmsThreshold = kUsualNmsThreshold;
+  std::optional<float> confidence{};   ///< Unset, these come from the model's description.
+  std::optional<float> nmsThreshold{};
   unsigned results = 0;
   std::string backend = "auto";
   std::string device = "auto";
@@ -24,6 +22,11 @@ struct ModelOptions {
   unsigned batchTimeoutMs = 20;
   unsigned workers = 0;  ///< 0 chooses, as it does for threads.
   unsigned threads = 0;
+  std::string module{};
+  std::string settings{};
+  std::string alphabet{};
+  std::string pattern{};
+  std::string gallery{};
 };
 
 /// The names of the properties in which two sets of options differ.

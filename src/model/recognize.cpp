@@ -32,24 +32,28 @@ Recognition asNamed(const Evidence& evidence, const std::string& name, const std
        ", which gives ", join(layouts, ", or "));
 }
 
-Recognition fromOutputs(const Evidence& evidence, const Fact<std::string>& task) {
+Recognition fromOutputs(const Evidence& evidence, bool sound, const Fact<std::string>& task) {
   std::vector<Recognition> possible;
-  std::vector<Recognition> likely;
   std::vector<std::string> candidates;
   for (const Family& family : families()) {
+    if (family.onlyByName || family.habits.sound.has_value() != sound) continue;
     if (task.value && *task.value != family.task) continue;
     const Fit fit = family.fit(evidence);
     if (fit.level == Fit::Level::No) continue;
     addOnce(candidates, family.name);
     possible.push_back({&family, fit});
-    if (fit.level == Fit::Level::Likely) likely.push_back(possible.back());
   }
-  if (likely.size() == 1) return likely.front();
-  if (possible.size() == 1 && task.value) return possible.front();
+  const auto levelOf = [](const Recognition& found) { return found.fit.level; };
+  std::ranges::stable_sort(possible, std::greater{}, levelOf);
+  if (!possible.empty() && std::ranges::count(possible, levelOf(possible[0]), levelOf) == 1 &&
+      (levelOf(possible[0]) > Fit::Level::Possible || task.value)) {
+    return possible[0];
+  }
   if (candidates.empty()) {
-    fail("the model gives ", describe(evidence.outputs),
+    fail("the model ", sound ? "takes no picture, so it was tried on sound, and " : "", "gives ",
+         describe(evidence.outputs),
          task.value ? " for " + *task.value + " (from " + task.origin + ")" : "",
-         ", which fits no known family (", knownFamilies(), ")");
+         ", which fits no known family. For its outputs as they are, use the module raw.");
   }
   fail("the model gives ", describe(evidence.outputs), ", which could be ",
        join(candidates, " or "), ". Say which in a model-info file, such as {\"family\": \"",
@@ -58,10 +62,24 @@ Recognition fromOutputs(const Evidence& evidence, const Fact<std::string>& task)
 
 }  // namespace
 
-Recognition recognize(const Evidence& evidence, Description& facts) {
+const Habits* namedHabits(const Description& facts) {
+  const auto found = std::ranges::find(families(), facts.family.value.value_or(""), &Family::name);
+  return found != families().end() ? &found->habits : nullptr;
+}
+
+Recognition recognize(Evidence evidence, bool sound, Description& facts) {
+  const auto countOf = [](const Fact<Labels>& labels) {
+    return labels.value ? static_cast<int>(labels.value->names.size()) : 0;
+  };
+  Hints& hints = evidence.hints;
+  hints.classCount = facts.classCount.value.value_or(countOf(facts.labels));
+  hints.keypointCount = countOf(facts.keypoints);
+  hints.anchors = facts.anchors.value.value_or(std::vector<float>{});
+  hints.named = facts.family.value.has_value();
   Recognition found = facts.family.value
                           ? asNamed(evidence, *facts.family.value, facts.family.origin)
-                          : fromOutputs(evidence, facts.task);
+                          : fromOutputs(evidence, sound, facts.task);
+  found.makeDecoder = DecoderMaker(found.family->fit, found.fit, evidence);
   facts.family.offer(std::string(found.family->name), "the outputs");
   if (facts.task.value != found.family->task)
     facts.task = {std::string(found.family->task), "its family"};

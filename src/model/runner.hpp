@@ -5,13 +5,18 @@
 #include "core/telemetry.hpp"
 #include "model/model.hpp"
 #include "preprocess/preprocessor.hpp"
+#include "preprocess/sound_features.hpp"
 
 namespace vidette {
 
-/// A region of a picture, placed in a model's input.
-struct Picture {
+/// What a model is given at a time: a part of a picture, or a window of sound.
+struct Sample {
   ImageView image{};
   Placement placement{};
+  std::span<const float> sound{};
+
+  static Sample of(const Model& model, const ImageView& image, Rect region);
+  static Sample of(const SoundSpec& spec, std::span<const float> sound);
 };
 
 struct RunnerClocks {
@@ -25,19 +30,23 @@ class Runner {
  public:
   Runner(const Model& model, RunnerClocks& clocks);
 
-  /// Takes pictures of one input size. Gives each one's results in its stored pixels.
-  std::vector<Scene> run(std::span<const Picture> pictures);
+  /// Takes samples of one input size. Gives each one's results in its stored pixels.
+  std::vector<Scene> run(std::span<const Sample> samples);
 
  private:
-  void preprocess(std::span<const Picture> pictures, std::size_t batch);
+  void preprocess(std::span<const Sample> samples, std::size_t batch);
 
   const Model& model_;
   RunnerClocks& clocks_;
   Preprocessor preprocessor_;
+  std::optional<SoundFeatures> features_;
   InputTensors inputs_;
   std::vector<Rect> paddedAround_;  ///< For each batch item, the content that it last held.
   std::unique_ptr<Request> request_;
   std::unique_ptr<Decoder> decoder_;
 };
+
+/// Takes a decoder's results from the input's pixels to the picture's.
+void mapBack(Scene& scene, const Placement& placement);
 
 }  // namespace vidette

@@ -31,8 +31,20 @@ double roundDown(double value) {
 
 Size inputSize(const PreprocessSpec& spec, Shown shown) {
   if (spec.edges == EdgeLimits{}) return spec.size;
+  const EdgeLimits& edges = spec.edges;
+  if (edges.rule == EdgeLimits::Rule::Line) {
+    const double steps = std::ceil(shown.width / shown.height * spec.size.height / edges.multiple);
+    return {
+        static_cast<int>(std::clamp<double>(steps * edges.multiple, edges.shortest, edges.longest)),
+        spec.size.height};
+  }
   const auto [shortest, longest] = std::minmax(shown.width, shown.height);
-  const double scale = std::min(spec.edges.shortest / shortest, spec.edges.longest / longest);
+  double scale = std::min(edges.shortest / shortest, edges.longest / longest);
+  if (edges.rule == EdgeLimits::Rule::Shrink) scale = std::min(scale, 1.0);
+  if (edges.multiple > 1) {
+    const Size steps = shown.scaled(scale / edges.multiple, roundHalfToEven);
+    return {steps.width * edges.multiple, steps.height * edges.multiple};
+  }
   const Size nearest = shown.scaled(scale, roundHalfToEven);
   const Size down = shown.scaled(scale, roundDown);
   return shown.width < shown.height ? Size{nearest.width, down.height}
@@ -42,6 +54,11 @@ Size inputSize(const PreprocessSpec& spec, Shown shown) {
 /// The whole region in tensor pixels. A centre crop reaches beyond the tensor.
 Rect target(const PreprocessSpec& spec, Shown shown, Size input) {
   if (spec.resize == Resize::Stretch) return Rect::of(input);
+  if (spec.resize == Resize::Tiles) return Rect::of(shown.scaled(1, roundHalfToEven));
+  if (spec.resize == Resize::Line) {
+    const double width = std::ceil(shown.width / shown.height * input.height - 1e-9);
+    return {0, 0, static_cast<int>(std::clamp<double>(width, 1, input.width)), input.height};
+  }
   const double fit = std::min(input.width / shown.width, input.height / shown.height);
   if (spec.resize == Resize::LetterboxTopLeft) return Rect::of(shown.scaled(fit, roundDown));
   const auto beforeCrop = [&](int side) {
@@ -49,13 +66,41 @@ Rect target(const PreprocessSpec& spec, Shown shown, Size input) {
   };
   const double cover =
       std::max(beforeCrop(input.width) / shown.width, beforeCrop(input.height) / shown.height);
-  const Size size = spec.resize == Resize::CenterCrop ? shown.scaled(cover, roundDown)
-                                                      : shown.scaled(fit, roundHalfToEven);
-  return {(input.width - size.width) / 2, (input.height - size.height) / 2, size.width,
+  const Size size = cropsCenter(spec.resize) ? shown.scaled(cover, roundDown)
+                                             : shown.scaled(fit, roundHalfToEven);
+  const auto half = [&](int margin) {
+    return spec.resize == Resize::CenterCropRounded
+               ? static_cast<int>(roundHalfToEven(margin / 2.0))
+               : margin / 2;
+  };
+  return {half(input.width - size.width), half(input.height - size.height), size.width,
           size.height};
 }
 
+double pixelAspectOf(const ImageView& image) {
+  constexpr double kMaxPixelAspect = 16;
+  return std::clamp(image.pixelAspect, 1 / kMaxPixelAspect, kMaxPixelAspect);
+}
+
 }  // namespace
+
+Mapping toShown(const ImageView& image) {
+  const double aspect = pixelAspectOf(image);
+  return Mapping::toUpright(image.orientation, image.size)
+      .then(stepsOf(image.orientation).transpose ? Mapping{.yy = aspect} : Mapping{.xx = aspect});
+}
+
+Placement placeTurned(const PreprocessSpec& spec, const ImageView& image, const Box& box,
+                      float angle) {
+  const Shown shown{box.width, box.height};
+  const Size input = inputSize(spec, shown);
+  const Rect whole = target(spec, shown, input);
+  return {Rect::of(image.size), input, intersection(whole, Rect::of(input)),
+          toShown(image)
+              .then(Mapping::rotation(-angle, box.center()))
+              .then(Mapping::between(box, whole.box())),
+          true};
+}
 
 Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region) {
   region = intersection(region, Rect::of(image.size));
@@ -63,8 +108,7 @@ Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region)
     fail("the region to infer on lies outside the ", image.size.width, "x", image.size.height,
          " picture");
   }
-  constexpr double kMaxPixelAspect = 16;
-  const double aspect = std::clamp(image.pixelAspect, 1 / kMaxPixelAspect, kMaxPixelAspect);
+  const double aspect = spec.resize == Resize::Tiles ? 1 : pixelAspectOf(image);
   Shown shown{region.width * aspect, static_cast<double>(region.height)};
   if (stepsOf(image.orientation).transpose) std::swap(shown.width, shown.height);
 

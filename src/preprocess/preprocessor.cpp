@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "preprocess/kernel.hpp"
+#include "preprocess/warp.hpp"
 
 namespace vidette {
 namespace {
@@ -24,6 +25,10 @@ void padPlane(const Placement& placement, std::span<const std::byte> row, std::b
   }
 }
 
+bool needsWarp(const PreprocessSpec& spec, const Placement& placement) {
+  return placement.turned || spec.order == ChannelOrder::Gray;
+}
+
 }  // namespace
 
 Preprocessor::Preprocessor(const PreprocessSpec& spec) : spec_(spec) {
@@ -38,7 +43,7 @@ Preprocessor::Preprocessor(const PreprocessSpec& spec) : spec_(spec) {
 Preprocessor::~Preprocessor() = default;
 
 void Preprocessor::writePadding(const Placement& placement, void* item) const {
-  if (placement.content == Rect::of(placement.input)) return;
+  if (placement.content == Rect::of(placement.input) || needsWarp(spec_, placement)) return;
   Triple padding{};
   for (std::size_t i = 0; i < 3; ++i) padding[i] = spec_.normalization(spec_.padding, i);
 
@@ -55,6 +60,7 @@ void Preprocessor::writePadding(const Placement& placement, void* item) const {
 }
 
 void Preprocessor::writeContent(const ImageView& image, const Placement& placement, void* item) {
+  if (needsWarp(spec_, placement)) return warp(spec_, image, placement, item, scratch_);
   runKernel(planFor(image, placement), image, item, scratch_);
 }
 

@@ -67,18 +67,20 @@ std::vector<float> referencePreprocess(const PreprocessSpec& spec, const ImageVi
   const auto [width, height] = placement.input;
   const std::size_t area = static_cast<std::size_t>(width) * height;
   const Mapping toImage = placement.toTensor.inverse();
-  std::vector<float> values(3 * area);
+  const auto channels = static_cast<std::size_t>(spec.channels());
+  std::vector<float> values(channels * area);
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       const Rect cell{x, y, 1, 1};
       Triple pixel{spec.padding, spec.padding, spec.padding};
-      if (!intersection(cell, placement.content).empty()) {
+      if (!intersection(cell, placement.content).empty() &&
+          holds(placement.region.box(), toImage(cell.box().center()))) {
         pixel = pixelAt(image, {toImage(cell.box()), placement.region, spec.filter});
       }
-      if (spec.order == ChannelOrder::Bgr) std::swap(pixel[0], pixel[2]);
+      pixel = inOrder(spec.order, pixel);
       const std::size_t index = static_cast<std::size_t>(y) * width + x;
-      for (std::size_t channel = 0; channel < 3; ++channel) {
-        values[spec.layout == Layout::Nchw ? channel * area + index : index * 3 + channel] =
+      for (std::size_t channel = 0; channel < channels; ++channel) {
+        values[spec.layout == Layout::Nchw ? channel * area + index : index * channels + channel] =
             spec.normalization(pixel[channel], channel);
       }
     }

@@ -1,6 +1,5 @@
 #include "publish/tables.hpp"
 
-#include "core/objects.hpp"
 #include "core/text.hpp"
 #include "core/timeline.hpp"
 
@@ -21,11 +20,28 @@ std::string boxCells(const Box& box) {
               ",");
 }
 
+/// The objects and the classes of a scene or of an object.
+template <typename Holder>
+void addRows(const std::string& frame, const Holder& holder, const std::string& parent,
+             std::string& rows) {
+  for (const Classification& found : holder.classifications)
+    rows += join({frame, "", classCells(found), ",,,,,,", parent, "\n"}, ",");
+  for (const Object& object : holder.objects) {
+    const std::string id = std::to_string(object.id);
+    rows += join({frame, id, classCells(object), boxCells(object.box),
+                  object.trackingId ? std::to_string(*object.trackingId) : "",
+                  object.predicted ? "true" : "false", formatFixed(object.angle, 4), parent,
+                  csvCell(object.text) + "\n"},
+                 ",");
+    addRows(frame, object, id, rows);
+  }
+}
+
 }  // namespace
 
 std::string_view csvHeader() {
   return "source,generation,sequence,time_s,id,stage,label,class_id,confidence,x,y,width,height,"
-         "tracking_id,predicted\n";
+         "tracking_id,predicted,angle,parent_id,text\n";
 }
 
 std::string csvCell(std::string_view text) {
@@ -46,15 +62,11 @@ std::string csvRows(const Scene& scene) {
            ",");
   std::string rows;
   const Scene shown = upright(scene);
-  forEachObject(shown.objects, [&](const Object& object) {
-    rows += join({frame, std::to_string(object.id), classCells(object), boxCells(object.box),
-                  object.trackingId ? std::to_string(*object.trackingId) : "",
-                  object.predicted ? "true\n" : "false\n"},
-                 ",");
-  });
-  for (const Classification& found : scene.classifications) {
-    rows += join({frame, "", classCells(found), ",,,,,\n"}, ",");
-  }
+  addRows(frame, shown, "", rows);
+  if (!shown.text.empty())
+    rows += join(
+        {frame, ",,,", formatFixed(shown.textConfidence, 4), ",,,,,,,", csvCell(shown.text) + "\n"},
+        ",");
   return rows;
 }
 

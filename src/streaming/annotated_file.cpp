@@ -48,13 +48,13 @@ AnnotatedFile::~AnnotatedFile() {
   if (partialPath_ != path_) std::filesystem::remove(partialPath_, ignored);
 }
 
-void AnnotatedFile::addAudio(GstPad* pad) {
+void AnnotatedFile::addAudio(GstPad* pad, bool decoded) {
   // The sound waits here while its frames are in the model and the encoder.
   std::vector<GstElement*> chain{addElement(
       pipeline_, "queue",
       {{"max-size-buffers", "0"}, {"max-size-time", "0"}, {"max-size-bytes", "67108864"}})};
   const CapsRef caps(gst_pad_get_pad_template_caps(pad));
-  if (gst_structure_has_name(gst_caps_get_structure(caps.get(), 0), "audio/x-raw")) {
+  if (decoded || gst_structure_has_name(gst_caps_get_structure(caps.get(), 0), "audio/x-raw")) {
     for (const char* name : {"audioconvert", "audioresample", "avenc_aac"}) {
       chain.push_back(addElement(pipeline_, name));
     }

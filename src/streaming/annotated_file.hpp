@@ -20,8 +20,8 @@ class AnnotatedFile {
   AnnotatedFile(const AnnotatedFile&) = delete;
   AnnotatedFile& operator=(const AnnotatedFile&) = delete;
 
-  /// Takes the source's audio pad, before any data flows.
-  void addAudio(GstPad* pad);
+  /// Takes the source's audio pad, or one that gives its decoded sound, before any data flows.
+  void addAudio(GstPad* pad, bool decoded);
   /// Call it when the pipeline has stopped after its EOS.
   void commit();
 

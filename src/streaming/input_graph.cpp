@@ -4,13 +4,16 @@
 
 #include <utility>
 
+#include "core/fail.hpp"
 #include "core/host.hpp"
+#include "core/text.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/support/filter_element.hpp"
 #include "gst/support/graph.hpp"
-#include "gst/support/video_element.hpp"
 #include "gst/support/video_frame.hpp"
 #include "model/executor.hpp"
 #include "streaming/upright_pixels.hpp"
+#include "vidette/gst.h"
 
 namespace vidette {
 namespace {
@@ -24,36 +27,39 @@ void onBuffer(GstElement* element, std::function<void(GstPad*, GstBuffer*)> hand
            });
 }
 
+/// Starts a new branch of a running pipeline, from its end.
+void startDownstreamOf(GstElement* element) {
+  if (element->srcpads != nullptr) {
+    const PadRef peer(gst_pad_get_peer(GST_PAD(element->srcpads->data)));
+    startDownstreamOf(GST_PAD_PARENT(peer.get()));
+  }
+  gst_element_sync_state_with_parent(element);
+}
+
 /// A decoder's threads cost CPU time of their own. While a model on the CPU sees every frame, it
 /// needs most of the cores, and the decoder keeps up with half of them.
-int decoderThreads(const GraphContext& context) {
-  const LoadedStage& first = context.stages.front();
-  if (first.interval > 1 || first.executor->model().network->device != "cpu") return 0;
+int decoderThreads(const Stages& stages) {
+  if (stages.onFrames.empty()) return 0;
+  const LoadedStage& first = stages.onFrames.front();
+  if (first.stage.interval > 1 || first.executor->model().network->device != "cpu") return 0;
   return std::clamp(usableCores() / 2, 1, 16);
 }
 
 }  // namespace
 
 InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver deliver)
-    : pipeline_(hold(gst_pipeline_new(nullptr))) {
+    : stages_(context.stages),
+      deliver_(std::move(deliver)),
+      pipeline_(hold(gst_pipeline_new(nullptr))) {
   source_ = addElement(pipeline(), sourceType(),
                        {{"location", input.path},
                         {"source-id", input.id},
-                        {"decoder-threads", std::to_string(decoderThreads(context))}});
+                        {"decoder-threads", std::to_string(decoderThreads(stages_))}});
   onBuffer(source_, [this](GstPad* /*pad*/, GstBuffer* /*buffer*/) { flowing_ = true; });
-  GstElement* last = addAnalysis(context);
-  if (context.track && !input.still) {
-    tracker_ = addElement(pipeline(), trackType());
-    link({std::exchange(last, tracker_), tracker_});
-  }
-  onBuffer(last, [deliver = std::move(deliver)](GstPad* /*pad*/, GstBuffer* buffer) {
-    deliver(upright(sceneRecordOf(buffer)->scene));
-  });
-  if (context.window != nullptr || !input.annotated.empty()) last = addDrawing(last, context);
-  if (input.annotated.empty()) {
-    addDiscardingSink(last);
+  if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {
+    addListening(source_);
   } else {
-    addFile(last, input);
+    addVideo(input, context);
   }
 }
 
@@ -61,15 +67,72 @@ InputGraph::~InputGraph() {
   gst_element_set_state(pipeline(), GST_STATE_NULL);
 }
 
-GstElement* InputGraph::addAnalysis(const GraphContext& context) {
-  std::vector<GstElement*> chain{source_};
-  for (const LoadedStage& stage : context.stages) {
-    chain.push_back(addElement(pipeline(), inferType(),
-                               {{"inference-interval", std::to_string(stage.interval)}}));
-    useExecutor(chain.back(), stage.executor);
+GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<LoadedStage>& stages) {
+  for (const auto& [stage, executor] : stages) {
+    GstElement* infer = addElement(pipeline(), stage.chained ? classifyType() : inferType(),
+                                   {{"inference-interval", std::to_string(stage.interval)},
+                                    {"object-class", join(stage.objectClasses, ",")},
+                                    {"reclassify-interval", std::to_string(stage.refresh)}});
+    useExecutor(infer, executor);
+    link({std::exchange(upstream, infer), infer});
   }
-  link(chain);
-  return chain.back();
+  return upstream;
+}
+
+void InputGraph::addVideo(const Input& input, const GraphContext& context) {
+  GstElement* last = addStages(source_, stages_.onFrames);
+  if (context.track && !input.still) {
+    tracker_ = addElement(pipeline(), trackType());
+    link({std::exchange(last, tracker_), tracker_});
+  }
+  last = addStages(last, stages_.onObjects);
+  onBuffer(last, [this](GstPad* /*pad*/, GstBuffer* buffer) {
+    deliver_(upright(sceneRecordOf(buffer)->scene));
+  });
+  if (context.window != nullptr || !input.annotated.empty()) last = addDrawing(last, context);
+  if (input.annotated.empty()) {
+    addDiscardingSink(last);
+  } else {
+    file_.emplace(pipeline(), last, input.annotated);
+  }
+  if (input.still || (!file_ && stages_.onSound.empty())) return;
+  g_object_set(source_, "audio-caps",
+               stages_.onSound.empty() ? AnnotatedFile::kKeptAudio : "audio/x-raw", nullptr);
+  const auto onPadAdded = +[](GstElement* source, GstPad* pad, InputGraph* self) {
+    guarded(source, [&] { self->connectSound(pad); });
+  };
+  g_signal_connect(source_, "pad-added", G_CALLBACK(onPadAdded), this);
+}
+
+void InputGraph::addListening(GstElement* upstream) {
+  GstElement* last = addStages(upstream, stages_.onSound);
+  onBuffer(last, [this](GstPad* /*pad*/, GstBuffer* buffer) {
+    for (const Scene& window : windowsOf(buffer)) deliver_(window);
+  });
+  addDiscardingSink(last);
+}
+
+void InputGraph::connectSound(GstPad* pad) {
+  if (stages_.onSound.empty() && file_) return file_->addAudio(pad, false);
+  GstElement* tee = addElement(pipeline(), "tee");
+  addListening(tee);
+  startDownstreamOf(tee);
+  if (file_) file_->addAudio(PadRef(gst_element_request_pad_simple(tee, "src_%u")).get(), true);
+  link(pad, padOf(tee, "sink").get());
+}
+
+GstElement* InputGraph::addEnlarging(GstElement* upstream, int factor) {
+  GstElement* scaler = addElement(pipeline(), "videoscale", {{"method", "catrom"}});
+  GstElement* sized = addElement(pipeline(), "capsfilter");
+  link({upstream, scaler, sized});
+  onCaps(sized, padOf(upstream, "src").get(), [=](GstCaps* caps) {
+    GstVideoInfo info;
+    gst_video_info_from_caps(&info, caps);
+    const std::string larger =
+        concat("video/x-raw,width=", info.width * factor, ",height=", info.height * factor);
+    gst_util_set_object_arg(G_OBJECT(sized), "caps", larger.c_str());
+  });
+  return sized;
 }
 
 GstElement* InputGraph::addDrawing(GstElement* upstream, const GraphContext& context) {
@@ -77,7 +140,9 @@ GstElement* InputGraph::addDrawing(GstElement* upstream, const GraphContext& con
   GstElement* queue = addElement(pipeline(), "queue", {{"max-size-buffers", "2"}});
   // Grey video is widened, so that boxes keep their colours. Other formats pass through.
   GstElement* colored = addElement(pipeline(), "capsfilter", {{"caps", kColorPixelCaps}});
-  link({upstream, queue, addElement(pipeline(), "videoconvert"), colored});
+  link({upstream, queue});
+  link({stages_.enlargement > 1 ? addEnlarging(queue, stages_.enlargement) : queue,
+        addElement(pipeline(), "videoconvert"), colored});
   linkUpright(pipeline(), colored, overlay_);
   if (context.window != nullptr) {
     onBuffer(overlay_, [&context](GstPad* pad, GstBuffer* buffer) {
@@ -86,16 +151,6 @@ GstElement* InputGraph::addDrawing(GstElement* upstream, const GraphContext& con
     });
   }
   return overlay_;
-}
-
-void InputGraph::addFile(GstElement* upstream, const Input& input) {
-  AnnotatedFile& file = file_.emplace(pipeline(), upstream, input.annotated);
-  if (outputFormatOf(input.annotated)->still) return;
-  g_object_set(source_, "audio-caps", AnnotatedFile::kKeptAudio, nullptr);
-  const auto onPadAdded = +[](GstElement* source, GstPad* pad, AnnotatedFile* target) {
-    guarded(source, [&] { target->addAudio(pad); });
-  };
-  g_signal_connect(source_, "pad-added", G_CALLBACK(onPadAdded), &file);
 }
 
 void InputGraph::addDiscardingSink(GstElement* upstream) {
@@ -144,7 +199,7 @@ std::vector<Summary::Step> InputGraph::steps() const {
   for (const auto& [name, element] : {std::pair("track", tracker_), std::pair("draw", overlay_)}) {
     if (element == nullptr) continue;
     const StepClock::Reading time =
-        dynamic_cast<VideoElement&>(*Element::of(element)).clock().read();
+        dynamic_cast<FilterElement&>(*Element::of(element)).clock().read();
     steps.push_back({name, time.calls, time.cpuSeconds, time.wallSeconds});
   }
   return steps;

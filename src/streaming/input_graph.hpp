@@ -7,21 +7,15 @@
 #include "gst/support/handles.hpp"
 #include "streaming/annotated_file.hpp"
 #include "streaming/plan.hpp"
+#include "streaming/stages.hpp"
 #include "streaming/window.hpp"
 #include "vidette/pipeline.hpp"
 
 namespace vidette {
 
-class Executor;
-
-struct LoadedStage {
-  std::shared_ptr<Executor> executor;
-  int interval = 1;
-};
-
 /// What all the inputs of a job share.
 struct GraphContext {
-  std::vector<LoadedStage> stages;
+  Stages stages;
   bool track = true;
   Window* window = nullptr;
   std::atomic<bool>* stopping = nullptr;
@@ -32,7 +26,7 @@ class InputGraph {
  public:
   using Deliver = std::function<void(const Scene&)>;
 
-  /// `deliver` gets each upright scene on a streaming thread.
+  /// `deliver` gets each upright scene on a streaming thread. Sound has a thread of its own.
   InputGraph(const Input& input, const GraphContext& context, Deliver deliver);
   ~InputGraph();
   InputGraph(const InputGraph&) = delete;
@@ -50,11 +44,17 @@ class InputGraph {
   std::vector<Summary::Step> steps() const;
 
  private:
-  GstElement* addAnalysis(const GraphContext& context);
+  GstElement* addStages(GstElement* upstream, const std::vector<LoadedStage>& stages);
+  void addVideo(const Input& input, const GraphContext& context);
+  void addListening(GstElement* upstream);
+  void connectSound(GstPad* pad);
+  GstElement* addEnlarging(GstElement* upstream, int factor);
   GstElement* addDrawing(GstElement* upstream, const GraphContext& context);
-  void addFile(GstElement* upstream, const Input& input);
+
   void addDiscardingSink(GstElement* upstream);
 
+  const Stages& stages_;
+  Deliver deliver_;
   ElementRef pipeline_;
   GstElement* source_ = nullptr;
   GstElement* tracker_ = nullptr;

@@ -45,12 +45,20 @@ void InputRun::run(const Notify& notify) {
          frames_ > 0 ? concat(" The ", frames_.load(), " frames before that were analysed.") : "");
   }
   if (endedEarly_) return;
-  if (frames_ == 0)
+  if (frames_ > 0 && windows_ == 0 && !input_.still && !context_.stages.onSound.empty())
+    notify("there is no sound in " + input_.path);
+  if (frames_ + windows_ == 0)
     fail(input_.path, " has no frame that can be decoded: it is cut short or damaged");
   noteIfShort(notify);
 }
 
 void InputRun::take(const Scene& scene) {
+  if (scene.durationNs) {
+    ledger_.addWindow(scene);
+    ++windows_;
+    if (frames_ == 0) positionNs_ = scene.ptsNs.value_or(0) + *scene.durationNs;
+    return deliver_(scene);
+  }
   if (!input_.mot.empty()) {
     if (!mot_) mot_.emplace(input_.mot, OutputFile::Mode::Replace);
     mot_->write(
@@ -98,8 +106,10 @@ void InputRun::noteError(const InputGraph& graph, GstMessage* message) {
   if (error_.find(input_.path) != std::string::npos) return;
   if (!graph.isFromSource(message)) {
     error_ = concat(input_.path, ": ", error_);
-  } else if (frames_ == 0 && !durationNs_) {
-    error_ = concat("cannot read ", input_.path, " as a video or an image: ", error_);
+  } else if (frames_ + windows_ == 0 && !durationNs_) {
+    error_ = concat(
+        "cannot read ", input_.path,
+        context_.stages.onFrames.empty() ? " as sound: " : " as a video or an image: ", error_);
   } else {
     error_ = concat(input_.path, " is cut short or damaged: ", error_);
   }
@@ -110,11 +120,14 @@ void InputRun::noteIfShort(const Notify& notify) const {
     return notify(input_.path + " is cut short: its header promises more");
   if (input_.still || !durationNs_) return;
   const std::int64_t step =
-      positionNs_ / static_cast<std::int64_t>(std::max<std::uint64_t>(frames_ - 1, 1));
+      frames_ == 0
+          ? 0
+          : positionNs_ / static_cast<std::int64_t>(std::max<std::uint64_t>(frames_ - 1, 1));
   const std::int64_t missing = *durationNs_ - positionNs_ - step;
   if (missing > std::max(kSecondNs, *durationNs_ / 50)) {
-    notify(concat(input_.path, ": the video ends at ", seconds(positionNs_ + step), " of ",
-                  seconds(*durationNs_), ", so the file may be cut short"));
+    notify(concat(input_.path, frames_ > 0 ? ": the video" : ": the sound", " ends at ",
+                  seconds(positionNs_ + step), " of ", seconds(*durationNs_),
+                  ", so the file may be cut short"));
   }
 }
 

@@ -31,6 +31,7 @@ class InputRun {
   std::optional<OutputFile> mot_;
   std::uint64_t newestTrack_ = 0;
   std::atomic<std::uint64_t> frames_ = 0;
+  std::atomic<std::uint64_t> windows_ = 0;
   std::atomic<std::int64_t> positionNs_ = 0;
   std::optional<std::int64_t> durationNs_;
   std::string error_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/objects.hpp"
+
 namespace vidette {
 namespace {
 
@@ -12,7 +14,8 @@ double weightOf(const Input& input) {
 
 }  // namespace
 
-Ledger::Ledger(const std::vector<Input>& inputs) {
+void Ledger::expect(const std::vector<Input>& inputs) {
+  const std::scoped_lock lock(mutex_);
   for (const Input& input : inputs) totalWeight_ += weightOf(input);
 }
 
@@ -20,14 +23,27 @@ std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
   const std::scoped_lock lock(mutex_);
   ++summary_.frames;
   std::uint64_t newest = newestTrack;
-  for (const Object& object : scene.objects) {
+  const auto addClasses = [&](const auto& holder) {
+    if (!holder.classifications.empty())
+      ++classes_[holder.classifications.front().label].detections;
+  };
+  addClasses(scene);
+  for (const Classification& found : scene.segmentation.classes) ++classes_[found.label].detections;
+  forEachObject(scene.objects, [&](const Object& object) {
+    if (!object.predicted) addClasses(object);
     Summary::Class& totals = classes_[object.label];
     if (!object.predicted) ++totals.detections;
     if (object.trackingId > newestTrack) ++totals.tracks;
     newest = std::max(newest, object.trackingId.value_or(0));
-  }
-  if (!scene.classifications.empty()) ++classes_[scene.classifications.front().label].detections;
+  });
   return newest;
+}
+
+void Ledger::addWindow(const Scene& window) {
+  const std::scoped_lock lock(mutex_);
+  ++summary_.windows;
+  for (const Event& event : window.events)
+    ++classes_[event.type == "word" ? event.type : event.label].detections;
 }
 
 void Ledger::addSteps(const std::vector<Summary::Step>& steps) {
@@ -61,7 +77,8 @@ Progress Ledger::progress() const {
   const std::scoped_lock lock(mutex_);
   double done = finishedWeight_;
   for (const auto& [input, weight] : runningWeights_) done += weight;
-  return {summary_.frames, std::min(done / totalWeight_, 1.0)};
+  return {summary_.frames + summary_.windows,
+          totalWeight_ > 0 ? std::min(done / totalWeight_, 1.0) : 0};
 }
 
 Summary Ledger::summary() const {

@@ -11,10 +11,11 @@ namespace vidette {
 /// The running totals of a job. Any thread may use it.
 class Ledger {
  public:
-  explicit Ledger(const std::vector<Input>& inputs);
+  void expect(const std::vector<Input>& inputs);
 
   /// A stream's track ids rise, so those above `newestTrack` are new. Returns the newest.
   std::uint64_t addFrame(const Scene& scene, std::uint64_t newestTrack);
+  void addWindow(const Scene& window);
   void addSteps(const std::vector<Summary::Step>& steps);
   void setFraction(const Input& input, double fraction);
   void finish(const Input& input, bool failed);

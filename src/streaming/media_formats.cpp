@@ -35,6 +35,12 @@ std::string outputExtensions(bool still) {
   return join(extensions);
 }
 
+bool hasSoundExtension(const std::filesystem::path& path) {
+  constexpr std::array kExtensions{".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3",
+                                   ".oga", ".ogg", ".opus", ".wav",  ".wma"};
+  return std::ranges::count(kExtensions, lowercase(path.extension().string())) > 0;
+}
+
 bool hasMediaExtension(const std::filesystem::path& path) {
   return std::ranges::count(kMediaExtensions, lowercase(path.extension().string())) > 0;
 }

@@ -33,7 +33,8 @@ void OverwriteGuard::addInput(const std::string& path) {
 }
 
 void OverwriteGuard::addInputs(const Stage& stage) {
-  for (const std::string& path : {stage.model, stage.modelInfo, stage.labels}) addInput(path);
+  for (const std::string& path : {stage.model, stage.modelInfo, stage.labels, stage.settings})
+    addInput(path);
 }
 
 void OverwriteGuard::addOutput(const std::string& path) {

@@ -5,12 +5,12 @@
 #include <thread>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "core/host.hpp"
-#include "model/instances.hpp"
+#include "model/executor.hpp"
 #include "publish/tables.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/input_run.hpp"
-#include "streaming/stage_options.hpp"
 
 namespace vidette {
 namespace {
@@ -29,15 +29,17 @@ Summary::Step stepOf(std::string name, const StepClock& clock) {
 
 class Pipeline::Impl {
  public:
-  explicit Impl(Job job)
-      : job_(withDefaults(std::move(job))), inputs_(planInputs(job_)), ledger(inputs_) {}
+  explicit Impl(Job job) : job_(withDefaults(std::move(job))), inputs_(planInputs(job_)) {}
 
   Summary run() {
     if (std::exchange(hasRun_, true)) fail<UsageError>("a Pipeline runs only once");
     initializeGStreamer();
     std::optional<Window> window;
     if (job_.outputs.show) window.emplace();
-    GraphContext context{loadStages(), job_.track, window ? &*window : nullptr, &stopping};
+    GraphContext context{Stages::load(job_, noteTaker()), job_.track, window ? &*window : nullptr,
+                         &stopping};
+    keepUsable(inputs_, !context.stages.onFrames.empty(), !context.stages.onSound.empty());
+    ledger.expect(inputs_);
 
     const auto start = std::chrono::steady_clock::now();
     runInputs(context);
@@ -51,14 +53,6 @@ class Pipeline::Impl {
   }
 
  private:
-  std::vector<LoadedStage> loadStages() {
-    std::vector<LoadedStage> stages;
-    for (const Stage& stage : job_.stages) {
-      stages.push_back({acquireExecutor("", optionsOf(stage), noteTaker()), stage.interval});
-    }
-    return stages;
-  }
-
   void runInputs(const GraphContext& context) {
     // An image is one frame, so it takes several at once to keep the workers busy.
     constexpr std::size_t kMaxAtOnce = 32;
@@ -97,7 +91,7 @@ class Pipeline::Impl {
       const StepClock::Scope timed(deliveryClock_);
       // Opened only now, so that a run that cannot start leaves an earlier one's files alone.
       if (!std::exchange(tablesOpen_, true)) openTables();
-      if (json_) json_->write(toJson(scene) + "\n");
+      if (json_) json_->write(toJson(scene, {job_.outputs.bulk}) + "\n");
       if (csv_) csv_->write(csvRows(scene));
       if (onResult) onResult({scene});
     });
@@ -136,13 +130,17 @@ class Pipeline::Impl {
 
   void addSharedSteps(const GraphContext& context, std::vector<Summary::Step>& steps) const {
     std::vector<Summary::Step> first;
-    for (const LoadedStage& stage : context.stages) {
+    std::vector<LoadedStage> all;
+    for (const auto* kind :
+         {&context.stages.onFrames, &context.stages.onObjects, &context.stages.onSound})
+      all.insert(all.end(), kind->begin(), kind->end());
+    for (const LoadedStage& stage : all) {
       const Model& model = stage.executor->model();
       const RunnerClocks& clocks = stage.executor->clocks();
       first.push_back(stepOf("preprocess", clocks.preprocess));
-      first.push_back(stepOf(concat("infer ", model.decoding.stage, " (", model.backend, ", ",
-                                    model.network->device, ")"),
-                             clocks.inference));
+      first.push_back(stepOf(
+          concat("infer ", model.stage(), " (", model.backend, ", ", model.network->device, ")"),
+          clocks.inference));
       first.push_back(stepOf("postprocess", clocks.decode));
     }
     steps.insert(steps.begin(), first.begin(), first.end());

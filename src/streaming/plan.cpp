@@ -32,7 +32,8 @@ Found foundAt(const fs::path& path, const std::string& id, const fs::path& name)
   return {{.path = path,
            .id = id.empty() ? path.string() : id,
            .bytes = unreadable ? 0 : bytes,
-           .still = stillFormatOf(path) != nullptr},
+           .still = stillFormatOf(path) != nullptr,
+           .sound = hasSoundExtension(path)},
           name};
 }
 
@@ -44,7 +45,8 @@ std::vector<fs::path> mediaIn(const fs::path& folder, const fs::path& outputFold
     if (entry->path().filename().string().starts_with('.') ||
         (entry->is_directory(ignored) && fs::equivalent(*entry, outputFolder, ignored))) {
       entry.disable_recursion_pending();
-    } else if (!entry->is_directory(ignored) && hasMediaExtension(*entry)) {
+    } else if (!entry->is_directory(ignored) &&
+               (hasMediaExtension(*entry) || hasSoundExtension(*entry))) {
       files.push_back(*entry);
     }
   }
@@ -64,6 +66,7 @@ void expand(const Source& source, const Outputs& outputs, std::vector<Found>& fo
     for (const fs::path& file : mediaIn(location, outputs.annotated)) {
       const fs::path name = file.lexically_relative(location);
       found.push_back(foundAt(file, source.id.empty() ? "" : (source.id / name).string(), name));
+      found.back().input.inFolder = true;
     }
   } catch (const std::runtime_error& error) {
     found.push_back({{.path = location, .id = location, .problem = error.what()}, {}});
@@ -108,6 +111,7 @@ void nameAnnotated(const Job& job, std::vector<Found>& found) {
   if (wantsFolder(job, output)) {
     FolderNames names(output, "the annotated output");
     for (auto& [input, name] : found) {
+      if (input.sound) continue;
       const OutputFormat* own = outputFormatOf(name);
       const char* usual = input.still ? ".png" : ".mp4";
       input.annotated =
@@ -136,7 +140,15 @@ void nameMot(const Job& job, std::vector<Found>& found) {
 
 void checkValues(const Job& job) {
   if (job.sources.empty()) fail<UsageError>("the job has no source");
+  constexpr std::size_t kMaxStages = 16;
+  if (job.stages.size() > kMaxStages)
+    fail<UsageError>("the job has ", job.stages.size(), " models; expected at most ", kMaxStages);
   for (const Stage& stage : job.stages) {
+    if (stage.refresh < 0 || stage.refresh > kMaxInterval)
+      fail<UsageError>("the refresh is ", stage.refresh, "; expected a number from 0 to ",
+                       kMaxInterval);
+    if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
+      fail<UsageError>("only a chained model has a refresh, or classes to run on");
     if (stage.confidence && !(*stage.confidence >= 0 && *stage.confidence <= 1)) {
       fail<UsageError>("the confidence is ", *stage.confidence, "; expected a number from 0 to 1");
     }
@@ -171,6 +183,16 @@ std::vector<Input> planInputs(const Job& job) {
   std::ranges::transform(found, inputs.begin(), &Found::input);
   refuseOverwriting(job, inputs);
   return inputs;
+}
+
+void keepUsable(std::vector<Input>& inputs, bool sees, bool listens) {
+  const std::string first = inputs.front().path;
+  std::erase_if(inputs, [&](const Input& input) {
+    return input.inFolder && ((input.sound && !listens) || (input.still && !sees));
+  });
+  if (inputs.empty())
+    fail("there are no videos or ", sees ? "images" : "sound files", " in ",
+         fs::path(first).parent_path().string());
 }
 
 }  // namespace vidette

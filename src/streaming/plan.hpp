@@ -14,6 +14,8 @@ struct Input {
   std::string id{};
   std::uintmax_t bytes = 0;
   bool still = false;
+  bool sound = false;  ///< By its name, it has no video.
+  bool inFolder = false;
   std::string annotated{};
   std::string mot{};
   std::string problem{};  ///< Why it cannot be run, if that is known already.
@@ -22,5 +24,8 @@ struct Input {
 /// Checks a job, expands its folders and names each input's outputs. It writes nothing.
 /// Throws UsageError for a job that cannot be right.
 std::vector<Input> planInputs(const Job& job);
+
+/// Drops the files of folders that the job's models have no use for.
+void keepUsable(std::vector<Input>& inputs, bool sees, bool listens);
 
 }  // namespace vidette

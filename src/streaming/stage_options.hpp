@@ -6,15 +6,19 @@
 namespace vidette {
 
 inline ModelOptions optionsOf(const Stage& stage) {
-  ModelOptions options{.model = stage.model,
-                       .modelInfo = stage.modelInfo,
-                       .labels = stage.labels,
-                       .classes = stage.classes,
-                       .backend = stage.backend,
-                       .device = stage.device,
-                       .backendOptions = stage.backendOptions};
-  options.confidence = stage.confidence.value_or(options.confidence);
-  return options;
+  return {.model = stage.model,
+          .modelInfo = stage.modelInfo,
+          .labels = stage.labels,
+          .classes = stage.classes,
+          .confidence = stage.confidence,
+          .backend = stage.backend,
+          .device = stage.device,
+          .backendOptions = stage.backendOptions,
+          .module = stage.module,
+          .settings = stage.settings,
+          .alphabet = stage.alphabet,
+          .pattern = stage.pattern,
+          .gallery = stage.gallery};
 }
 
 }  // namespace vidette

@@ -2,7 +2,7 @@
 
 #include "gst/meta/scene_meta.hpp"
 #include "gst/support/graph.hpp"
-#include "gst/support/video_stream.hpp"
+#include "gst/support/stream_state.hpp"
 
 namespace vidette {
 namespace {

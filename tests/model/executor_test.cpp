@@ -17,7 +17,7 @@ std::future<Executor::Result> submit(
     Executor::Source& source, RgbPicture& picture, const std::function<void()>& onDone = [] {}) {
   const auto promise = std::make_shared<std::promise<Executor::Result>>();
   source.submit(
-      {picture.view(), Rect::of(picture.view().size), nullptr, [=](Executor::Result result) {
+      {Sample::of(source.model(), picture.view(), Rect::of(picture.view().size)), nullptr, [=](Executor::Result result) {
          onDone();
          promise->set_value(std::move(result));
        }});

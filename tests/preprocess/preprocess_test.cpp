@@ -60,16 +60,17 @@ struct NoisePicture {
 
 PreprocessSpec anySpec() {
   PreprocessSpec spec{.size = {between(1, 70), between(1, 70)},
-                      .resize = static_cast<Resize>(between(0, 3)),
+                      .resize = static_cast<Resize>(between(0, 6)),
                       .layout = static_cast<Layout>(between(0, 1)),
-                      .order = static_cast<ChannelOrder>(between(0, 1)),
+                      .order = static_cast<ChannelOrder>(between(0, 2)),
                       .normalization = oneOf<Normalization>({kBytes, kZeroToOne, kImageNet}),
                       .padding = static_cast<float>(between(0, 255)),
                       .type = oneOf<DataType>(
                           {DataType::Float32, DataType::Float16, DataType::Uint8, DataType::Int8})};
   spec.filter = oneOf<Filter>(
       {Filter::Bilinear, Filter::Bilinear, Filter::SmoothBilinear, Filter::SmoothBicubic});
-  spec.cropFraction = oneOf<float>({1, 0.875F});
+  if (spec.order == ChannelOrder::Gray) spec.filter = Filter::Bilinear;
+ spec.cropFraction = oneOf<float>({1, 0.875F});
   if (sizeOf(spec.type) == 1) {
     const float step = 1.2F * (spec.normalization(1, 0) - spec.normalization(0, 0));
     spec.quantization = {step, std::round(-spec.normalization(-20, 0) / step) -
@@ -80,7 +81,7 @@ PreprocessSpec anySpec() {
 
 std::vector<float> preprocess(const PreprocessSpec& spec, const ImageView& image,
                               const Placement& placement) {
-  const TensorInfo info{"", spec.type, pictureShape(spec.layout, 1, placement.input),
+  const TensorInfo info{"", spec.type, pictureShape(spec.layout, 1, placement.input, spec.channels()),
                         spec.quantization};
   std::vector<std::byte> bytes(info.byteCount(), std::byte{0x7E});
   Preprocessor preprocessor(spec);
@@ -94,10 +95,16 @@ std::vector<float> preprocess(const PreprocessSpec& spec, const ImageView& image
 void agreesWithReference() {
   const NoisePicture picture;
   const Size size = picture.view.size;
-  const PreprocessSpec spec = anySpec();
+  PreprocessSpec spec = anySpec();
   const Rect crop{between(0, size.width - 1), between(0, size.height - 1), between(1, size.width),
                   between(1, size.height)};
-  const Placement placement = place(spec, picture.view, between(0, 1) == 1 ? crop : Rect::of(size));
+  Placement placement = place(spec, picture.view, between(0, 1) == 1 ? crop : Rect::of(size));
+  if (between(0, 4) == 0) {
+    
+    const Box box = boxAround(crop.box().center(), crop.box().width + 0.137F, crop.box().height + 0.271F);
+    placement = placeTurned(spec, picture.view, box, 0.01F + 0.7F * static_cast<float>(between(-4, 4)));
+    spec.filter = Filter::Bilinear;
+  }
   const std::vector<float> found = preprocess(spec, picture.view, placement);
   const std::vector<float> expected = referencePreprocess(spec, picture.view, placement);
 
@@ -105,12 +112,10 @@ void agreesWithReference() {
                        : spec.type == DataType::Float16 ? 0.2F
                                                         : 0.08F;
   const float tolerance = levels * (spec.normalization(1, 1) - spec.normalization(0, 1));
-  float worst = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    const float error = std::abs(found[i] - expected[i]);
-    if (!(error <= worst)) worst = error;
-  }
-  RC_ASSERT(worst <= tolerance);
+  int wrong = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) wrong += std::abs(found[i] - expected[i]) <= tolerance ? 0 : 1;
+  // Rounding may put a pixel or two of a turned crop on the other side of the picture's edge.
+  RC_ASSERT(wrong <= (placement.turned ? 6 : 0));
 }
 
 TEST(Kernel, AgreesWithTheReferenceOnEveryInstructionSet) {

@@ -95,7 +95,7 @@ class OvRequest final : public Request {
       std::vector<Tensor> tensors;
       for (const TensorInfo& info : network_.outputs) {
         ov::Tensor output = request_.get_output_tensor(tensors.size());
-        const ov::Shape shape = output.get_shape();
+        const ov::Shape& shape = output.get_shape();
         tensors.emplace_back(info, output.data()).info.shape.assign(shape.begin(), shape.end());
       }
       return tensors;

@@ -8,8 +8,8 @@
 namespace vidette {
 
 std::vector<GType> publicTypes() {
-  return {sourceType(),  inferType(),   detectType(), trackType(),
-          overlayType(), publishType(), encodeType()};
+  return {sourceType(), inferType(),   detectType(),  classifyType(),
+          trackType(),  overlayType(), publishType(), encodeType()};
 }
 
 }  // namespace vidette

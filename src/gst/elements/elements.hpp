@@ -12,10 +12,14 @@ class Executor;
 GType sourceType();
 GType inferType();
 GType detectType();
+GType classifyType();
 GType trackType();
 GType overlayType();
 GType publishType();
 GType encodeType();
+
+/// Part of vdtsource.
+GType stampType();
 
 /// Every element that users can name.
 std::vector<GType> publicTypes();

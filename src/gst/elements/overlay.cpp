@@ -1,13 +1,13 @@
 #include "draw/overlay.hpp"
 
 #include "gst/elements/elements.hpp"
-#include "gst/support/video_element.hpp"
+#include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {
 namespace {
 
-class OverlayElement final : public VideoElement {
+class OverlayElement final : public FilterElement {
  public:
   void declare(Properties& properties) override {
     properties.flag("show-labels", "Write each object's name beside its box", labels_);
@@ -42,8 +42,8 @@ GType overlayType() {
       .typeName = "VdtOverlay",
       .title = "Result overlay",
       .category = "Filter/Editor/Video",
-      .description = "Draws boxes and labels on the video's own planes",
-      .pads = VideoElement::pads(kPixelCaps),
+      .description = "Draws results on the video's own planes",
+      .pads = FilterElement::pads(kPixelCaps),
       .create = create<OverlayElement>,
   });
   return kType;

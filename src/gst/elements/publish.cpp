@@ -1,19 +1,21 @@
 #include <atomic>
 
 #include "gst/elements/elements.hpp"
-#include "gst/support/video_element.hpp"
+#include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
 #include "publish/output_file.hpp"
+#include "vidette/gst.h"
 
 namespace vidette {
 namespace {
 
-class Publish final : public VideoElement {
+class Publish final : public FilterElement {
  public:
   void declare(Properties& properties) override {
     properties.choice("method", "Where records go", method_, "VdtPublishMethod",
                       {{"none", "Nowhere"}, {"file", "Append JSON lines to file-path"}});
     properties.text("file-path", "The file for method=file (unset or -: standard output)", path_);
+    properties.flag("bulk", "Write out masks, maps, embeddings and tensors", record_.bulk);
     properties.counter("delivered", "Records written", [this] { return delivered_.load(); });
     properties.counter("errors", "Records that could not be written",
                        [this] { return errors_.load(); });
@@ -29,7 +31,7 @@ class Publish final : public VideoElement {
   }
 
   void stop() override {
-    VideoElement::stop();
+    FilterElement::stop();
     file_.reset();
   }
 
@@ -37,8 +39,11 @@ class Publish final : public VideoElement {
   void process(BufferRef& buffer) override {
     if (!file_) return;
     try {
-      file_->write(toJson(read(buffer.get()).scene()) + "\n");
-      ++delivered_;
+      for (const Scene& scene :
+           stream().sound() ? windowsOf(buffer.get()) : std::vector{read(buffer.get()).scene()}) {
+        file_->write(toJson(scene, record_) + "\n");
+        ++delivered_;
+      }
     } catch (const Error&) {
       ++errors_;
       throw;
@@ -50,6 +55,7 @@ class Publish final : public VideoElement {
 
   Method method_ = Method::None;
   std::string path_;
+  RecordOptions record_;
   std::optional<OutputFile> file_;
   std::atomic<std::uint64_t> delivered_ = 0;
   std::atomic<std::uint64_t> errors_ = 0;
@@ -63,8 +69,8 @@ GType publishType() {
       .typeName = "VdtPublish",
       .title = "Result publisher",
       .category = "Filter/Analyzer/Video",
-      .description = "Writes one JSON record for each frame",
-      .pads = VideoElement::pads(kAnyVideoCaps),
+      .description = "Writes one JSON record for each frame or window of sound",
+      .pads = FilterElement::pads(kAnyRawCaps),
       .create = create<Publish>,
   });
   return kType;

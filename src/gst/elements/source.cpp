@@ -1,3 +1,4 @@
+#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -6,41 +7,14 @@
 #include "gst/elements/elements.hpp"
 #include "gst/elements/stall_watch.hpp"
 #include "gst/elements/still_image.hpp"
+#include "gst/support/element.hpp"
 #include "gst/support/graph.hpp"
-#include "gst/support/video_element.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {
 namespace {
 
 constexpr std::size_t kMaxImageBytes = 512 * kMebibyte;
-
-/// Gives each frame its identity.
-class Stamp final : public VideoElement {
- public:
-  void declare(Properties& properties) override { properties.text("source-id", "", source_); }
-
-  static GType type() {
-    static const GType kType = registerType({.name = "vdtstamp",
-                                             .typeName = "VdtStamp",
-                                             .title = "Frame identity",
-                                             .category = "Filter/Video",
-                                             .description = "Part of vdtsource",
-                                             .pads = pads(kAnyVideoCaps),
-                                             .create = create<Stamp>});
-    return kType;
-  }
-
- protected:
-  void process(BufferRef& buffer) override {
-    Annotations annotations = read(buffer.get());
-    annotations.scene().source = source_;
-    std::move(annotations).write(buffer);
-  }
-
- private:
-  std::string source_;
-};
 
 /// FFmpeg's decoders give grey no matrix, or RGB's, and converters then take it for red.
 GstPadProbeReturn mendGrayCaps(GstPadProbeInfo* probe) {
@@ -83,7 +57,7 @@ GstStream* firstOf(GstStreamCollection* streams, GstStreamType type) {
 class Source final : public Element {
  public:
   void declare(Properties& properties) override {
-    properties.text("location", "A video or image file", location_);
+    properties.text("location", "A video, image or sound file", location_);
     properties.text("source-id", "The source's name in records (unset: the location)", id_);
     properties.number("decoder-threads", "For a software decoder (0: its own choice)", threads_, 0,
                       64);
@@ -94,7 +68,7 @@ class Source final : public Element {
         audioCaps_);
   }
 
-  void construct() override { videoPad_ = addGhostPad(gst(), padTemplate("src")); }
+  void construct() override { mainPad_ = addGhostPad(gst(), padTemplate("src")); }
 
   void start() override {
     if (location_.empty()) fail<UsageError>("no file is set. Set the property 'location'.");
@@ -106,13 +80,15 @@ class Source final : public Element {
     if (std::filesystem::is_empty(location_)) fail("the input ", location_, " is an empty file");
 
     converter_ = addElement(gst(), "videoconvert", {{"dither", "none"}});
-    GstElement* stamp =
-        addElement(gst(), Stamp::type(), {{"source-id", id_.empty() ? location_ : id_}});
+    GstElement* stamp = addStamp();
+    givesSound_ = false;
     link({converter_, stamp});
     addProbe(gst(), padOf(converter_, "sink").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
              mendGrayCaps);
-    setGhostTarget(videoPad_, stamp);
+    setGhostTarget(mainPad_, stamp);
     if (const StillFormat* format = stillFormatOf(location_)) {
+      if (!downstreamTakes(kAnyVideoCaps) && downstreamTakes("audio/x-raw"))
+        fail("there is no sound in ", location_);
       openImage(*format);
     } else {
       openVideo();
@@ -120,13 +96,22 @@ class Source final : public Element {
   }
 
   void stop() override {
-    gst_ghost_pad_set_target(GST_GHOST_PAD(videoPad_), nullptr);
+    gst_ghost_pad_set_target(GST_GHOST_PAD(mainPad_), nullptr);
     if (audioPad_ != nullptr) gst_element_remove_pad(gst(), std::exchange(audioPad_, nullptr));
     removeChildren(gst());
     watch_.reset();
   }
 
  private:
+  GstElement* addStamp() {
+    return addElement(gst(), stampType(), {{"source-id", id_.empty() ? location_ : id_}});
+  }
+
+  bool downstreamTakes(const char* description) const {
+    return gst_caps_can_intersect(CapsRef(gst_pad_peer_query_caps(mainPad_, nullptr)).get(),
+                                  CapsRef(gst_caps_from_string(description)).get());
+  }
+
   void openImage(const StillFormat& format) {
     const std::size_t size = std::filesystem::file_size(location_);
     if (size > kMaxImageBytes) {
@@ -171,11 +156,10 @@ class Source final : public Element {
     });
     addProbe(gst(), padOf(file, "src").get(), GST_PAD_PROBE_TYPE_BUFFER,
              [this](GstPadProbeInfo* /*info*/) {
-               watch_->signOfLife();
+               if (watch_) watch_->signOfLife();
                return GST_PAD_PROBE_OK;
              });
-    onCaps(gst(), padOf(converter_, "sink").get(),
-           [this](GstCaps* /*caps*/) { watch_->dismiss(); });
+    onCaps(gst(), padOf(converter_, "sink").get(), [this](GstCaps* /*caps*/) { dismissWatch(); });
   }
 
   static int onSelectStream(GstElement* /*decoder*/, GstStreamCollection* streams,
@@ -196,14 +180,18 @@ class Source final : public Element {
 
   bool select(GstStreamCollection* streams, GstStream* stream) {
     const GstStream* video = firstOf(streams, GST_STREAM_TYPE_VIDEO);
-    if (video == nullptr) fail("there is no video in ", location_);
+    const GstStream* sound = firstOf(streams, GST_STREAM_TYPE_AUDIO);
+    const bool takesVideo = downstreamTakes(kAnyVideoCaps);
+    givesSound_ =
+        downstreamTakes("audio/x-raw") && (!takesVideo || (video == nullptr && sound != nullptr));
+    const GstStream* chosen = givesSound_ ? sound : video;
+    const char* medium = givesSound_ ? "sound" : "video";
+    if (chosen == nullptr) fail("there is no ", medium, " in ", location_);
     const CapsRef caps(gst_stream_get_caps(stream));
-    if (stream == video && caps && !canDecode(caps.get())) {
-      fail("no decoder is installed for the ", nameOf(caps.get()), " video in ", location_);
-    }
-    if (stream == video) return true;
-    return !audioCaps_.empty() && caps && stream == firstOf(streams, GST_STREAM_TYPE_AUDIO) &&
-           offerAudio(caps.get());
+    if (stream == chosen && caps && !canDecode(caps.get()))
+      fail("no decoder is installed for the ", nameOf(caps.get()), " ", medium, " in ", location_);
+    return stream == chosen ||
+           (!audioCaps_.empty() && caps && stream == sound && offerAudio(caps.get()));
   }
 
   /// The pad comes before any data, so that a muxer can have all of its pads before it starts.
@@ -220,6 +208,7 @@ class Source final : public Element {
                               : gst_caps_from_string("audio/x-raw"));
       const auto own =
           hold(gst_pad_template_new("audio", GST_PAD_SRC, GST_PAD_SOMETIMES, caps.get()));
+      audioIsRaw_ = gst_structure_has_name(gst_caps_get_structure(caps.get(), 0), "audio/x-raw");
       audioPad_ = addGhostPad(gst(), own.get());
     }
     return true;
@@ -229,9 +218,26 @@ class Source final : public Element {
     const std::scoped_lock lock(mutex_);
     if (g_str_has_prefix(GST_PAD_NAME(pad), "video")) {
       link(pad, padOf(converter_, "sink").get());
-    } else if (audioPad_ != nullptr && GST_PAD_IS_SRC(pad)) {
+    } else if (GST_PAD_IS_SRC(pad) && givesSound_) {
+      onCaps(gst(), pad, [this](GstCaps* /*caps*/) { dismissWatch(); });
+      connectSound(pad, mainPad_);
+    } else if (GST_PAD_IS_SRC(pad) && audioPad_ != nullptr) {
+      if (audioIsRaw_) return connectSound(pad, audioPad_);
       gst_ghost_pad_set_target(GST_GHOST_PAD(audioPad_), pad);
     }
+  }
+
+  void connectSound(GstPad* from, GstPad* ghost) {
+    GstElement* converter = addElement(gst(), "audioconvert");
+    GstElement* stamp = addStamp();
+    link({converter, stamp});
+    setGhostTarget(ghost, stamp);
+    for (GstElement* added : {stamp, converter}) gst_element_sync_state_with_parent(added);
+    link(from, padOf(converter, "sink").get());
+  }
+
+  void dismissWatch() {
+    if (watch_) watch_->dismiss();
   }
 
   std::string location_;
@@ -242,9 +248,11 @@ class Source final : public Element {
   CapsRef keptAudio_;
   std::optional<StallWatch> watch_;
   GstElement* converter_ = nullptr;
-  GstPad* videoPad_ = nullptr;
+  GstPad* mainPad_ = nullptr;
   std::mutex mutex_;  ///< Guards the audio pad while streaming.
   GstPad* audioPad_ = nullptr;
+  bool audioIsRaw_ = false;
+  std::atomic<bool> givesSound_ = false;  ///< On its main pad.
 };
 
 }  // namespace
@@ -255,10 +263,9 @@ GType sourceType() {
       .typeName = "VdtSource",
       .title = "Video source",
       .category = "Source/Video",
-      .description = "Decodes a video or image file, and gives each frame its identity",
+      .description = "Decodes a video, image or sound file, and gives each frame its identity",
       .isBin = true,
-      .pads = {{"src", GST_PAD_SRC, kAnyVideoCaps},
-               {"audio", GST_PAD_SRC, "ANY", GST_PAD_SOMETIMES}},
+      .pads = {{"src", GST_PAD_SRC, kAnyRawCaps}, {"audio", GST_PAD_SRC, "ANY", GST_PAD_SOMETIMES}},
       .create = create<Source>,
   });
   return kType;

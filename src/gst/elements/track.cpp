@@ -1,12 +1,12 @@
 #include "analytics/tracker.hpp"
 #include "gst/elements/elements.hpp"
-#include "gst/support/video_element.hpp"
+#include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {
 namespace {
 
-class Track final : public VideoElement {
+class Track final : public FilterElement {
  public:
   void start() override { tracker_ = {}; }
 
@@ -32,7 +32,7 @@ GType trackType() {
       .title = "Object tracker",
       .category = "Filter/Analyzer/Video",
       .description = "Gives objects identities, and carries them over frames without inference",
-      .pads = VideoElement::pads(kAnyVideoCaps),
+      .pads = FilterElement::pads(kAnyVideoCaps),
       .create = create<Track>,
   });
   return kType;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/objects.hpp"
+#include "core/text.hpp"
 #include "gst/meta/mirror.hpp"
 #include "vidette/gst.h"
 
@@ -18,7 +19,11 @@ std::size_t boxCount(GstAnalyticsRelationMeta* meta) {
 
 Annotations::Annotations(GstBuffer* buffer, Scene blank) {
   const std::shared_ptr<const SceneRecord> stored = sceneRecordOf(buffer);
-  record_ = stored ? *stored : SceneRecord{.scene = std::move(blank)};
+  if (stored) {
+    record_ = *stored;
+  } else {
+    record_.scene = std::move(blank);
+  }
   numberNewObjects(record_.scene);
   if (GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer)) {
     foreign_ = takeInForeignEntries(meta, record_);
@@ -62,8 +67,11 @@ std::optional<Scene> sceneOf(GstBuffer* buffer) {
 
 char* vidette_buffer_get_record(GstBuffer* buffer) {
   try {
-    const std::optional<vidette::Scene> scene = vidette::sceneOf(buffer);
-    return scene ? g_strdup(vidette::toJson(*scene).c_str()) : nullptr;
+    std::vector<std::string> lines;
+    if (const auto scene = vidette::sceneOf(buffer)) lines.push_back(vidette::toJson(*scene));
+    for (const vidette::Scene& window : vidette::windowsOf(buffer))
+      lines.push_back(vidette::toJson(window));
+    return lines.empty() ? nullptr : g_strdup(vidette::join(lines, "\n").c_str());
   } catch (const std::exception&) {
     return nullptr;
   }

@@ -113,9 +113,9 @@ class Writer {
 
   /// Copies an entry as GStreamer does: its bytes, and then its hook to take its references anew.
   guint copyEntry(GstBuffer* buffer, const GstAnalyticsMtd& entry) {
+    const GstAnalyticsMtdType type = gst_analytics_mtd_get_mtd_type(&entry);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the library names a type.
-    const auto* kind =
-        reinterpret_cast<const GstAnalyticsMtdImpl*>(gst_analytics_mtd_get_mtd_type(&entry));
+    const auto* kind = reinterpret_cast<const GstAnalyticsMtdImpl*>(type);
     const gsize size = gst_analytics_mtd_get_size(&entry);
     GstAnalyticsMtd copy{};
     std::memcpy(gst_analytics_relation_meta_add_mtd(meta_, kind, size, &copy),

@@ -14,6 +14,7 @@ struct SceneRecord {
   Scene scene{};
   bool offeredToModel = false;  ///< An inference element has passed it, even if it skipped it.
   std::uint64_t mirror = 0;     ///< Names the GstAnalytics entries that were made from it.
+  std::string chainedStage{};   ///< The latest stage that looked for objects in objects.
 };
 
 std::shared_ptr<const SceneRecord> sceneRecordOf(GstBuffer* buffer);

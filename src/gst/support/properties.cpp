@@ -52,10 +52,11 @@ void Properties::number(const char* name, const char* blurb, unsigned& member, u
        [&member](const GValue* value) { member = g_value_get_uint(value); }});
 }
 
-void Properties::fraction(const char* name, const char* blurb, float& member) {
+void Properties::fraction(const char* name, const char* blurb, std::optional<float>& member,
+                          float usual) {
   entries_.push_back(
-      {[=, &member] { return g_param_spec_float(name, name, blurb, 0, 1, member, kSetting); },
-       [&member](GValue* value) { g_value_set_float(value, member); },
+      {[=] { return g_param_spec_float(name, name, blurb, 0, 1, usual, kSetting); },
+       [=, &member](GValue* value) { g_value_set_float(value, member.value_or(usual)); },
        [&member](const GValue* value) { member = g_value_get_float(value); }});
 }
 

@@ -3,6 +3,7 @@
 #include <gst/gst.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,8 @@ class Properties {
   void list(const char* name, const char* blurb, std::vector<std::string>& member);
   void flag(const char* name, const char* blurb, bool& member);
   void number(const char* name, const char* blurb, unsigned& member, unsigned least, unsigned most);
-  void fraction(const char* name, const char* blurb, float& member);
+  /// It reads as `usual` until it is set.
+  void fraction(const char* name, const char* blurb, std::optional<float>& member, float usual);
   /// Read-only, and readable while playing.
   void counter(const char* name, const char* blurb, std::function<std::uint64_t()> read);
 

@@ -18,7 +18,8 @@ namespace fs = std::filesystem;
 
 fs::path CatalogEntry::file() const {
   constexpr std::size_t kDigits = 12;
-  return cacheFolder() / "models" / weights.sha256.substr(0, kDigits) / (name + ".onnx");
+  return cacheFolder() / "models" / weights.sha256.substr(0, kDigits) /
+         (name + (weights.url.ends_with(".tflite") ? ".tflite" : ".onnx"));
 }
 
 void CatalogEntry::fetch(const Notify& notify) const {
@@ -86,7 +87,7 @@ CatalogEntry fetchDefaultDetector(const Notify& notify) {
 fs::path locateModel(const std::string& model, const Notify& notify) {
   if (model.empty()) return fetchDefaultDetector(notify).file();
   if (model.starts_with(kHubPrefix)) return fetchFromHub(model, notify);
-  const fs::path path(model);
+  fs::path path(model);
   if (fs::is_regular_file(path) || path.has_parent_path()) return path;
   std::vector<std::string> names;
   for (const CatalogEntry& entry : catalog()) {

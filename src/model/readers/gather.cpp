@@ -47,17 +47,35 @@ void readBeside(const fs::path& file, Description& facts) {
 
 }  // namespace
 
-Description gatherFacts(const Network& network, const fs::path& file, const std::string& modelInfo,
-                        const std::string& labels) {
+Description givenFacts(const ModelOptions& options) {
   Description facts;
-  if (!labels.empty()) facts.labels.offer(readLabels(labels), labels);
-  if (!modelInfo.empty()) readGiven(modelInfo, facts);
+  if (!options.module.empty())
+    facts.family.offer(lowercase(trim(options.module)), "the module option");
+  if (!options.labels.empty()) facts.labels.offer(readLabels(options.labels), options.labels);
+  if (trim(options.settings).starts_with('{')) {
+    facts.settings.offer({JsonValue::parse(options.settings, "the settings text"), {}},
+                         "the settings text");
+  } else if (const fs::path path = options.settings; !path.empty()) {
+    facts.settings.offer({JsonValue::read(path, "settings file"), path.parent_path()}, path);
+  }
+  if (!options.modelInfo.empty()) readGiven(options.modelInfo, facts);
+  return facts;
+}
+
+Description gatherFacts(const Network& network, const fs::path& file, const ModelOptions& options) {
+  Description facts = givenFacts(options);
   if (formatOf(file) == ModelFormat::Compiled) {
     readModelInfo(JsonValue::read(manifestOf(file), "manifest")["model_info"], {}, facts);
     return facts;
   }
   readBeside(file, facts);
   readUltralytics(network.metadata, facts);
+  // RapidOCR's exports carry their characters.
+  if (const auto characters = network.metadata.find("character");
+      characters != network.metadata.end()) {
+    const std::vector<std::string_view> lines = split(trim(characters->second), '\n');
+    facts.labels.offer({{lines.begin(), lines.end()}}, "the model's metadata");
+  }
   if (formatOf(file) == ModelFormat::Tflite) readTflite(file, facts);
   return facts;
 }

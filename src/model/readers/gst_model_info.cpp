@@ -9,12 +9,15 @@
 namespace vidette {
 namespace {
 
-constexpr Names<std::string_view, 6> kFamilyOfGroup{{{"yolo-v8-out", "yolov8"},
-                                                     {"yolo-v8-segmentation-out", "yolov8-seg"},
-                                                     {"yolo-v8-pose-out", "yolov8-pose"},
-                                                     {"yolo-26-end2end-out", "yolo-end2end"},
-                                                     {"yolox-out", "yolox"},
-                                                     {"classification-generic", "classification"}}};
+constexpr Names<std::string_view, 8> kFamilyOfGroup{
+    {{"ssd-mobilenet-v1-variant-1-out", "ssd-mobilenet"},
+     {"yolo-v8-obb-out", "yolov8-obb"},
+     {"yolo-v8-out", "yolov8"},
+     {"yolo-v8-segmentation-out", "yolov8-seg"},
+     {"yolo-v8-pose-out", "yolov8-pose"},
+     {"yolo-26-end2end-out", "yolo-end2end"},
+     {"yolox-out", "yolox"},
+     {"classification-generic", "classification"}}};
 
 class KeyFile {
  public:

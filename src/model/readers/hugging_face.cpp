@@ -1,3 +1,4 @@
+#include "core/fail.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
@@ -14,6 +15,15 @@ constexpr Names<std::string_view, 8> kFamilyOfType{{
     {"d_fine", "rt-detr"},
     {"rt_detr", "rt-detr"},
     {"rt_detr_v2", "rt-detr"},
+}};
+
+constexpr Names<std::string_view, 6> kFamilyOfArchitecture{{
+    {"ForImageClassification", "classification"},
+    {"ForSemanticSegmentation", "semantic-segmentation"},
+    {"ForDepthEstimation", "depth"},
+    {"ForImageSuperResolution", "super-resolution"},
+    {"ForCTC", "wave2vec"},
+    {"Wav2Vec2ForSequenceClassification", "audio-classification"},
 }};
 
 int side(const JsonValue& value) {
@@ -35,7 +45,8 @@ void readTimm(const JsonValue& config, Description& facts) {
   };
   facts.filter.offer(
       is("interpolation", "bicubic") ? Filter::SmoothBicubic : Filter::SmoothBilinear, origin);
-  facts.resize.offer(is("crop_mode", "squash") ? Resize::Stretch : Resize::CenterCrop, origin);
+  facts.resize.offer(is("crop_mode", "squash") ? Resize::Stretch : Resize::CenterCropRounded,
+                     origin);
   if (pretrained["crop_pct"])
     facts.cropFraction.offer(pretrained["crop_pct"].between(0.1, 1), origin);
 }
@@ -48,10 +59,12 @@ void readConfig(const JsonValue& config, Description& facts) {
   for (const auto& [type, family] : kFamilyOfType) {
     if (config["model_type"].string() == type) facts.family.offer(std::string(family), origin);
   }
-  if (config["architectures"].dump().find("ForImageClassification") != std::string::npos) {
-    facts.family.offer("classification", origin);
+  for (const auto& [ending, family] : kFamilyOfArchitecture) {
+    if (config["architectures"].dump().find(ending) != std::string::npos)
+      facts.family.offer(std::string(family), origin);
   }
-  if (config["id2label"]) facts.labels.offer(labelsFrom(config["id2label"]), origin);
+  if (config["id2label"] && facts.family.value != "depth" && facts.family.value != "wave2vec")
+    facts.labels.offer(labelsFrom(config["id2label"]), origin);
 }
 
 /// A bare number, or the first of these members.
@@ -89,6 +102,12 @@ void readSize(const JsonValue& config, Description& facts) {
 
 void readPreprocessor(const JsonValue& config, Description& facts) {
   const auto enabled = [&](const char* key) { return !config[key] || config[key].boolean(); };
+  if (config["sampling_rate"]) {
+    const std::string sound =
+        concat(R"({"rate": )", config["sampling_rate"].dump(), R"(, "standardize": )",
+               enabled("do_normalize") ? "true" : "false", "}");
+    return facts.sound.offer(JsonValue::parse(sound, config.origin()), config.origin());
+  }
   readSize(config, facts);
   Normalization normalization =
       normalizationFrom(config["rescale_factor"], config["image_mean"], config["image_std"]);

@@ -40,7 +40,16 @@ bool looksLikeJson(std::string_view text) {
 Labels labelsFrom(const JsonValue& json) {
   LabelsById labels(json.origin());
   if (json.isObject()) {
-    for (const std::string& key : json.keys()) labels.add(key, json[key].text(), "");
+    const std::vector<std::string> keys = json.keys();
+    // A vocabulary goes from names to ids.
+    const bool reversed =
+        std::ranges::all_of(keys, [&](const std::string& key) { return json[key].isNumber(); }) &&
+        !std::ranges::all_of(keys,
+                             [](const std::string& key) { return parseNumber(key).has_value(); });
+    for (const std::string& key : keys) {
+      const std::string value = json[key].text();
+      labels.add(reversed ? value : key, reversed ? key : value, "");
+    }
     return std::move(labels).finish();
   }
   const std::vector<JsonValue> items = json.items();
@@ -68,7 +77,8 @@ Labels parseLabels(const std::string& text, const std::string& origin) {
   } else {
     labels = parseLabelText(text, origin);
   }
-  if (labels.names.empty()) fail(origin, " is empty: it names no class");
+  // Qualcomm's face recogniser comes with an empty list, for nobody enrolled.
+  if (labels.names.empty() && trim(text) != "[]") fail(origin, " is empty: it names no class");
   if (labels.names.size() > kMaxClasses) fail(origin, " has more than ", kMaxClasses, " names");
   return labels;
 }

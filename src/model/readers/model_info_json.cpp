@@ -8,19 +8,22 @@ namespace {
 void readShape(const JsonValue& input, Description& facts) {
   const std::string& origin = input.origin();
   if (input["format"]) facts.layout.offer(choice(input["format"], kLayouts), origin);
+  InputSize size;
   if (const JsonValue edges = input["edges"]) {
-    facts.inputSize.offer({.edges = {edges["shortest"].integer(1, kMaxInputSide),
-                                     edges["longest"].integer(1, kMaxInputSide)}},
-                          origin);
+    edges.allowOnly({"shortest", "longest", "multiple", "rule"});
+    size.edges.shortest = edges["shortest"].integer(1, kMaxInputSide);
+    size.edges.longest = edges["longest"].integer(size.edges.shortest, kMaxInputSide);
+    if (edges["multiple"]) size.edges.multiple = edges["multiple"].integer(1, size.edges.shortest);
+    if (edges["rule"]) size.edges.rule = choice(edges["rule"], kEdgeRules);
   }
   if (const JsonValue shape = input["shape"]) {
     const std::vector<JsonValue> extents = shape.items();
     if (extents.size() != 4) shape.refuse("four numbers, such as [1, 3, 640, 640]");
-    const std::size_t height = extents[1].number() == 3 ? 2 : 1;
-    facts.inputSize.offer({.size = {extents[height + 1].integer(1, kMaxInputSide),
-                                    extents[height].integer(1, kMaxInputSide)}},
-                          origin);
+    const std::size_t height = extents[1].number() == 3 || extents[3].number() > 3 ? 2 : 1;
+    size.size = {extents[height + 1].integer(1, kMaxInputSide),
+                 extents[height].integer(1, kMaxInputSide)};
   }
+  if (input["edges"] || input["shape"]) facts.inputSize.offer(size, origin);
 }
 
 void readPixels(const JsonValue& input, Description& facts) {
@@ -48,11 +51,18 @@ void readOutput(const JsonValue& output, Description& facts) {
   if (output["top_k"]) facts.topK.offer(output["top_k"].integer(1, kMaxClasses), origin);
   if (output["softmax"]) facts.softmax.offer(output["softmax"].boolean(), origin);
   if (output["anchors"]) facts.anchors.offer(output["anchors"].numbers(kAnchorValues), origin);
+  if (const JsonValue keypoints = output["keypoints"]) {
+    facts.keypoints.offer(
+        keypoints.isNumber() ? Labels{std::vector<std::string>(keypoints.integer(1, kMaxKeypoints))}
+                             : labelsFrom(keypoints),
+        origin);
+  }
 }
 
 Labels labelsIn(const JsonValue& json, const std::filesystem::path& folder) {
   if (!json.isString()) return labelsFrom(json);
   if (json.string() == "coco") return Labels::coco();
+  if (json.string() == "voc") return Labels::voc(true);
   if (json.string() == "coco-91") return Labels::cocoById();
   return readLabels(folder / json.string());
 }
@@ -62,7 +72,7 @@ Labels labelsIn(const JsonValue& json, const std::filesystem::path& folder) {
 bool isModelInfo(const JsonValue& json) {
   return json.isObject() &&
          (json["task_type"] || json["adapter"] || json["family"] || json["input"].isObject() ||
-          json["output"].isObject() || json["labels"]);
+          json["output"].isObject() || json["labels"] || json["settings"]);
 }
 
 void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, Description& facts) {
@@ -72,11 +82,24 @@ void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, D
   // A misspelt key here would silently change every result.
   input.allowOnly({"name", "shape", "edges", "format", "channel_order", "resize", "letterbox",
                    "filter", "crop_fraction", "padding", "normalization", "scale", "mean", "std",
-                   "dtype", "type"});
+                   "dtype", "type", "crop", "audio"});
+  const std::string task = json["task_type"] ? lowercase(trim(json["task_type"].string())) : "";
+  if (!task.empty()) facts.task.offer(task, origin);
   for (const char* key : {"family", "adapter"}) {
-    if (json[key]) facts.family.offer(lowercase(trim(json[key].string())), origin);
+    const std::string family = json[key] ? lowercase(trim(json[key].string())) : "";
+    // The AMD framework's default adapter stays in files of any task.
+    const bool stale = family == "yolov8" && !task.empty() && task != "detection";
+    if (json[key] && !stale) facts.family.offer(family, origin);
   }
-  if (json["task_type"]) facts.task.offer(lowercase(trim(json["task_type"].string())), origin);
+  if (task == "raw") facts.family.offer(task, origin);
+  if (input["crop"]) facts.crop.offer(input["crop"], origin);
+  if (input["audio"]) facts.sound.offer(input["audio"], origin);
+  if (const JsonValue settings = json["settings"]; settings.isString()) {
+    const std::filesystem::path path = folder / settings.string();
+    facts.settings.offer({JsonValue::read(path, "settings file"), path.parent_path()}, path);
+  } else if (settings) {
+    facts.settings.offer({settings, folder}, origin);
+  }
   if (json["labels"] && !facts.labels.value)
     facts.labels.offer(labelsIn(json["labels"], folder), origin);
   if (input["name"]) facts.inputName.offer(input["name"].string(), origin);
@@ -84,7 +107,7 @@ void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, D
   readPixels(input, facts);
   readOutput(json["output"], facts);
   // In the AMD framework's files, which always have these two, no normalisation means 0 to 1.
-  if (json["task_type"] && input["shape"] && facts.task.value == "classification")
+  if (input["shape"] && (task == "classification" || task == "semantic-segmentation"))
     facts.normalization.offer(kZeroToOne, origin);
 }
 

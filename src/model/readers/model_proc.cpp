@@ -5,12 +5,19 @@
 namespace vidette {
 namespace {
 
-constexpr Names<std::string_view, 6> kFamilyOfConverter{{{"label", "classification"},
-                                                         {"yolo_v5", "yolov5"},
-                                                         {"yolo_v7", "yolov7"},
-                                                         {"yolo_v8", "yolov8"},
-                                                         {"yolo_v11", "yolov8"},
-                                                         {"yolo_x", "yolox"}}};
+constexpr Names<std::string_view, 12> kFamilyOfConverter{
+    {{"label", "classification"},
+     {"audio_labels", "audio-classification"},
+     {"keypoints_hrnet", "hrnet"},
+     {"semantic_mask", "semantic-segmentation"},
+     {"yolo_v8_obb", "yolov8-obb"},
+     {"yolo_v8_pose", "yolov8-pose"},
+     {"yolo_v8_seg", "yolov8-seg"},
+     {"yolo_v5", "yolov5"},
+     {"yolo_v7", "yolov7"},
+     {"yolo_v8", "yolov8"},
+     {"yolo_v11", "yolov8"},
+     {"yolo_x", "yolox"}}};
 
 void readParameters(const JsonValue& parameters, Description& facts) {
   const std::string& origin = parameters.origin();

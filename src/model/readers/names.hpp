@@ -15,12 +15,23 @@ template <typename T, std::size_t Count>
 using Names = std::array<std::pair<std::string_view, T>, Count>;
 
 inline constexpr Names<Layout, 2> kLayouts{{{"NCHW", Layout::Nchw}, {"NHWC", Layout::Nhwc}}};
-inline constexpr Names<ChannelOrder, 2> kOrders{
-    {{"RGB", ChannelOrder::Rgb}, {"BGR", ChannelOrder::Bgr}}};
-inline constexpr Names<Resize, 4> kResizes{{{"stretch", Resize::Stretch},
+inline constexpr Names<ChannelOrder, 3> kOrders{
+    {{"RGB", ChannelOrder::Rgb}, {"BGR", ChannelOrder::Bgr}, {"GRAY", ChannelOrder::Gray}}};
+inline constexpr Names<Resize, 7> kResizes{{{"stretch", Resize::Stretch},
                                             {"center-crop", Resize::CenterCrop},
+                                            {"center-crop-rounded", Resize::CenterCropRounded},
                                             {"letterbox", Resize::Letterbox},
-                                            {"letterbox-top-left", Resize::LetterboxTopLeft}}};
+                                            {"letterbox-top-left", Resize::LetterboxTopLeft},
+                                            {"line", Resize::Line},
+                                            {"tiles", Resize::Tiles}}};
+inline constexpr Names<EdgeLimits::Rule, 3> kEdgeRules{{{"fill", EdgeLimits::Rule::Fill},
+                                                        {"shrink", EdgeLimits::Rule::Shrink},
+                                                        {"line", EdgeLimits::Rule::Line}}};
+inline constexpr Names<CropSpec::Align, 5> kAlignments{{{"box", CropSpec::Align::Box},
+                                                        {"face", CropSpec::Align::Face},
+                                                        {"hand", CropSpec::Align::Hand},
+                                                        {"body", CropSpec::Align::Body},
+                                                        {"text", CropSpec::Align::Text}}};
 inline constexpr Names<Filter, 3> kFilters{{{"bilinear", Filter::Bilinear},
                                             {"smooth-bilinear", Filter::SmoothBilinear},
                                             {"smooth-bicubic", Filter::SmoothBicubic}}};

@@ -3,22 +3,30 @@
 #include <filesystem>
 
 #include "backends/backend.hpp"
+#include "core/decoder_spec.hpp"
+#include "core/sound_spec.hpp"
 #include "model/description.hpp"
-#include "model/readers/json.hpp"
+#include "model/options.hpp"
 
 // Each reader offers what one kind of file says about a model.
 
 namespace vidette {
 
 /// Everything that the user's files, the files beside the model and the model itself say.
-/// `modelInfo` is a path or JSON text. Either it or `labels` may be empty.
 Description gatherFacts(const Network& network, const std::filesystem::path& file,
-                        const std::string& modelInfo, const std::string& labels);
+                        const ModelOptions& options);
+/// The part of that which the user gave.
+Description givenFacts(const ModelOptions& options);
 
 /// Whether a JSON file is a model-info, and not something else that shares the model's name.
 bool isModelInfo(const JsonValue& json);
 /// Paths in it are relative to `folder`.
 void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, Description& facts);
+/// Each changes what a model-info's `input.crop` or `input.audio` mentions.
+void readCrop(const JsonValue& json, CropSpec& crop);
+void readSound(const JsonValue& json, SoundSpec& sound);
+/// Also loads the files that the settings name.
+void readSettings(const Settings& settings, DecoderSpec& spec);
 /// A model-info that states every fact that is known.
 std::string writeModelInfo(const Description& facts);
 

@@ -9,7 +9,7 @@ namespace {
 constexpr Names<std::string_view, 4> kTasks{{{"detect", "detection"},
                                              {"classify", "classification"},
                                              {"segment", "instance-segmentation"},
-                                             {"obb", "oriented detection"}}};
+                                             {"obb", "oriented-detection"}}};
 
 }  // namespace
 
@@ -24,13 +24,20 @@ void readUltralytics(const JsonValue& metadata, Description& facts) {
         {.size = {sides.back().integer(1, kMaxInputSide), sides.front().integer(1, kMaxInputSide)}},
         origin);
   }
+  if (const JsonValue shape = metadata["kpt_shape"]; shape && !shape.items().empty()) {
+    const JsonValue names = metadata["kpt_names"]["0"];
+    facts.keypoints.offer(
+        names ? labelsFrom(names)
+              : Labels{std::vector<std::string>(shape.items()[0].integer(1, kMaxKeypoints))},
+        origin);
+  }
   if (!metadata["task"]) return;
   std::string task = metadata["task"].string();
   for (const auto& [theirs, ours] : kTasks) task = task == theirs ? std::string(ours) : task;
   if (!facts.family.value) facts.task.offer(task, origin);
   if (task == "classification") {
     facts.normalization.offer(kZeroToOne, origin);
-    facts.resize.offer(Resize::CenterCrop, origin);
+    facts.resize.offer(Resize::CenterCropRounded, origin);
     facts.filter.offer(Filter::SmoothBilinear, origin);
   }
 }
@@ -38,7 +45,9 @@ void readUltralytics(const JsonValue& metadata, Description& facts) {
 void readUltralytics(const KeyValues& metadata, Description& facts) {
   if (!metadata.contains("names")) return;
   std::string literal = "{'names': " + metadata.at("names");
-  if (metadata.contains("imgsz")) literal += ", 'imgsz': " + metadata.at("imgsz");
+  for (const std::string key : {"imgsz", "kpt_shape", "kpt_names"}) {
+    if (metadata.contains(key)) literal += ", '" + key + "': " + metadata.at(key);
+  }
   if (metadata.contains("task")) literal += ", 'task': '" + metadata.at("task") + "'";
   readUltralytics(JsonValue::parse(pythonLiteralToJson(literal + "}"), "the model's metadata"),
                   facts);

@@ -2,46 +2,27 @@
 
 #include <cmath>
 
+#include "core/fail.hpp"
 #include "core/partial_file.hpp"
-#include "gst/elements/elements.hpp"
-#include "gst/meta/scene_meta.hpp"
-#include "gst/support/graph.hpp"
-#include "gst/support/video_frame.hpp"
+#include "gst/elements/first_frame.hpp"
+#include "gst/support/handles.hpp"
 #include "preprocess/preprocessor.hpp"
 #include "streaming/initialize.hpp"
 
 namespace vidette {
 namespace {
 
-SampleRef firstFrameOf(const std::string& path) {
-  const ElementRef pipeline = hold(gst_pipeline_new(nullptr));
-  GstElement* sink = addElement(pipeline.get(), "fakesink");
-  link({addElement(pipeline.get(), sourceType(), {{"location", path}}),
-        addElement(pipeline.get(), "capsfilter", {{"caps", kPixelCaps}}), sink});
-  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
-  const MessageRef message(gst_bus_timed_pop_filtered(
-      GST_ELEMENT_BUS(pipeline.get()), GST_CLOCK_TIME_NONE,
-      static_cast<GstMessageType>(GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR)));
-  GstSample* sample = nullptr;
-  g_object_get(sink, "last-sample", &sample, nullptr);
-  gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-  if (sample == nullptr) {
-    fail("cannot read a frame from ", path,
-         GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR ? ": " + textOf(message.get()) : "");
-  }
-  return SampleRef(sample);
-}
-
 /// Four bytes a pixel, so that rows need no padding.
 std::vector<std::uint8_t> asRgbx(const PreprocessSpec& spec, std::span<const float> values) {
-  const std::size_t area = values.size() / 3;
+  const std::size_t area = values.size() / spec.channels();
   const auto& [scale, mean, deviation] = spec.normalization;
   std::vector<std::uint8_t> pixels(4 * area);
   for (std::size_t i = 0; i < area; ++i) {
-    for (std::size_t channel = 0; channel < 3; ++channel) {
+    for (std::size_t shown = 0; shown < 3; ++shown) {
+      const std::size_t channel = shown % spec.channels();
       const float value =
-          values[spec.layout == Layout::Nchw ? channel * area + i : i * 3 + channel];
-      pixels[4 * i + channel] = static_cast<std::uint8_t>(std::clamp(
+          values[spec.layout == Layout::Nchw ? channel * area + i : i * spec.channels() + channel];
+      pixels[4 * i + shown] = static_cast<std::uint8_t>(std::clamp(
           std::round((value * deviation[channel] + mean[channel]) / scale), 0.0F, 255.0F));
     }
   }
@@ -70,15 +51,11 @@ void writePng(const std::vector<std::uint8_t>& rgbx, Size size, const std::strin
 void dumpInputTensor(const PreprocessSpec& spec, const std::string& sample,
                      const std::string& png) {
   initializeGStreamer();
-  const SampleRef first = firstFrameOf(sample);
-  GstBuffer* buffer = gst_sample_get_buffer(first.get());
-  GstVideoInfo video;
-  gst_video_info_from_caps(&video, gst_sample_get_caps(first.get()));
-  const VideoFrame frame(buffer, video, sceneRecordOf(buffer)->scene.orientation, GST_MAP_READ);
+  const FirstFrame frame(sample);
 
   const Placement placement = place(spec, frame.view(), Rect::of(frame.view().size));
-  OwnedTensor tensor{
-      {"", spec.type, pictureShape(spec.layout, 1, placement.input), spec.quantization}};
+  OwnedTensor tensor{{"", spec.type, pictureShape(spec.layout, 1, placement.input, spec.channels()),
+                      spec.quantization}};
   tensor.bytes.resize(tensor.info.byteCount());
   Preprocessor preprocessor(spec);
   preprocessor.writePadding(placement, tensor.bytes.data());

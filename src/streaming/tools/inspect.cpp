@@ -26,7 +26,7 @@ void addTensors(const char* name, const std::vector<TensorInfo>& tensors, Facts&
 }
 
 std::string inWords(const Normalization& normalization) {
-  const std::string name = nameIn(kNormalizations, normalization);
+  std::string name = nameIn(kNormalizations, normalization);
   const auto listed = [](const Triple& values) {
     return concat(values[0], " ", values[1], " ", values[2]);
   };
@@ -36,7 +36,10 @@ std::string inWords(const Normalization& normalization) {
 }
 
 std::string inWords(const InputSize& input) {
-  if (input.size != Size{}) return concat(input.size.width, "x", input.size.height);
+  if (input.edges.rule == EdgeLimits::Rule::Line)
+    return concat(input.size.height, " high, and ", input.edges.shortest, " to ",
+                  input.edges.longest, " wide");
+  if (input.edges == EdgeLimits{}) return concat(input.size.width, "x", input.size.height);
   return concat("the picture's shape, within ", input.edges.shortest, " and ", input.edges.longest);
 }
 
@@ -70,6 +73,27 @@ void addDescription(const Description& description, Facts& facts) {
   add("top k", description.topK, plain);
   add("nms threshold", description.nmsThreshold, plain);
   add("labels", description.labels, worded);
+  add("settings", description.settings,
+      [](const Settings& settings) { return excerpt(settings.json.dump()); });
+}
+
+void addInputRules(const ModelInfo& info, Facts& facts) {
+  if (const auto& sound = info.sound) {
+    const auto seconds = [&](int samples) { return static_cast<double>(samples) / sound->rate; };
+    facts.push_back(
+        {"sound",
+         concat(sound->rate, " Hz, mono, ",
+                sound->mel ? concat(sound->mel->bands, " log-mel bands") : "as a waveform",
+                sound->standardize ? ", standardised" : ""),
+         info.facts.sound.origin});
+    facts.push_back(
+        {"windows", concat(seconds(sound->window), " s, every ", seconds(sound->hop()), " s")});
+  } else if (const CropSpec& crop = info.preprocess.crop;
+             crop.align != CropSpec::Align::Box || crop.scale != 1) {
+    facts.push_back({"crop in a chain",
+                     concat(nameIn(kAlignments, crop.align), ", times ", crop.scale),
+                     info.facts.crop.origin});
+  }
 }
 
 void check(const InspectJob& job) {
@@ -113,6 +137,9 @@ ModelReport inspectModel(const InspectJob& job, const NoteCallback& note) {
   addTensors("input", model.network->inputs, report.facts);
   addTensors("output", model.network->outputs, report.facts);
   addDescription(model.info.facts, report.facts);
+  addInputRules(model.info, report.facts);
+  if (model.info.sound && !job.sample.empty())
+    fail<UsageError>("the model listens, so its input is no picture");
   if (!job.writeModelInfo.empty())
     writeWholeFile(job.writeModelInfo, writeModelInfo(model.info.facts));
   if (!job.sample.empty()) dumpInputTensor(model.info.preprocess, job.sample, job.dumpInput);

@@ -1,28 +1,36 @@
 #pragma once
 
+#include <gst/audio/audio.h>
 #include <gst/video/video.h>
 
 #include <optional>
 
-#include "vidette/scene.hpp"
+#include "gst/meta/annotations.hpp"
 
 namespace vidette {
 
 GstVideoOrientationMethod methodFor(Orientation orientation);
 
 /// What the events so far say about the buffers that follow them.
-class VideoStream {
+class StreamState {
  public:
-  VideoStream();
+  StreamState();
 
   /// Takes serialised events. Throws for caps that it cannot use.
   void observe(GstEvent* event);
 
-  /// An empty scene with the identity of the next buffer.
-  Scene identify(GstBuffer* buffer);
+  /// The results so far of a frame that has just arrived. Call it once for each.
+  Annotations read(GstBuffer* buffer);
+  std::optional<std::int64_t> streamTimeOf(GstBuffer* buffer) const;
+
+  /// Says that sound has arrived, so that a new segment is a seek.
+  void hear() { heard_ = true; }
 
   const GstVideoInfo& info() const { return info_; }
+  /// Set while the stream is sound.
+  const std::optional<GstAudioInfo>& sound() const { return sound_; }
   Orientation orientation() const;
+  std::uint64_t generation() const { return generation_; }
 
  private:
   void setCaps(GstCaps* caps);
@@ -30,12 +38,14 @@ class VideoStream {
   void nextGeneration();
 
   GstVideoInfo info_{};
+  std::optional<GstAudioInfo> sound_;
   GstSegment segment_{};
   guint32 segmentSeqnum_ = GST_SEQNUM_INVALID;
   std::optional<Orientation> streamOrientation_;
   std::optional<Orientation> globalOrientation_;
   std::uint64_t generation_ = 0;
   std::uint64_t sequence_ = 0;
+  bool heard_ = false;
 };
 
 }  // namespace vidette

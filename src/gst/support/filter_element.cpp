@@ -1,21 +1,19 @@
-#include "gst/support/video_element.hpp"
-
-#include "core/mapping.hpp"
+#include "gst/support/filter_element.hpp"
 
 namespace vidette {
 namespace {
 
-VideoElement& ownerOf(GstPad* pad) {
-  return *static_cast<VideoElement*>(gst_pad_get_element_private(pad));
+FilterElement& ownerOf(GstPad* pad) {
+  return *static_cast<FilterElement*>(gst_pad_get_element_private(pad));
 }
 
 }  // namespace
 
-std::vector<PadInfo> VideoElement::pads(const char* caps) {
+std::vector<PadInfo> FilterElement::pads(const char* caps) {
   return {{"sink", GST_PAD_SINK, caps}, {"src", GST_PAD_SRC, caps}};
 }
 
-void VideoElement::construct() {
+void FilterElement::construct() {
   sinkPad_ = gst_pad_new_from_template(padTemplate("sink"), "sink");
   sourcePad_ = gst_pad_new_from_template(padTemplate("src"), "src");
   gst_pad_set_chain_function_full(
@@ -59,11 +57,11 @@ void VideoElement::construct() {
   }
 }
 
-void VideoElement::stop() {
+void FilterElement::stop() {
   stream_ = {};
 }
 
-GstFlowReturn VideoElement::chain(BufferRef buffer) {
+GstFlowReturn FilterElement::chain(BufferRef buffer) {
   {
     const StepClock::Scope timed(clock_);
     process(buffer);
@@ -71,11 +69,11 @@ GstFlowReturn VideoElement::chain(BufferRef buffer) {
   return gst_pad_push(sourcePad_, buffer.release());
 }
 
-bool VideoElement::sinkEvent(EventRef event) {
+bool FilterElement::sinkEvent(EventRef event) {
   return gst_pad_event_default(sinkPad_, GST_OBJECT(gst()), event.release());
 }
 
-bool VideoElement::sinkQuery(GstQuery* query) {
+bool FilterElement::sinkQuery(GstQuery* query) {
   const bool answered = gst_pad_query_default(sinkPad_, GST_OBJECT(gst()), query);
   // Results are in a buffer's stored pixels, so upstream must really crop, not just say where.
   guint index = 0;
@@ -86,20 +84,8 @@ bool VideoElement::sinkQuery(GstQuery* query) {
   return answered;
 }
 
-bool VideoElement::sourceQuery(GstQuery* query) {
+bool FilterElement::sourceQuery(GstQuery* query) {
   return gst_pad_query_default(sourcePad_, GST_OBJECT(gst()), query);
-}
-
-Annotations VideoElement::read(GstBuffer* buffer) {
-  const Scene frame = stream_.identify(buffer);
-  Annotations annotations(buffer, frame);
-  Scene& scene = annotations.scene();
-  // Some scalers copy metas without transforming them.
-  if (scene.size != frame.size)
-    mapScene(scene, Mapping::scaling(scene.size, frame.size), frame.size);
-  scene.orientation = frame.orientation;
-  scene.ptsNs = frame.ptsNs;
-  return annotations;
 }
 
 }  // namespace vidette

@@ -1,9 +1,10 @@
-#include "gst/support/video_stream.hpp"
+#include "gst/support/stream_state.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/fail.hpp"
+#include "core/mapping.hpp"
 #include "gst/support/handles.hpp"
 
 namespace vidette {
@@ -30,12 +31,12 @@ GstVideoOrientationMethod methodFor(Orientation orientation) {
   return kMethods.at(static_cast<std::size_t>(orientation));
 }
 
-VideoStream::VideoStream() {
+StreamState::StreamState() {
   gst_video_info_init(&info_);
   gst_segment_init(&segment_, GST_FORMAT_TIME);
 }
 
-void VideoStream::observe(GstEvent* event) {
+void StreamState::observe(GstEvent* event) {
   GstCaps* caps = nullptr;
   GstTagList* tags = nullptr;
   switch (GST_EVENT_TYPE(event)) {
@@ -52,7 +53,8 @@ void VideoStream::observe(GstEvent* event) {
       break;
     case GST_EVENT_SEGMENT:
       // A seek that does not flush shows only in its number. An edit list's segments share one.
-      if (sequence_ > 0 && gst_event_get_seqnum(event) != segmentSeqnum_) nextGeneration();
+      if ((sequence_ > 0 || heard_) && gst_event_get_seqnum(event) != segmentSeqnum_)
+        nextGeneration();
       segmentSeqnum_ = gst_event_get_seqnum(event);
       gst_event_copy_segment(event, &segment_);
       break;
@@ -64,7 +66,12 @@ void VideoStream::observe(GstEvent* event) {
   }
 }
 
-void VideoStream::setCaps(GstCaps* caps) {
+void StreamState::setCaps(GstCaps* caps) {
+  sound_.reset();
+  if (gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw")) {
+    if (gst_audio_info_from_caps(&sound_.emplace(), caps)) return;
+    fail("cannot read the caps ", OwnedString(gst_caps_to_string(caps)).get(), " as raw sound");
+  }
   GstVideoInfo info;
   if (!gst_video_info_from_caps(&info, caps)) {
     fail("cannot read the caps ", OwnedString(gst_caps_to_string(caps)).get(), " as raw video");
@@ -76,35 +83,41 @@ void VideoStream::setCaps(GstCaps* caps) {
   info_ = info;
 }
 
-void VideoStream::setTags(GstTagList* tags) {
+void StreamState::setTags(GstTagList* tags) {
   const bool global = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL;
   (global ? globalOrientation_ : streamOrientation_) = orientationIn(tags);
 }
 
-void VideoStream::nextGeneration() {
+void StreamState::nextGeneration() {
   ++generation_;
   sequence_ = 0;
+  heard_ = false;
 }
 
-Orientation VideoStream::orientation() const {
+Orientation StreamState::orientation() const {
   return streamOrientation_.value_or(globalOrientation_.value_or(Orientation::Upright));
 }
 
-Scene VideoStream::identify(GstBuffer* buffer) {
+std::optional<std::int64_t> StreamState::streamTimeOf(GstBuffer* buffer) const {
+  if (!GST_BUFFER_PTS_IS_VALID(buffer)) return std::nullopt;
+  guint64 time = GST_BUFFER_PTS(buffer);
+  const int sign = segment_.format == GST_FORMAT_TIME
+                       ? gst_segment_to_stream_time_full(&segment_, GST_FORMAT_TIME, time, &time)
+                       : 1;
+  return sign != 0 ? std::optional(sign * static_cast<std::int64_t>(time)) : std::nullopt;
+}
+
+Annotations StreamState::read(GstBuffer* buffer) {
   if (info_.width == 0) fail("a buffer came before any caps");
-  Scene scene{.generation = generation_,
-              .sequence = sequence_++,
-              .size = {info_.width, info_.height},
-              .orientation = orientation()};
-  if (GST_BUFFER_PTS_IS_VALID(buffer)) {
-    guint64 time = GST_BUFFER_PTS(buffer);
-    int sign = 1;
-    if (segment_.format == GST_FORMAT_TIME) {
-      sign = gst_segment_to_stream_time_full(&segment_, GST_FORMAT_TIME, time, &time);
-    }
-    if (sign != 0) scene.ptsNs = sign * static_cast<std::int64_t>(time);
-  }
-  return scene;
+  const Size size{info_.width, info_.height};
+  Annotations annotations(buffer,
+                          {.generation = generation_, .sequence = sequence_++, .size = size});
+  Scene& scene = annotations.scene();
+  // Some scalers copy metas without transforming them.
+  if (scene.size != size) mapScene(scene, Mapping::scaling(scene.size, size), size);
+  scene.orientation = orientation();
+  scene.ptsNs = streamTimeOf(buffer);
+  return annotations;
 }
 
 }  // namespace vidette

@@ -4,31 +4,39 @@
 #include <deque>
 #include <mutex>
 
-#include "gst/meta/annotations.hpp"
-#include "model/executor.hpp"
+#include "gst/inference/feeder.hpp"
 
 namespace vidette {
 
-/// Keeps frames and serialised events in order while their results come out of order.
+/// Keeps buffers and serialised events in order while their results come out of order.
 /// The sink thread appends, workers complete, and the source task takes.
 class FrameQueue {
  public:
+  /// One piece of work's share of an item.
+  struct Part {
+    decltype(Work::attach) attach{};
+    std::vector<Scene> results{};
+  };
+
   struct Item {
     EventRef event{};
     BufferRef buffer{};
-    std::optional<Annotations> annotations{};
-    bool awaited = false;  ///< A result is due.
-    std::optional<Executor::Result> result{};
+    std::deque<Part> parts{};
+    std::size_t awaited = 0;  ///< Results that are due.
+    std::exception_ptr error{};
   };
 
-  /// Waits until fewer than `depth` items are queued. Gives the flow that upstream should see.
-  GstFlowReturn awaitRoom(std::size_t depth);
+  /// Waits until fewer than `depth` items are queued and fewer than `results` are due. Gives the
+  /// flow that upstream should see.
+  GstFlowReturn awaitRoom(std::size_t depth, std::size_t results = SIZE_MAX);
   std::size_t size() const;
   void append(std::shared_ptr<Item> item);
   /// Waits until all is pushed. False if a flush came first.
   bool drain();
 
-  void complete(Item& item, Executor::Result result);
+  /// Call it before submitting the tasks.
+  void expect(Item& item, std::size_t results);
+  void complete(Item& item, Scene& slot, Executor::Result result);
 
   /// The first item, once it is complete. It stays queued until finish(). Null when flushing.
   std::shared_ptr<Item> awaitFirst();
@@ -47,6 +55,7 @@ class FrameQueue {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::shared_ptr<Item>> items_;
+  std::size_t awaited_ = 0;
   GstFlowReturn flow_ = GST_FLOW_OK;
   bool flushing_ = false;
 };

@@ -1,12 +1,12 @@
-#include "gst/elements/frame_queue.hpp"
+#include "gst/inference/frame_queue.hpp"
 
 #include <utility>
 
 namespace vidette {
 
-GstFlowReturn FrameQueue::awaitRoom(std::size_t depth) {
+GstFlowReturn FrameQueue::awaitRoom(std::size_t depth, std::size_t results) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return flushing_ || items_.size() < depth; });
+  changed_.wait(lock, [&] { return flushing_ || (items_.size() < depth && awaited_ < results); });
   return flushing_ ? GST_FLOW_FLUSHING : flow_;
 }
 
@@ -27,17 +27,24 @@ bool FrameQueue::drain() {
   return !flushing_;
 }
 
-void FrameQueue::complete(Item& item, Executor::Result result) {
+void FrameQueue::expect(Item& item, std::size_t results) {
   const std::scoped_lock lock(mutex_);
-  item.result = std::move(result);
-  changed_.notify_all();
+  item.awaited += results;
+  awaited_ += results;
+}
+
+void FrameQueue::complete(Item& item, Scene& slot, Executor::Result result) {
+  const std::scoped_lock lock(mutex_);
+  slot = std::move(result.scene);
+  if (result.error) item.error = result.error;
+  --awaited_;
+  if (--item.awaited == 0) changed_.notify_all();
 }
 
 std::shared_ptr<FrameQueue::Item> FrameQueue::awaitFirst() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] {
-    return flushing_ || (!items_.empty() && (!items_.front()->awaited || items_.front()->result));
-  });
+  changed_.wait(lock,
+                [&] { return flushing_ || (!items_.empty() && items_.front()->awaited == 0); });
   return flushing_ ? nullptr : items_.front();
 }
 
@@ -67,6 +74,7 @@ void FrameQueue::beginFlush() {
 std::deque<std::shared_ptr<FrameQueue::Item>> FrameQueue::reset() {
   const std::scoped_lock lock(mutex_);
   flushing_ = false;
+  awaited_ = 0;
   flow_ = GST_FLOW_OK;
   return std::exchange(items_, {});
 }

@@ -2,21 +2,21 @@
 
 #include <atomic>
 
-#include "gst/elements/frame_queue.hpp"
-#include "gst/support/video_element.hpp"
+#include "gst/inference/frame_queue.hpp"
+#include "gst/support/filter_element.hpp"
 
 namespace vidette {
 
 /// An element whose frames wait for results. Its source pad's task pushes them, and the events
 /// between them, in order. New caps, EOS and serialised queries drain it; a flush cancels it.
-class QueuedElement : public VideoElement {
+class QueuedElement : public FilterElement {
  protected:
   /// No more frames are coming for now.
   virtual void hurry() = 0;
   /// After this, no result may be delivered for a frame that is queued now.
   virtual void cancel() = 0;
-  /// Puts a frame's result on it, just before it is pushed.
-  virtual void attachResult(FrameQueue::Item& item) = 0;
+  /// The stream ends or breaks here, so whatever is held back must be queued.
+  virtual void finishRun() = 0;
 
   /// How many frames it holds when all is well, and at most.
   void setDepth(std::size_t usual, std::size_t most);

@@ -1,4 +1,4 @@
-#include "gst/elements/queued_element.hpp"
+#include "gst/inference/queued_element.hpp"
 
 namespace vidette {
 namespace {
@@ -56,7 +56,8 @@ void QueuedElement::pushNext() {
     gst_pad_push_event(sourcePad(), item->event.release());
   } else if (flows(queue_.flow())) {
     flow = guarded(gst(), GST_FLOW_ERROR, [&] {
-      attachResult(*item);
+      if (item->error) std::rethrow_exception(item->error);
+      for (FrameQueue::Part& part : item->parts) part.attach(item->buffer, part.results);
       return gst_pad_push(sourcePad(), item->buffer.release());
     });
   }
@@ -86,7 +87,8 @@ bool QueuedElement::sinkEvent(EventRef event) {
     default:
       break;
   }
-  if (!GST_EVENT_IS_SERIALIZED(event.get())) return VideoElement::sinkEvent(std::move(event));
+  if (!GST_EVENT_IS_SERIALIZED(event.get())) return FilterElement::sinkEvent(std::move(event));
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_GAP) finishRun();
   if (queue_.awaitRoom(mostDepth_ + kMaxQueuedEvents) == GST_FLOW_FLUSHING) return false;
   queue_.append(std::make_shared<FrameQueue::Item>(FrameQueue::Item{.event = std::move(event)}));
   return true;
@@ -110,6 +112,7 @@ bool QueuedElement::endFlush(EventRef event) {
 }
 
 bool QueuedElement::pushAfterDraining(EventRef event) {
+  finishRun();
   if (!drain()) return false;
   const GstFlowReturn flow = queue_.flow();
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS && flow == GST_FLOW_NOT_NEGOTIATED) {
@@ -130,13 +133,15 @@ bool QueuedElement::pushAfterDraining(EventRef event) {
 bool QueuedElement::sinkQuery(GstQuery* query) {
   // Unlike buffers and events, queries also reach an element that has stopped.
   if (GST_QUERY_IS_SERIALIZED(query) && (!gst_pad_is_active(sinkPad()) || !drain())) return false;
-  const bool answered = VideoElement::sinkQuery(query);
+  const bool answered = FilterElement::sinkQuery(query);
   if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return answered;
 
   GstCaps* caps = nullptr;
   gst_query_parse_allocation(query, &caps, nullptr);
   GstVideoInfo info;
-  if (caps == nullptr || !gst_video_info_from_caps(&info, caps)) return answered;
+  if (caps == nullptr || !gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") ||
+      !gst_video_info_from_caps(&info, caps))
+    return answered;
   if (gst_query_get_n_allocation_pools(query) == 0) {
     gst_query_add_allocation_pool(query, nullptr, static_cast<guint>(info.size), 0, 0);
   }
@@ -145,7 +150,7 @@ bool QueuedElement::sinkQuery(GstQuery* query) {
 }
 
 bool QueuedElement::sourceQuery(GstQuery* query) {
-  if (!VideoElement::sourceQuery(query)) return false;
+  if (!FilterElement::sourceQuery(query)) return false;
   if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
     gboolean live = FALSE;
     GstClockTime least = 0;

@@ -3,12 +3,12 @@
 #include "core/telemetry.hpp"
 #include "gst/meta/annotations.hpp"
 #include "gst/support/element.hpp"
-#include "gst/support/video_stream.hpp"
+#include "gst/support/stream_state.hpp"
 
 namespace vidette {
 
-/// An element that video passes through with its caps unchanged.
-class VideoElement : public Element {
+/// An element that video or sound passes through with its caps unchanged.
+class FilterElement : public Element {
  public:
   static std::vector<PadInfo> pads(const char* caps);
 
@@ -30,16 +30,16 @@ class VideoElement : public Element {
   virtual void activateSource(bool /*active*/) {}
 
   /// The results so far of a buffer that has just arrived. Call it once for each.
-  Annotations read(GstBuffer* buffer);
+  Annotations read(GstBuffer* buffer) { return stream_.read(buffer); }
 
   GstPad* sinkPad() const { return sinkPad_; }
   GstPad* sourcePad() const { return sourcePad_; }
-  const VideoStream& stream() const { return stream_; }
+  StreamState& stream() { return stream_; }
 
  private:
   GstPad* sinkPad_ = nullptr;
   GstPad* sourcePad_ = nullptr;
-  VideoStream stream_;
+  StreamState stream_;
   StepClock clock_;
 };
 

@@ -1,0 +1,67 @@
+#include "analytics/sound_events.hpp"
+
+#include <algorithm>
+
+#include "core/digest.hpp"
+#include "core/fail.hpp"
+
+namespace vidette {
+
+void SoundEvents::update(Scene& window, bool last) {
+  keepOwnWords(window, last);
+  followSounds(window, last);
+  for (Event& event : window.events) {
+    constexpr std::size_t kDigits = 16;
+    event.id = sha256Of(concat(window.source, "\n", window.generation, "\n", event.stage, "\n",
+                               event.type, "\n", event.label, "\n", event.startNs))
+                   .substr(0, kDigits);
+  }
+}
+
+// Two windows hear a word at slightly different times, so the border between them follows the
+// words: the second starts where the first one's last word ended.
+void SoundEvents::keepOwnWords(Scene& window, bool last) {
+  const std::int64_t start = window.ptsNs.value_or(0);
+  const std::int64_t end = start + window.durationNs.value_or(0);
+  const std::int64_t from =
+      spokenUntilNs_ ? std::max(*spokenUntilNs_, start + overlapNs_ / 4) : start;
+  const std::int64_t until = last ? end + 1 : end - overlapNs_ / 2;
+  spokenUntilNs_ = from;
+  std::vector<Event> own;
+  float sum = 0;
+  for (Event& word : window.events) {
+    word.startNs += start;
+    word.endNs = std::min(word.endNs + start, end);
+    const std::int64_t middle = word.startNs + (word.endNs - word.startNs) / 2;
+    if (middle < from || middle >= until || word.startNs >= end) continue;
+    spokenUntilNs_ = word.endNs;
+    window.text += (own.empty() ? "" : " ") + word.label;
+    sum += word.confidence;
+    own.push_back(std::move(word));
+  }
+  if (!own.empty()) window.textConfidence = sum / static_cast<float>(own.size());
+  window.events = std::move(own);
+  if (last) spokenUntilNs_.reset();
+}
+
+void SoundEvents::followSounds(Scene& window, bool last) {
+  const std::int64_t start = window.ptsNs.value_or(0);
+  const std::int64_t end = start + window.durationNs.value_or(0);
+  for (const Classification& heard : window.classifications) {
+    const Event begun{.type = "sound",
+                      .stage = heard.stage,
+                      .label = heard.label,
+                      .classId = heard.classId,
+                      .startNs = start};
+    Event& event = open_.try_emplace(heard.classId, begun).first->second;
+    event.confidence = std::max(event.confidence, heard.confidence);
+    event.endNs = end;
+  }
+  std::erase_if(open_, [&](const auto& entry) {
+    const bool ended = last || (window.inferred && entry.second.endNs != end);
+    if (ended) window.events.push_back(entry.second);
+    return ended;
+  });
+}
+
+}  // namespace vidette

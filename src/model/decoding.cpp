@@ -1,0 +1,150 @@
+#include "model/decoding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "model/readers/label_file.hpp"
+#include "model/readers/readers.hpp"
+
+namespace vidette {
+namespace {
+
+[[noreturn]] void refuseClass(const std::string& name, const Labels& labels) {
+  constexpr std::size_t kShown = 80;
+  std::vector<std::string> known;
+  for (const std::string& label : labels.names) {
+    if (!label.empty() && known.size() < kShown) known.push_back(label);
+  }
+  fail<UsageError>("the model has no class '", name, "'. ",
+                   known.empty() ? "Its classes have ids, but no names." : "It has: ", join(known),
+                   labels.names.size() > kShown && known.size() == kShown ? ", ..." : "");
+}
+
+std::vector<bool> wantedClasses(const std::vector<std::string>& classes, const Labels& labels,
+                                int classCount) {
+  if (classes.empty()) return {};
+  const std::vector<std::string>& names = labels.names;
+  const std::size_t known = std::max<std::size_t>(classCount, names.size());
+  std::vector<bool> wanted(known > 0 ? known : kMaxClasses);
+  for (const std::string& given : classes) {
+    const std::string name = lowercase(trim(given));
+    bool found = false;
+    for (std::size_t id = 0; id < names.size(); ++id) {
+      if (!name.empty() && lowercase(names[id]) == name) wanted[id] = found = true;
+    }
+    if (found) continue;
+    const double id = parseNumber(name).value_or(-1);
+    if (id < 0 || id >= static_cast<double>(wanted.size()) || id != std::floor(id)) {
+      refuseClass(given, labels);
+    }
+    wanted[static_cast<std::size_t>(id)] = true;
+  }
+  return wanted;
+}
+
+void checkLabelCount(const Labels& labels, const Fit& fit, const std::string& origin) {
+  const int classes = fit.classCount;
+  const auto count = static_cast<int>(labels.names.size());
+  if (count <= classes && (labels.onlyNamed ? count > 0 : count >= classes - fit.unlistedClasses))
+    return;
+  // Qualcomm's files end in a placeholder.
+  if (labels.onlyNamed && count == classes + 1 && labels.names.back() == "unknown") return;
+  if (labels.onlyNamed && count > 0)
+    fail("the model has ", classes, " classes, numbered from 0, but ", origin, " has ids up to ",
+         count - 1);
+  fail("the model has ", classes, " classes, but ", origin, " names ", count,
+       ". Give one name for each class, in the model's order.",
+       std::abs(count - classes) == 1 ? " One of the two may start with a background class." : "");
+}
+
+/// The label file of a model that finds one kind of thing may name its keypoints.
+void takeKeypointNames(const Fit& fit, Description& facts) {
+  if (fit.keypointCount == 0) return;
+  if (fit.classCount == 1 && facts.labels.value &&
+      std::ssize(facts.labels.value->names) == fit.keypointCount && fit.keypointCount > 1)
+    facts.keypoints = std::exchange(facts.labels, {});
+  if (facts.keypoints.value && std::ssize(facts.keypoints.value->names) != fit.keypointCount) {
+    fail("the model has ", fit.keypointCount, " keypoints, but ", facts.keypoints.origin, " says ",
+         facts.keypoints.value->names.size());
+  }
+}
+
+Labels settleLabels(const Recognition& found, const std::filesystem::path& folder,
+                    Description& facts, std::vector<std::string>& assumptions) {
+  const Fit& fit = found.fit;
+  const int classes = fit.classCount;
+  if (classes > 0 && facts.classCount.value.value_or(classes) != classes) {
+    fail("the model has ", classes, " classes, but ", facts.classCount.origin, " says ",
+         facts.classCount.value.value_or(0));
+  }
+  const std::filesystem::path beside = folder / found.family->habits.labelFile;
+  if (!facts.labels.value && std::filesystem::is_regular_file(beside))
+    facts.labels.offer(readLabels(beside), beside);
+  if (facts.labels.value) {
+    if (classes > 0) checkLabelCount(*facts.labels.value, fit, facts.labels.origin);
+    return *facts.labels.value;
+  }
+  if (fit.labels && fit.labels->names.empty()) return {};
+  if (fit.labels)
+    return facts.labels.orElse(*fit.labels, concat("the ", found.family->name, " family"));
+  if (found.family->task.ends_with("recognition"))
+    fail("the model does not name its ", classes, " characters. Give them as labels, one a line.");
+  if (found.family->findsObjects() && (classes == kCocoClasses || classes == kCocoIds)) {
+    assumptions.push_back(
+        concat("has ", classes, " unnamed classes; assuming COCO's (give labels to change that)"));
+    return facts.labels.orElse(classes == kCocoIds ? Labels::cocoById() : Labels::coco(),
+                               "assumed");
+  }
+  assumptions.emplace_back("does not name its classes; using their ids (give labels to name them)");
+  return {};
+}
+
+void settleText(const Family& family, const ModelOptions& options, DecoderSpec& spec) {
+  const bool reads = family.task == "text-recognition";
+  if ((!options.pattern.empty() && !reads) ||
+      (!options.alphabet.empty() && !family.task.ends_with("recognition")))
+    fail<UsageError>("an alphabet or a pattern needs a model that reads text, but ", spec.stage,
+                     " is for ", family.task);
+  if (!options.pattern.empty()) spec.pattern.emplace(options.pattern);
+  spec.alphabet = options.alphabet;
+  for (const std::string& character : charactersOf(spec.alphabet)) {
+    if (character != " " && std::ranges::count(spec.labels.names, character) == 0)
+      fail<UsageError>("the alphabet has '", validUtf8(character), "', which ", spec.stage,
+                       " cannot read");
+  }
+}
+
+}  // namespace
+
+DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& options,
+                           const std::filesystem::path& file, Description& facts,
+                           std::vector<std::string>& assumptions) {
+  const Family& family = *recognition.family;
+  takeKeypointNames(recognition.fit, facts);
+  DecoderSpec spec{.stage = file.stem().string(),
+                   .labels = settleLabels(recognition, file.parent_path(), facts, assumptions),
+                   .confidence = family.habits.confidence,
+                   .nmsThreshold = options.nmsThreshold.value_or(
+                       facts.nmsThreshold.value.value_or(family.habits.nmsThreshold)),
+                   .maxResults = options.results,
+                   .softmax = facts.softmax.value,
+                   .keypoints = facts.keypoints.value.value_or(Labels{})};
+  spec.wanted = wantedClasses(options.classes, spec.labels, recognition.fit.classCount);
+  if (family.task == "classification") facts.topK.offer(5, "the default");
+  if (options.results == 0 && family.task.ends_with("classification"))
+    spec.maxResults = facts.topK.value.value_or(0);
+  if (facts.settings.value) readSettings(*facts.settings.value, spec);
+  spec.confidence = options.confidence.value_or(spec.confidence);
+  settleText(family, options, spec);
+  if (family.name == "lite-3dmm" && spec.faceBasis.mean.empty())
+    fail("lite-3dmm needs settings with the databases mean-face, shape-basis and blend-shape");
+  if (!options.gallery.empty() && family.task != "embedding" && !family.name.starts_with("qfr"))
+    fail<UsageError>("a gallery needs a model that gives embeddings, but ", spec.stage, " is for ",
+                     family.task);
+  return spec;
+}
+
+}  // namespace vidette
