@@ -31,12 +31,17 @@ class Outputs {
       const std::size_t object = i / echoes;
       const std::size_t anchor = object * (kAnchors / objects) + i % echoes;
       const std::size_t row = object / 10;
-      const std::array box{100 + 45.0F * static_cast<float>(object % 10), 100 + 45.0F * static_cast<float>(row), side, side};
-      for (std::size_t field = 0; field < 4; ++field) table_[field * kAnchors + anchor] = box[field];
+      const std::array box{100 + 45.0F * static_cast<float>(object % 10),
+                           100 + 45.0F * static_cast<float>(row), side, side};
+      for (std::size_t field = 0; field < 4; ++field)
+        table_[field * kAnchors + anchor] = box[field];
       table_[(4 + object % kClasses) * kAnchors + anchor] = 0.9F;
     }
-    tensors_.push_back({{.shape = {1, static_cast<std::int64_t>(fields), kAnchors}}, table_.data()});
-    if (prototypeSide > 0) tensors_.push_back({{.shape = {1, kCoefficients, prototypeSide, prototypeSide}}, prototypes_.data()});
+    tensors_.push_back(
+        {{.shape = {1, static_cast<std::int64_t>(fields), kAnchors}}, table_.data()});
+    if (prototypeSide > 0)
+      tensors_.push_back(
+          {{.shape = {1, kCoefficients, prototypeSide, prototypeSide}}, prototypes_.data()});
     const Evidence evidence{tensors_, {640, 640}};
     const Fitter fitter = prototypeSide > 0 ? fitYoloV8Seg : fitYoloV8;
     decoder_ = DecoderMaker(fitter, fitter(evidence), evidence)(spec_);
@@ -49,7 +54,8 @@ class Outputs {
 
   /// Searches for a value that is not there. The C library does that with the widest loads.
   void read() {
-    found_ = std::wmemchr(reinterpret_cast<const wchar_t*>(table_.data()), -1, table_.size()) != nullptr;
+    found_ =
+        std::wmemchr(reinterpret_cast<const wchar_t*>(table_.data()), -1, table_.size()) != nullptr;
   }
 
  private:
@@ -72,7 +78,9 @@ std::vector<double> race(const std::vector<std::function<void()>>& bodies) {
   for (std::size_t run = 0; run < kRuns * bodies.size(); ++run) {
     const auto start = std::chrono::steady_clock::now();
     bodies[run % bodies.size()]();
-    times[run % bodies.size()].push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+    times[run % bodies.size()].push_back(
+        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+            .count());
   }
   std::vector<double> medians;
   for (std::vector<double>& own : times) {
@@ -95,7 +103,8 @@ int main() {
   Outputs small(100, 1, 40, 160);
   Outputs large(100, 1, 160, 160);
   Outputs wide(100, 1, 20, 320);
-  const std::vector<double> masks = race({[&] { small.decode(); }, [&] { large.decode(); }, [&] { wide.decode(); }});
+  const std::vector<double> masks =
+      race({[&] { small.decode(); }, [&] { large.decode(); }, [&] { wide.decode(); }});
   print("100 masks of 40x40, us", masks[0]);
   print("times that, at 16 times the boxes' area", masks[1] / masks[0]);
   print("times that, at 4 times the frame's area", masks[2] / masks[0]);

@@ -46,7 +46,11 @@ void Findings::addFrom(const Holder& holder) {
     if (lines_.size() < kMaxLines) lines_.push_back(holder.text);
     if (lines_.size() == kMaxLines) lines_.emplace_back("...");
   }
-  for (const Object& object : holder.objects) addFrom(object);
+  std::vector<const Object*> downwards;
+  for (const Object& object : holder.objects) downwards.push_back(&object);
+  std::ranges::stable_sort(downwards, {},
+                           [](const Object* object) { return object->box.center().y; });
+  for (const Object* object : downwards) addFrom(*object);
 }
 
 void Findings::print() const {

@@ -80,7 +80,7 @@ constexpr Habits kYuNet{.resize = Resize::LetterboxTopLeft,
                         .order = ChannelOrder::Bgr,
                         .padding = 0,
                         .nmsThreshold = 0.3F};
-constexpr Habits kTiled{.resize = Resize::Tiles, .padding = 0, .size = {256, 256}};
+constexpr Habits kTiled{.resize = Resize::Tiles, .size = {256, 256}};
 constexpr Habits kEast{
     .resize = Resize::LetterboxTopLeft, .normalization = kVggMeans, .padding = 0};
 constexpr Habits kCrnn{.normalization = kMinusOneToOne, .size = {100, 32}, .crop = {Align::Text}};

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/decoder_spec.hpp"
-#include "core/objects.hpp"
+
 #include "draw/layers.hpp"
 
 namespace vidette {
@@ -33,14 +33,14 @@ std::vector<std::string> wordsFor(const Object& object) {
   return words;
 }
 
-void drawSkeleton(Canvas& canvas, const Object& object, int thickness) {
+void drawSkeleton(Canvas& canvas, const Object& object, int thickness, Triple rgb) {
   const std::vector<Keypoint>& points = object.keypoints;
   const auto shows = [&](int index) {
     return index >= 0 && index < std::ssize(points) && points[index].confidence >= kUsualConfidence;
   };
   for (const auto [from, to] : object.links) {
     if (shows(from) && shows(to))
-      canvas.line(points[from].position, points[to].position, thickness, colorOf(object));
+      canvas.line(points[from].position, points[to].position, thickness, rgb);
   }
   const auto dot = static_cast<float>(2 * thickness);
   for (int i = 0; i < std::ssize(points); ++i) {
@@ -51,8 +51,7 @@ void drawSkeleton(Canvas& canvas, const Object& object, int thickness) {
   }
 }
 
-void drawShape(Canvas& canvas, const Object& object, int thickness) {
-  const Triple rgb = colorOf(object);
+void drawBox(Canvas& canvas, const Object& object, int thickness, Triple rgb) {
   if (object.angle == 0) {
     Rect rect = rounded(object.box);
     rect.width = std::max(rect.width, 1);
@@ -63,7 +62,28 @@ void drawShape(Canvas& canvas, const Object& object, int thickness) {
     for (std::size_t i = 0; i < corners.size(); ++i)
       canvas.line(corners[i], corners[(i + 1) % corners.size()], thickness, rgb);
   }
-  drawSkeleton(canvas, object, thickness);
+}
+
+struct Look {
+  Triple rgb;
+  bool boxed;
+};
+
+/// A skeleton that a chained model found is drawn as part of its parent.
+template <typename Visit>
+void forEachLook(const std::vector<Object>& objects, const Visit& visit,
+                 const Object* parent = nullptr) {
+  for (const Object& object : objects) {
+    const bool isPart = parent != nullptr && !object.links.empty();
+    visit(object, Look{colorOf(isPart ? *parent : object), !isPart});
+    forEachLook(object.objects, visit, &object);
+  }
+}
+
+Point labelCorner(const Object& object) {
+  if (object.angle == 0) return {object.box.x, object.box.y};
+  return std::ranges::min(cornersOf(object.box, object.angle), {},
+                          [](Point corner) { return corner.x + corner.y; });
 }
 
 template <typename Holder>
@@ -83,9 +103,9 @@ bool Overlay::hasAnythingToDraw(const Scene& scene) {
 void Overlay::draw(const Scene& scene, const ImageView& image, OverlayStyle style) {
   drawEnlargement(image, scene.enlargement);
   drawMaps(image, scene);
-  forEachObject(scene.objects, [&](const Object& object) {
+  forEachLook(scene.objects, [&](const Object& object, Look look) {
     drawMaps(image, object);
-    if (!object.mask.empty()) drawMask(image, object, colorOf(object));
+    if (!object.mask.empty()) drawMask(image, object, look.rgb);
   });
 
   Canvas canvas(image);
@@ -93,14 +113,15 @@ void Overlay::draw(const Scene& scene, const ImageView& image, OverlayStyle styl
   const int extent = (canvas.size().width + canvas.size().height) / 2;
   if (style.thickness == 0) style.thickness = std::max(2, (extent + 200) / 400);
   if (style.fontSize == 0) style.fontSize = std::clamp(extent / 60, 12, 200);
-  forEachObject(shown.objects,
-                [&](const Object& object) { drawShape(canvas, object, style.thickness); });
+  forEachLook(shown.objects, [&](const Object& object, Look look) {
+    if (look.boxed) drawBox(canvas, object, style.thickness, look.rgb);
+    drawSkeleton(canvas, object, style.thickness, look.rgb);
+  });
   if (!style.labels) return;
   // After all the boxes, so that no line crosses a label.
-  forEachObject(shown.objects, [&](const Object& object) {
-    const Box bounds =
-        object.angle == 0 ? object.box : boundsOf(cornersOf(object.box, object.angle));
-    drawLabel(canvas, wordsFor(object), {bounds.x, bounds.y}, colorOf(object), style.fontSize);
+  forEachLook(shown.objects, [&](const Object& object, Look look) {
+    if (look.boxed)
+      drawLabel(canvas, wordsFor(object), labelCorner(object), look.rgb, style.fontSize);
   });
   drawPanel(canvas, shown, style.fontSize);
 }

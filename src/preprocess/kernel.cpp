@@ -6,6 +6,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <memory>
 
@@ -87,8 +88,12 @@ class FilteredRows {
     return values_[slot];
   }
 
-  const float* smooth(const SmoothPlan& plan, std::size_t line, std::vector<float>& column) {
-    smoothLine(*component_, plan, line, column, values_[0]);
+  const float* smooth(const SmoothPlan& plan, std::size_t line, bool inLevels) {
+    if (inLevels) {
+      smoothLineInLevels(*component_, plan, line, across_, values_[0]);
+    } else {
+      smoothLine(*component_, plan, line, column_, values_[0]);
+    }
     return values_[0];
   }
 
@@ -108,6 +113,8 @@ class FilteredRows {
   const RowFilter* filter_ = nullptr;
   std::array<float*, 2> values_{};
   std::array<int, 2> rows_{-1, -1};
+  std::vector<float> column_;
+  std::vector<std::uint8_t> across_;
 };
 
 struct RowPair {
@@ -121,6 +128,26 @@ struct RowPair {
     return hn::MulAdd(hn::Sub(hn::Load(floats, lower + x), top), hn::Set(floats, weight), top);
   }
 };
+
+/// OpenCV's own arithmetic, which drops bits on the way to a whole level.
+void blendInLevels(const RowPair& pair, std::size_t length, float* HWY_RESTRICT out) {
+  const Floats floats;
+  const hn::RebindToSigned<Floats> ints;
+  const auto lower = static_cast<std::int32_t>(std::lrint(pair.weight * (1 << kOpenCvWeightBits)));
+  const auto lowerWeight = hn::Set(ints, lower);
+  const auto upperWeight = hn::Set(ints, (1 << kOpenCvWeightBits) - lower);
+  constexpr int kDropped = kWeightBits - kOpenCvWeightBits + 4;
+  for (std::size_t x = 0; x < length; x += kLanes) {
+    const auto top =
+        hn::ShiftRight<kDropped>(hn::ConvertTo(ints, hn::Load(floats, pair.upper + x)));
+    const auto bottom =
+        hn::ShiftRight<kDropped>(hn::ConvertTo(ints, hn::Load(floats, pair.lower + x)));
+    const auto quarters = hn::Add(hn::ShiftRight<16>(hn::Mul(top, upperWeight)),
+                                  hn::ShiftRight<16>(hn::Mul(bottom, lowerWeight)));
+    const auto level = hn::ShiftRight<2>(hn::Add(quarters, hn::Set(ints, 2)));
+    hn::Store(hn::ConvertTo(floats, hn::ShiftLeft<kWeightBits>(level)), floats, out + x);
+  }
+}
 
 HWY_INLINE hn::Vec<Floats> mix(const ChannelPlan& channel, hn::Vec<Floats> first,
                                hn::Vec<Floats> second, hn::Vec<Floats> third) {
@@ -209,15 +236,16 @@ class Resampler {
   Resampler(const Plan& plan, const ImageView& image, std::vector<float>& scratch) : plan_(plan) {
     const std::size_t pitch = plan.paddedLength;
     const std::size_t stripLines = plan.transposed ? kStripLines : 0;
-    scratch.resize((2 + stripLines) * 3 * pitch + kMaxLanes);
+    scratch.resize((3 + stripLines) * 3 * pitch + kMaxLanes);
     void* start = scratch.data();
     std::size_t space = scratch.size() * sizeof(float);
     auto* next = static_cast<float*>(std::align(kMaxLanes * sizeof(float), 1, start, space));
-    for (std::size_t i = 0; i < 3; ++i, next += (2 + stripLines) * pitch) {
+    for (std::size_t i = 0; i < 3; ++i, next += (3 + stripLines) * pitch) {
       if (i < plan.components.size()) {
         rows_[i] = FilteredRows(image.components[i], plan.components[i].filter, next, next + pitch);
       }
-      strip_[i] = next + 2 * pitch;
+      blended_[i] = next + 2 * pitch;
+      strip_[i] = next + 3 * pitch;
     }
   }
 
@@ -236,7 +264,7 @@ class Resampler {
     std::array<RowPair, 3> pairs;
     for (std::size_t i = 0; i < plan_.components.size(); ++i) {
       if (plan_.components[i].rows.empty()) {
-        const float* values = rows_[i].smooth(plan_.components[i].smooth, line, column_);
+        const float* values = rows_[i].smooth(plan_.components[i].smooth, line, plan_.inLevels);
         pairs[i] = {values, values, 0};
         continue;
       }
@@ -244,6 +272,10 @@ class Resampler {
       const Tap& next = plan_.components[i].rows[std::min(line + 1, plan_.lineCount - 1)];
       pairs[i] = {rows_[i].get(tap.first, tap.second, next.first),
                   rows_[i].get(tap.second, tap.first, next.second), tap.weight};
+      if (plan_.inLevels) {
+        blendInLevels(pairs[i], plan_.lineLength, blended_[i]);
+        pairs[i] = {blended_[i], blended_[i], 0};
+      }
     }
     if (plan_.components.size() == 1) pairs[1] = pairs[2] = pairs[0];  // Their gains are zero.
     return pairs;
@@ -286,8 +318,8 @@ class Resampler {
 
   const Plan& plan_;
   std::array<FilteredRows, 3> rows_;
+  Channels blended_{};
   Channels strip_{};
-  std::vector<float> column_;
 };
 
 template <typename T>

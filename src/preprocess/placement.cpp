@@ -119,7 +119,10 @@ Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region)
           .then(Mapping::toUpright(image.orientation, region.size()))
           .then(Mapping::scaling(uprightSize(region.size(), image.orientation), whole.size()))
           .then(Mapping::translation(whole.x, whole.y));
-  return {region, input, intersection(whole, Rect::of(input)), toTensor};
+  // A tile that the picture does not fill repeats its edge, since padding would bleed into it.
+  return {region, input,
+          spec.resize == Resize::Tiles ? Rect::of(input) : intersection(whole, Rect::of(input)),
+          toTensor};
 }
 
 }  // namespace vidette

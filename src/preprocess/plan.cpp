@@ -85,7 +85,20 @@ bool fitInWindows(std::span<const Tap> taps, std::size_t perWindow, std::size_t 
   return true;
 }
 
-RowFilter rowFilter(std::vector<Tap> taps, std::size_t paddedLength, std::size_t step) {
+/// OpenCV's: its positions are floats, and beyond an edge it still blends, a row with itself.
+std::vector<Tap> tapsInLevels(const Axis& axis) {
+  std::vector<Tap> taps(axis.count);
+  for (std::size_t i = 0; i < axis.count; ++i) {
+    const auto position = static_cast<float>(axis.start + axis.step * static_cast<double>(i) - 0.5);
+    const int below = static_cast<int>(std::floor(position));
+    const float weight = position - static_cast<float>(below);
+    taps[i] = {std::clamp(below, axis.first, axis.end - 1),
+               std::clamp(below + (weight > 0 ? 1 : 0), axis.first, axis.end - 1), weight};
+  }
+  return taps;
+}
+
+RowFilter rowFilter(std::vector<Tap> taps, std::size_t paddedLength, std::size_t step, int bits) {
   taps.resize(paddedLength, taps.back());
   RowFilter filter;
   filter.rowBytes = bytesOf(taps, step).end;
@@ -106,7 +119,7 @@ RowFilter rowFilter(std::vector<Tap> taps, std::size_t paddedLength, std::size_t
     std::uint8_t* picks = &filter.shuffles[window * kWindowBytes + lane * 4];
     picks[0] = static_cast<std::uint8_t>(step * taps[i].first - filter.offsets[window]);
     picks[2] = static_cast<std::uint8_t>(step * taps[i].second - filter.offsets[window]);
-    const long second = std::lround(taps[i].weight * (1 << kWeightBits));
+    const long second = std::lrint(std::ldexp(taps[i].weight, bits)) << (kWeightBits - bits);
     filter.weights.push_back(static_cast<std::int16_t>((1 << kWeightBits) - second));
     filter.weights.push_back(static_cast<std::int16_t>(second));
   }
@@ -145,6 +158,7 @@ Plan::Plan(const PreprocessSpec& spec, const ImageView& image, const Placement& 
       sampling(samplingOf(image)),
       layout(spec.layout),
       type(spec.type),
+      inLevels(image.color.model == ColorModel::Rgb),
       transposed(where.toTensor.xx == 0),
       lineCount(transposed ? where.content.width : where.content.height),
       lineLength(transposed ? where.content.height : where.content.width),
@@ -157,9 +171,12 @@ Plan::Plan(const PreprocessSpec& spec, const ImageView& image, const Placement& 
   for (std::size_t i = 0; i < image.componentCount(); ++i) {
     const Sampling& own = sampling[i];
     ComponentPlan& component = components.emplace_back();
-    if (spec.filter == Filter::Bilinear) {
-      component.filter =
-          rowFilter(tapsAlong(along, own.shiftX, own.cositedX), paddedLength, own.step);
+    if (spec.filter == Filter::Bilinear && inLevels) {
+      component.filter = rowFilter(tapsInLevels(along), paddedLength, own.step, kOpenCvWeightBits);
+      component.rows = tapsInLevels(down);
+    } else if (spec.filter == Filter::Bilinear) {
+      component.filter = rowFilter(tapsAlong(along, own.shiftX, own.cositedX), paddedLength,
+                                   own.step, kWeightBits);
       component.rows = tapsAlong(down, own.shiftY, own.cositedY);
     } else {
       component.smooth = smoothPlan(along, down, own, spec.filter);

@@ -15,6 +15,7 @@
 namespace vidette {
 
 inline constexpr int kWeightBits = 14;
+inline constexpr int kOpenCvWeightBits = 11;
 /// Byte shuffles reach only within 16 bytes, from which a block of 4 outputs is made.
 inline constexpr std::size_t kWindowBytes = 16;
 inline constexpr std::size_t kBlockOutputs = 4;
@@ -74,6 +75,9 @@ struct Plan {
   Layout layout = Layout::Nchw;
   DataType type = DataType::Float32;
 
+  /// RGB is resized in whole levels, to the bit as OpenCV and Pillow do. A quantised model can
+  /// tell half a level. YUV has no such reference, since those libraries convert it first.
+  bool inLevels = false;
   bool transposed = false;
   std::size_t lineCount = 0;
   std::size_t lineLength = 0;

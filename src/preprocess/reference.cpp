@@ -32,29 +32,32 @@ Weights weigh(double center, double length, int begin, int end, int shift, bool 
   return weights;
 }
 
-float sample(const Component& component, const Footprint& footprint) {
+float sample(const Component& component, const Footprint& footprint, bool clampsRows) {
   const auto& [box, region, filter] = footprint;
   const Sampling& own = component.sampling;
   const Weights across =
       weigh(box.center().x, box.width, region.x, region.right(), own.shiftX, own.cositedX, filter);
   const Weights down = weigh(box.center().y, box.height, region.y, region.bottom(), own.shiftY,
                              own.cositedY, filter);
-  double sum = 0;
-  double total = 0;
-  for (int y = 0; y < std::ssize(down.values); ++y) {
-    for (int x = 0; x < std::ssize(across.values) && down.values[y] != 0; ++x) {
-      const double weight = across.values[x] * down.values[y];
-      sum += weight * *component.at(across.first + x, down.first + y);
-      total += weight;
+  const auto mean = [](const Weights& weights, const auto& valueAt) {
+    double sum = 0;
+    double total = 0;
+    for (int i = 0; i < std::ssize(weights.values); ++i) {
+      if (weights.values[i] != 0) sum += weights.values[i] * valueAt(weights.first + i);
+      total += weights.values[i];
     }
-  }
-  return static_cast<float>(sum / total);
+    return sum / total;
+  };
+  return static_cast<float>(mean(down, [&](int y) {
+    const double value = mean(across, [&](int x) { return *component.at(x, y); });
+    return clampsRows ? std::clamp(value, 0.0, 255.0) : value;
+  }));
 }
 
 Triple pixelAt(const ImageView& image, const Footprint& footprint) {
   Triple components{};
   for (std::size_t i = 0; i < image.componentCount(); ++i)
-    components[i] = sample(image.components[i], footprint);
+    components[i] = sample(image.components[i], footprint, image.color.model == ColorModel::Rgb);
   Triple rgb = image.color.toRgb(components);
   for (float& value : rgb) value = std::clamp(value, 0.0F, 255.0F);
   return rgb;
@@ -74,7 +77,7 @@ std::vector<float> referencePreprocess(const PreprocessSpec& spec, const ImageVi
       const Rect cell{x, y, 1, 1};
       Triple pixel{spec.padding, spec.padding, spec.padding};
       if (!intersection(cell, placement.content).empty() &&
-          holds(placement.region.box(), toImage(cell.box().center()))) {
+          (!placement.turned || holds(placement.region.box(), toImage(cell.box().center())))) {
         pixel = pixelAt(image, {toImage(cell.box()), placement.region, spec.filter});
       }
       pixel = inOrder(spec.order, pixel);

@@ -98,7 +98,7 @@ void warp(const PreprocessSpec& spec, const ImageView& image, const Placement& p
   const ColorReader read(image, placement.region);
   const Mapping back = placement.toTensor.inverse();
   const Rect& content = placement.content;
-  const Box region = placement.region.box();
+  const Box region = placement.turned ? placement.region.box() : kEverywhere;
   const Normalization normalization = spec.normalization;
   for (int y = 0; y < height; ++y) {
     const Point start = back(Point{0.5F, static_cast<float>(y) + 0.5F});

@@ -30,7 +30,7 @@ std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
   addClasses(scene);
   for (const Classification& found : scene.segmentation.classes) ++classes_[found.label].detections;
   forEachObject(scene.objects, [&](const Object& object) {
-    if (!object.predicted) addClasses(object);
+    if (!object.predicted && object.label != "text") addClasses(object);
     Summary::Class& totals = classes_[object.label];
     if (!object.predicted) ++totals.detections;
     if (object.trackingId > newestTrack) ++totals.tracks;

@@ -61,7 +61,7 @@ def test_probabilities_get_no_second_softmax():
     table = vidette(
         "run", "in.png", "--model", model, "--model-info", IMAGENET, "--csv", "-"
     ).stdout
-    assert table.splitlines()[1] == "in.png,0,0,0.000000,,m,1,1,0.6000,,,,,,"
+    assert table.splitlines()[1] == "in.png,0,0,0.000000,,m,1,1,0.6000,,,,,,,,,"
 
 
 def test_an_embedding_is_not_taken_for_classes():
@@ -181,3 +181,11 @@ def test_a_model_that_cannot_be_decoded_still_shows_its_tensors():
     )
     assert "odd float32[2,3,4,5]" in done.stdout
     assert "fits no known family" in done.stderr
+
+
+def test_labels_pasted_from_elsewhere(finder):
+    picture().save("in.png")
+    Path("names").write_text('// Mine\n[{"id": 0.0, "label": "rot"}]\n')
+    assert run("in.png", finder, "--labels", "names")[0]["objects"][0]["label"] == "rot"
+    Path("names").write_text('```json\n["a", "b", "c"]\n```\n')
+    assert "Markdown" in refusal("run", "in.png", "--model", finder, "--labels", "names")

@@ -21,7 +21,8 @@ struct Form {
 
 std::vector<Form> forms() {
   std::vector<Form> all(1);
-  for (const auto& [name, fields] : {std::pair("cls_", 1), {"obj_", 1}, {"bbox_", 4}, {"kps_", 10}}) {
+  for (const auto& [name, fields] :
+       {std::pair("cls_", 1), {"obj_", 1}, {"bbox_", 4}, {"kps_", 10}}) {
     for (const int stride : {8, 16, 32}) {
       all[0].names.push_back(name + std::to_string(stride));
       all[0].shapes.push_back({1, std::int64_t{64} / stride * (64 / stride), fields});
@@ -37,11 +38,13 @@ std::vector<Form> forms() {
            "1,8,8,3 1,8,8,12 1,8,8,34 1,8,8,17|1,1,64,64|1,32,32,2|1,17,16,16|1,128,128,1|"
            "1,8,8,1 1,8,8,5|1,5,5,17 1,5,5,34 1,5,5,64|1,1,17,3|1,6,56|1,63 1,1 1,1 1,63|1 1,25,4|"
            "1,195 1,1 1,16,16,1 1,4,4,39 1,117|1,265|1,512 1,32 1,2 1,2 1,2 1,2|1,2|1,521|1,9,37|"
-           "9,1,97", '|')) {
+           "9,1,97",
+           '|')) {
     Form& form = all.emplace_back();
     for (const std::string_view shape : split(text, ' ')) {
       form.shapes.emplace_back();
-      for (const std::string_view extent : split(shape, ',')) form.shapes.back().push_back(std::stoi(std::string(extent)));
+      for (const std::string_view extent : split(shape, ','))
+        form.shapes.back().push_back(std::stoi(std::string(extent)));
     }
   }
   return all;
@@ -61,12 +64,14 @@ class Garbage {
       for (Shape& other : form.shapes) std::ranges::replace(other, old, chosen);
     }
     form.names.resize(form.shapes.size());
-    for (std::size_t i = 0; i < form.shapes.size(); ++i) tensors.push_back({{form.names[i], DataType::Float32, form.shapes[i]}});
+    for (std::size_t i = 0; i < form.shapes.size(); ++i)
+      tensors.push_back({{form.names[i], DataType::Float32, form.shapes[i]}});
     refill(random);
   }
 
   void refill(std::mt19937& random) {
-    constexpr std::array<float, 14> kValues{0, 0.3F, 0.9F, 1, 0.5F, -2, 17, 40, 3e9F, 1e30F, -3e38F, INFINITY, -INFINITY, NAN};
+    constexpr std::array<float, 14> kValues{0,  0.3F, 0.9F,  1,      0.5F,     -2,        17,
+                                            40, 3e9F, 1e30F, -3e38F, INFINITY, -INFINITY, NAN};
     // The tame ones alone let results get further.
     const std::size_t kinds = std::array<std::size_t, 4>{5, 8, 14, 14}[random() % 4];
     values_.clear();
@@ -86,12 +91,16 @@ class Garbage {
 void expectSane(Scene scene, Overlay& overlay) {
   const auto isFraction = [](float value) { return value >= 0 && value <= 1; };
   forEachObject(scene.objects, [&](const Object& object) {
-    EXPECT_TRUE(isFraction(object.confidence) && object.classId >= 0 && std::isfinite(object.box.area() + object.angle));
+    EXPECT_TRUE(isFraction(object.confidence) && object.classId >= 0 &&
+                std::isfinite(object.box.area() + object.angle));
     for (const Keypoint& point : object.keypoints)
-      EXPECT_TRUE(isFraction(point.confidence) && std::isfinite(point.position.x) && std::isfinite(point.position.y));
-    for (const Link& link : object.links) EXPECT_LT(std::max(link.from, link.to), object.keypoints.size());
+      EXPECT_TRUE(isFraction(point.confidence) && std::isfinite(point.position.x) &&
+                  std::isfinite(point.position.y));
+    for (const Link& link : object.links)
+      EXPECT_LT(std::max(link.from, link.to), object.keypoints.size());
   });
-  for (const Classification& found : scene.classifications) EXPECT_TRUE(isFraction(found.confidence));
+  for (const Classification& found : scene.classifications)
+    EXPECT_TRUE(isFraction(found.confidence));
   EXPECT_TRUE(isFraction(scene.textConfidence));
 
   // What follows a decoder must bear its results too.
@@ -106,8 +115,10 @@ void expectSane(Scene scene, Overlay& overlay) {
 DecoderSpec demandingSpec() {
   constexpr std::size_t kRows = 3 * FaceBasis::kLeastVertices;
   DecoderSpec spec{.labels = Labels::listed("a,b,c,|"), .pattern = TextPattern("[ab]{2}c?")};
-  spec.faces.identities.push_back({"known", {std::vector<float>(512, 0.044F)}, std::vector<float>(32, 0.17F)});
-  spec.faceBasis = {std::vector<float>(kRows), std::vector<float>(kRows * FaceBasis::kShapes), std::vector<float>(kRows * FaceBasis::kExpressions)};
+  spec.faces.identities.push_back(
+      {"known", {std::vector<float>(512, 0.044F)}, std::vector<float>(32, 0.17F)});
+  spec.faceBasis = {std::vector<float>(kRows), std::vector<float>(kRows * FaceBasis::kShapes),
+                    std::vector<float>(kRows * FaceBasis::kExpressions)};
   return spec;
 }
 

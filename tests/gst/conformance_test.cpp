@@ -22,7 +22,7 @@ const std::map<std::string, Subject>& subjects() {
       {"vdtinfer", {Role::Filter, "model=MODEL batch-size=4 batch-timeout=10000"}},
       {"vdtdetect", {Role::Filter, "model=MODEL inference-interval=2"}},
       {"vdtclassify", {Role::Filter, "model=MODEL batch-size=2 batch-timeout=10000"}},
-{"vdttrack", {Role::Filter, ""}},
+      {"vdttrack", {Role::Filter, ""}},
       {"vdtoverlay", {Role::Painter, ""}},
       {"vdtpublish", {Role::Filter, "method=file file-path=OUTPUT"}},
       {"vdtencode", {Role::Encoder, ""}},

@@ -6,16 +6,22 @@ the shared YOLOv8n; its other architectures get seeded weights.
 
 import json
 import shutil
+import wave
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 import pytest
 import timm
 import torch
 import transformers
 from PIL import Image
+from pycocotools import mask as rle
+from support import tiny_models
 from support.cli import box, iou, run, vidette
+from transformers import audio_utils
 from ultralytics import YOLO
+from ultralytics.data.augment import LetterBox
 
 PICTURES = ["bus.jpg", "cat_720p.jpg", "parrot.jpg", "face.jpg"]
 
@@ -83,11 +89,34 @@ def seeded(architecture, pictures):
     return model
 
 
-def compare_with_ultralytics(path, pictures, threshold=0.25):
+def sharpened(model, pictures):
+    """Scales the class logits so that a few anchors of each level score well, and none 1."""
+    head = model.model.model[-1]
+    boxed = [LetterBox((320, 320))(image=np.array(Image.open(name))) for name in pictures]
+    batch = torch.from_numpy(np.stack(boxed)).permute(0, 3, 1, 2) / 255
+    for index, branch in enumerate([*head.cv3, *(getattr(head, "one2one_cv3", None) or [])]):
+        last, seen = branch[-1], []
+        last.bias.data.zero_()
+        with (
+            last.register_forward_hook(lambda *call, seen=seen: seen.append(call[2])),
+            torch.no_grad(),
+        ):
+            model.model(batch)
+        if seen:
+            best = seen[0].amax(1).flatten().topk(12).values
+            gain = (3 + index % 3 / 4) / (best[0] - best[-1])
+            last.weight.data *= gain
+            last.bias.data.fill_(-1 - gain * best[-1])
+    return model
+
+
+def compare_with_ultralytics(path, pictures, size=640, threshold=0.25):
     theirs = YOLO(path, task="detect")
     matches = []
     for name in pictures:
-        boxes = theirs.predict(name, conf=threshold, iou=0.45, rect=False, verbose=False)[0].boxes
+        boxes = theirs.predict(
+            name, conf=threshold, iou=0.45, imgsz=size, rect=False, verbose=False
+        )[0].boxes
         expected = zip(
             boxes.cls.int().tolist(), boxes.conf.tolist(), boxes.xyxy.tolist(), strict=True
         )
@@ -110,13 +139,9 @@ def test_trained_yolov8(shared, pictures):
     ],
 )
 def test_seeded_detectors(pictures, architecture, options):
-    model = seeded(architecture, pictures)
-    head = model.model.model[-1]
-    for branch in [*head.cv3, *getattr(head, "one2one_cv3", [])]:
-        branch[-1].weight.data *= 12
-        branch[-1].bias.data.fill_(-9)
+    model = sharpened(seeded(architecture, pictures), pictures)
     compare_with_ultralytics(
-        model.export(format="onnx", simplify=False, imgsz=320, **options), pictures
+        model.export(format="onnx", simplify=False, imgsz=320, **options), pictures, 320
     )
 
 
@@ -182,3 +207,56 @@ def test_a_trained_timm_classifier(pictures):
         (logits,) = outputs(path, transform(Image.open(name))[None])
         assert_same_classes(run(name, path, "--confidence", "0")[0], logits[0].softmax(0))
     assert run("parrot.jpg.png", path)[0]["classifications"][0]["label"] == "macaw"
+
+
+@pytest.mark.parametrize("task", ["seg", "pose", "obb"])
+def test_seeded_masks_keypoints_and_angles(pictures, task):
+    model = sharpened(seeded(f"yolo11n-{task}.yaml", pictures), pictures)
+    path = model.export(format="onnx", simplify=False, imgsz=320)
+    compared = 0
+    for name in pictures:
+        options = {"conf": 0.25, "iou": 0.45, "rect": False, "retina_masks": True, "verbose": False}
+        (theirs,) = YOLO(path, task=model.task).predict(name, **options)
+        results = theirs.obb if task == "obb" else theirs.boxes
+        objects = run(name, path, "--backend", "onnxruntime", "--bulk")[0]["objects"]
+        for found in objects[:3]:
+            index = int((results.conf - found["confidence"]).abs().argmin())
+            assert int(results.cls[index]) == found["class_id"]
+            if task == "obb":
+                x, y, width, height = box(found)
+                ours = [x + width / 2, y + height / 2, width * height]
+                x, y, width, height, angle = results.xywhr[index].tolist()
+                assert ours == pytest.approx([x, y, width * height], rel=0.01, abs=2)
+                assert np.sin(2 * (angle - found["angle"])) == pytest.approx(0, abs=0.02)
+            elif task == "pose":
+                ours = np.array([(point["x"], point["y"]) for point in found["keypoints"]])
+                ours = ours.clip(0, theirs.orig_shape[::-1])
+                assert ours == pytest.approx(theirs.keypoints.xy[index].numpy(), abs=2)
+            else:
+                area = float(theirs.masks.data[index].sum())
+                assert rle.area(found["mask"]) == pytest.approx(
+                    area, abs=0.05 * found["width"] * found["height"]
+                )
+            compared += 1
+    assert compared > 0
+
+
+@pytest.mark.parametrize(("filters", "scale"), [("librosa", "slaney"), ("torchaudio", "htk")])
+def test_log_mel_features(shared, filters, scale):
+    op, form = tiny_models.Builder(), (1, [1, 80, 101])
+    op("Identity", "mel", name="same")
+    op.save("echo.onnx", {"mel": form}, {"same": form})
+    mel = {"bands": 80, "fft": 400, "low_hz": 0, "high_hz": 8000, "filters": filters}
+    mel |= {"power": True, "centered": True, "decibels": True, "offset": 1e-10}
+    info = json.dumps({"family": "raw", "input": {"audio": {"mel": mel}}})
+    speech = shared / "data/audio/sense_and_sensibility_01_austen_64kb-0880.wav"
+    (ours,) = run(speech, "echo.onnx", "--model-info", info, "--bulk")[0]["tensors"]
+    with wave.open(str(speech)) as file:
+        samples = np.frombuffer(file.readframes(16000), "<i2") / 32768
+    norm = "slaney" if scale == "slaney" else None
+    bank = audio_utils.mel_filter_bank(201, 80, 0, 8000, 16000, norm, scale)
+    window = audio_utils.window_function(400)
+    theirs = audio_utils.spectrogram(
+        samples, window, 400, 160, power=2, mel_filters=bank, log_mel="dB"
+    )
+    assert np.array(ours["values"]) == pytest.approx(theirs.ravel(), abs=0.02)

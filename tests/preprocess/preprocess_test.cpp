@@ -70,7 +70,7 @@ PreprocessSpec anySpec() {
   spec.filter = oneOf<Filter>(
       {Filter::Bilinear, Filter::Bilinear, Filter::SmoothBilinear, Filter::SmoothBicubic});
   if (spec.order == ChannelOrder::Gray) spec.filter = Filter::Bilinear;
- spec.cropFraction = oneOf<float>({1, 0.875F});
+  spec.cropFraction = oneOf<float>({1, 0.875F});
   if (sizeOf(spec.type) == 1) {
     const float step = 1.2F * (spec.normalization(1, 0) - spec.normalization(0, 0));
     spec.quantization = {step, std::round(-spec.normalization(-20, 0) / step) -
@@ -81,7 +81,8 @@ PreprocessSpec anySpec() {
 
 std::vector<float> preprocess(const PreprocessSpec& spec, const ImageView& image,
                               const Placement& placement) {
-  const TensorInfo info{"", spec.type, pictureShape(spec.layout, 1, placement.input, spec.channels()),
+  const TensorInfo info{"", spec.type,
+                        pictureShape(spec.layout, 1, placement.input, spec.channels()),
                         spec.quantization};
   std::vector<std::byte> bytes(info.byteCount(), std::byte{0x7E});
   Preprocessor preprocessor(spec);
@@ -100,9 +101,10 @@ void agreesWithReference() {
                   between(1, size.height)};
   Placement placement = place(spec, picture.view, between(0, 1) == 1 ? crop : Rect::of(size));
   if (between(0, 4) == 0) {
-    
-    const Box box = boxAround(crop.box().center(), crop.box().width + 0.137F, crop.box().height + 0.271F);
-    placement = placeTurned(spec, picture.view, box, 0.01F + 0.7F * static_cast<float>(between(-4, 4)));
+    const Box box =
+        boxAround(crop.box().center(), crop.box().width + 0.137F, crop.box().height + 0.271F);
+    placement =
+        placeTurned(spec, picture.view, box, 0.01F + 0.7F * static_cast<float>(between(-4, 4)));
     spec.filter = Filter::Bilinear;
   }
   const std::vector<float> found = preprocess(spec, picture.view, placement);
@@ -111,9 +113,12 @@ void agreesWithReference() {
   const float levels = sizeOf(spec.type) == 1           ? 0.7F
                        : spec.type == DataType::Float16 ? 0.2F
                                                         : 0.08F;
-  const float tolerance = levels * (spec.normalization(1, 1) - spec.normalization(0, 1));
+  const float rounding = picture.view.color.model == ColorModel::Rgb ? 1.3F : 0;
+  const float tolerance =
+      (levels + rounding) * (spec.normalization(1, 1) - spec.normalization(0, 1));
   int wrong = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) wrong += std::abs(found[i] - expected[i]) <= tolerance ? 0 : 1;
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    wrong += std::abs(found[i] - expected[i]) <= tolerance ? 0 : 1;
   // Rounding may put a pixel or two of a turned crop on the other side of the picture's edge.
   RC_ASSERT(wrong <= (placement.turned ? 6 : 0));
 }

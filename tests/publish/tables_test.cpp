@@ -30,8 +30,8 @@ TEST(Tables, RowsAreInUprightPixels) {
                                  .predicted = true},
                                 {.id = 1, .label = "new", .confidence = 1, .box = {0, 0, 1, 1}}}};
   EXPECT_EQ(csvRows(scene),
-            "a.mp4,0,3,1.500000,0,m,car,2,0.5000,30.00,10.00,10.00,30.00,9,true\n"
-            "a.mp4,0,3,1.500000,1,,new,,1.0000,59.00,0.00,1.00,1.00,,false\n");
+            "a.mp4,0,3,1.500000,0,m,car,2,0.5000,30.00,10.00,10.00,30.00,9,true,0.0000,,\n"
+            "a.mp4,0,3,1.500000,1,,new,,1.0000,59.00,0.00,1.00,1.00,,false,0.0000,,\n");
   EXPECT_EQ(motRows(scene, 4, true), "4,9,30.00,10.00,10.00,30.00,0.5000,-1,-1,-1\n");
 }
 

@@ -56,3 +56,27 @@ def coco_metrics(annotations, records):
         evaluation.accumulate()
         evaluation.summarize()
     return list(100 * evaluation.stats)
+
+
+def coco_ap(annotations, kind, objects_by_file):
+    """Mask or keypoint AP in percent. Class ids count COCO's categories from 0."""
+    with contextlib.redirect_stdout(io.StringIO()):
+        coco = COCO(annotations)
+        categories = sorted(coco.cats)
+        results = []
+        for image in coco.imgs.values():
+            for found in objects_by_file[image["file_name"]]:
+                result = {"image_id": image["id"], "score": found["confidence"]}
+                result["category_id"] = categories[found["class_id"]]
+                if kind == "segm":
+                    result["segmentation"] = {key: found["mask"][key] for key in ("size", "counts")}
+                else:
+                    result["keypoints"] = [
+                        v for p in found["keypoints"] for v in (p["x"], p["y"], 1)
+                    ]
+                results.append(result)
+        evaluation = COCOeval(coco, coco.loadRes(results), kind)
+        evaluation.evaluate()
+        evaluation.accumulate()
+        evaluation.summarize()
+    return 100 * evaluation.stats[0]

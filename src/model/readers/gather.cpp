@@ -18,7 +18,7 @@ void readGiven(const std::string& modelInfo, Description& facts) {
   const fs::path path = modelInfo;
   if (trim(modelInfo).starts_with('{')) {
     readDescription(JsonValue::parse(modelInfo, "the model-info text"), {}, facts);
-  } else if (path.extension() == ".modelinfo") {
+  } else if (lowercase(path.extension().string()) == ".modelinfo") {
     readGstModelInfo(path, facts);
   } else {
     readDescription(JsonValue::read(path, "model-info file"), path.parent_path(), facts);

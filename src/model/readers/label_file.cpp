@@ -30,6 +30,7 @@ JsonValue namesIn(const JsonValue& json) {
 }
 
 bool looksLikeJson(std::string_view text) {
+  while (text.starts_with("//")) text = trim(text.substr(std::min(text.find('\n'), text.size())));
   if (text.starts_with('{')) return true;
   // "[background]" is a name.
   return text.starts_with('[') && trim(text.substr(1)).find_first_of("\"{]") == 0;
@@ -69,6 +70,8 @@ Labels parseLabels(const std::string& text, const std::string& origin) {
   if (std::ranges::count(text, '\n') > std::ptrdiff_t{10} * kMaxClasses) {
     fail(origin, " has more than ", 10 * kMaxClasses, " lines");
   }
+  if (trim(text).starts_with("```"))
+    fail(origin, " starts with a Markdown fence. Remove the lines of ```.");
   Labels labels;
   if (looksLikeJson(trim(text))) {
     labels = labelsFrom(namesIn(JsonValue::parse(text, origin)));
@@ -78,7 +81,8 @@ Labels parseLabels(const std::string& text, const std::string& origin) {
     labels = parseLabelText(text, origin);
   }
   // Qualcomm's face recogniser comes with an empty list, for nobody enrolled.
-  if (labels.names.empty() && trim(text) != "[]") fail(origin, " is empty: it names no class");
+  if (std::ranges::all_of(labels.names, &std::string::empty) && trim(text) != "[]")
+    fail(origin, " is empty: it names no class");
   if (labels.names.size() > kMaxClasses) fail(origin, " has more than ", kMaxClasses, " names");
   return labels;
 }

@@ -163,7 +163,9 @@ std::optional<Labels> fromNumberedLines(const Lines& lines, LabelsById labels) {
 }  // namespace
 
 void LabelsById::add(std::string_view id, std::string_view name, std::string_view color) {
-  const std::uint32_t index = wholeNumber(trim(id), 10).value_or(kMaxClasses);
+  id = trim(id);
+  if (id.ends_with(".0")) id.remove_suffix(2);  // As data frames write whole numbers.
+  const std::uint32_t index = wholeNumber(id, 10).value_or(kMaxClasses);
   if (index >= kMaxClasses) {
     fail(origin_, ": '", excerpt(name), "' has the id '", excerpt(id),
          "'; expected a whole number from 0 to ", kMaxClasses - 1);
