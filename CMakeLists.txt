@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/cli)
+add_subdirectory(python)
 add_subdirectory(share)
 if(VIDETTE_TESTS)
   add_subdirectory(tests EXCLUDE_FROM_ALL)

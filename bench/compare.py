@@ -101,6 +101,18 @@ def throughput(clip: Path, model: Path) -> Figures:
     }
 
 
+def split_chain(clip: Path, model: Path) -> Figures:
+    def seconds(*middle: str) -> float:
+        elements = " ! ".join(["vdtsource location=CLIP", *middle, "vdtpublish", "fakesink"])
+        words = elements.split()
+        paths = {"location=CLIP": f"location={clip}", "model=MODEL": f"model={model}"}
+        return measure("gst-launch-1.0", "-q", *(paths.get(word, word) for word in words)).seconds
+
+    infer = "vdtinfer model=MODEL backend=onnxruntime"
+    share = seconds(infer) / seconds("vdtpreprocess", infer, "vdtpostprocess")
+    return {"split chain, % of the single element's speed": 100 * share}
+
+
 def memory(clip: Path, model: Path) -> Figures:
     long = clip.with_name("long.mp4")
     ffmpeg("-stream_loop", 9, "-i", clip, "-c", "copy", long)
@@ -115,7 +127,7 @@ def main() -> None:
     parser.add_argument("video", type=Path, help="it is made into 1080p30 H.264 at 4 Mbit/s")
     parser.add_argument("model", type=Path, help="YOLOX at 416x416, as ONNX")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", choices=["preprocessing", "decoding", "throughput", "memory"])
+    parser.add_argument("--only", choices=["preprocessing", "decoding", "throughput", "split", "memory"])
     options = parser.parse_args()
 
     if options.only in (None, "preprocessing"):
@@ -130,6 +142,8 @@ def main() -> None:
         ffmpeg("-i", options.video, "-an", *scale, "-c:v", "libx264", "-b:v", "4M", clip)
         if options.only in (None, "throughput"):
             report(options.rounds, lambda: throughput(clip, options.model))
+                if options.only in (None, "split"):
+            report(options.rounds, lambda: split_chain(clip, options.model))
         if options.only in (None, "memory"):
             report(1, lambda: memory(clip, options.model))
 

@@ -49,7 +49,7 @@ class Outputs {
 
   void decode() {
     Scene scene;
-    decoder_->decode(tensors_, {640, 640}, scene);
+    decoder_->decode(tensors_, {.size = {640, 640}}, scene);
   }
 
   /// Searches for a value that is not there. The C library does that with the widest loads.

@@ -22,5 +22,10 @@ find_path(OPENVINO_INCLUDE_DIR openvino/runtime/core.hpp)
 find_library(OPENVINO_LIBRARY NAMES openvino libopenvino.so.2621)
 find_library(LITERT_LIBRARY LiteRt)
 
-# Python is needed only for the sample clip, model export and the tests.
+# Python is needed only for the sample clip, model export, vdtpython and the tests.
 find_program(VIDETTE_PYTHON python3)
+if(VIDETTE_PYTHON)
+  execute_process(
+    COMMAND ${VIDETTE_PYTHON} -c "import sysconfig as s; print('libpython' + s.get_config_var('LDVERSION'))"
+    OUTPUT_VARIABLE VIDETTE_LIBPYTHON OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()

@@ -17,7 +17,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}" "$ORIGIN/..")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor)
+# GCC takes members of temporary aggregates for uninitialised.
+add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wno-maybe-uninitialized)
 if(VIDETTE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -151,5 +151,7 @@ use_release_build() {
   activate
   build_release all
   export PATH=$root/build/release/bin:$PATH
+  export PYTHONPATH=$root/build/release/share/vidette/python${PYTHONPATH:+:$PYTHONPATH}
+  export GI_TYPELIB_PATH=$root/build/release/lib/girepository-1.0${GI_TYPELIB_PATH:+:$GI_TYPELIB_PATH}
   export GST_PLUGIN_PATH=$root/build/release/lib/gstreamer-1.0${GST_PLUGIN_PATH:+:$GST_PLUGIN_PATH}
 }

@@ -7,11 +7,13 @@ add_library(vidette_objects OBJECT
   core/host.cpp
   core/labels.cpp
   core/mapping.cpp
+  core/merge.cpp
   core/partial_file.cpp
   core/record.cpp
   core/rect.cpp
   core/telemetry.cpp
   core/tensor.cpp
+  core/tensor_pool.cpp
   core/text.cpp
   core/text_file.cpp
   core/text_pattern.cpp
@@ -34,6 +36,10 @@ add_library(vidette_objects OBJECT
   decoders/decoder.cpp
   decoders/dense.cpp
   decoders/detections.cpp
+  decoders/external/external.cpp
+  decoders/external/module.cpp
+  decoders/external/module_caps.cpp
+  decoders/external/results.cpp
   decoders/faces.cpp
   decoders/families.cpp
   decoders/finished.cpp
@@ -77,6 +83,7 @@ add_library(vidette_objects OBJECT
   model/readers/model_info_writer.cpp
   model/readers/model_proc.cpp
   model/readers/python_literal.cpp
+  model/readers/record.cpp
   model/readers/settings.cpp
   model/readers/tflite.cpp
   model/readers/ultralytics.cpp
@@ -87,6 +94,7 @@ add_library(vidette_objects OBJECT
   model/session.cpp
   model/sound_input.cpp
   model/speed_trial.cpp
+  model/tensor_inputs.cpp
   analytics/assignment.cpp
   analytics/box_filter.cpp
   analytics/camera_motion.cpp
@@ -101,36 +109,63 @@ add_library(vidette_objects OBJECT
   draw/typesetter.cpp
   publish/output_file.cpp
   publish/tables.cpp
+  gst/elements/bypass.cpp
+  gst/elements/crop.cpp
   gst/elements/elements.cpp
   gst/elements/encode.cpp
+  gst/elements/filter.cpp
   gst/elements/first_frame.cpp
   gst/elements/infer.cpp
+  gst/elements/meta_mux.cpp
   gst/elements/overlay.cpp
+  gst/elements/postprocess.cpp
+  gst/elements/preprocess.cpp
   gst/elements/publish.cpp
+  gst/elements/python.cpp
   gst/elements/source.cpp
   gst/elements/stall_watch.cpp
   gst/elements/stamp.cpp
   gst/elements/still_image.cpp
+  gst/elements/stream_demux.cpp
+  gst/elements/stream_mux.cpp
   gst/elements/track.cpp
+  gst/inference/batch_streams.cpp
   gst/inference/enrol.cpp
   gst/inference/frame_feeder.cpp
   gst/inference/frame_queue.cpp
+  gst/inference/infer_caps.cpp
   gst/inference/model_properties.cpp
   gst/inference/object_feeder.cpp
   gst/inference/queued_element.cpp
+  gst/inference/result_signals.cpp
   gst/inference/sound_feeder.cpp
   gst/inference/sound_windows.cpp
+  gst/inference/tensor_feeder.cpp
   gst/meta/annotations.cpp
+  gst/meta/batch.cpp
   gst/meta/foreign_entries.cpp
   gst/meta/marker.cpp
   gst/meta/mirror.cpp
   gst/meta/scene_meta.cpp
   gst/meta/sound_meta.cpp
+  gst/meta/tensor_stream.cpp
+  gst/meta/text_results.cpp
   gst/meta/transforms.cpp
+  gst/meta/upstream_tensors.cpp
+  gst/muxing/branch.cpp
+  gst/python/interpreter.cpp
+  gst/split/frame_decoder.cpp
+  gst/split/ml_boxes.cpp
+  gst/split/process_signals.cpp
+  gst/split/result_picture.cpp
+  gst/split/tensor_maker.cpp
   gst/support/barrier.cpp
+  gst/support/convert_element.cpp
   gst/support/element.cpp
   gst/support/filter_element.cpp
   gst/support/graph.cpp
+  gst/support/module_log.cpp
+  gst/support/pads.cpp
   gst/support/properties.cpp
   gst/support/stream_state.cpp
   gst/support/video_frame.cpp
@@ -163,6 +198,9 @@ target_link_libraries(vidette_objects
   PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
          PkgConfig::Pango PkgConfig::Zip Threads::Threads yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
 target_include_directories(vidette_objects SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
+
+set_source_files_properties(gst/python/interpreter.cpp
+  PROPERTIES COMPILE_DEFINITIONS VIDETTE_LIBPYTHON="${VIDETTE_LIBPYTHON}.so.1.0")
 
 # The kernel needs vectors of a known size, and gains nothing from the finer x86 targets.
 set(unused_targets "HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")

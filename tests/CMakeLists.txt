@@ -14,6 +14,7 @@ add_executable(vidette_tests
   decoders/decoders_test.cpp
   decoders/garbage_test.cpp
   draw/overlay_test.cpp
+  gst/architecture_test.cpp
   gst/conformance_test.cpp
   gst/infer_test.cpp
   gst/interchange_test.cpp

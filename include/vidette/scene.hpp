@@ -151,6 +151,8 @@ struct Scene {
   Enlargement enlargement{};
   std::vector<SharedTensor> tensors{};  ///< The outputs of a model that is not decoded.
   std::vector<Event> events{};
+  std::string custom{};            ///< An application's own JSON object, as text.
+  std::vector<Object> setAside{};  ///< By vdtfilter, which can bring them back.
 
   bool operator==(const Scene&) const = default;
 };

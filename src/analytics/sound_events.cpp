@@ -4,8 +4,12 @@
 
 #include "core/digest.hpp"
 #include "core/fail.hpp"
+#include "core/timeline.hpp"
 
 namespace vidette {
+
+SoundEvents::SoundEvents(const SoundSpec& spec)
+    : rate_(spec.rate), overlapNs_((spec.window - spec.hop()) * kSecondNs / spec.rate) {}
 
 void SoundEvents::update(Scene& window, bool last) {
   keepOwnWords(window, last);
@@ -30,8 +34,8 @@ void SoundEvents::keepOwnWords(Scene& window, bool last) {
   std::vector<Event> own;
   float sum = 0;
   for (Event& word : window.events) {
-    word.startNs += start;
-    word.endNs = std::min(word.endNs + start, end);
+    word.startNs = start + word.startNs * kSecondNs / rate_;
+    word.endNs = std::min(start + word.endNs * kSecondNs / rate_, end);
     const std::int64_t middle = word.startNs + (word.endNs - word.startNs) / 2;
     if (middle < from || middle >= until || word.startNs >= end) continue;
     spokenUntilNs_ = word.endNs;
@@ -53,7 +57,7 @@ void SoundEvents::followSounds(Scene& window, bool last) {
                       .label = heard.label,
                       .classId = heard.classId,
                       .startNs = start};
-    Event& event = open_.try_emplace(heard.classId, begun).first->second;
+    Event& event = open_.try_emplace({heard.classId, heard.label}, begun).first->second;
     event.confidence = std::max(event.confidence, heard.confidence);
     event.endNs = end;
   }

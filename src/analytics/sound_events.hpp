@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/sound_spec.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {
@@ -9,10 +10,9 @@ namespace vidette {
 /// Joins the results of one model's overlapping windows into events on the stream's timeline.
 class SoundEvents {
  public:
-  /// `overlapNs` is how much of a window the next one repeats.
-  explicit SoundEvents(std::int64_t overlapNs) : overlapNs_(overlapNs) {}
+  explicit SoundEvents(const SoundSpec& spec);
 
-  /// Takes each window in turn, with its words' times counted from its start. Leaves in it the
+  /// Takes each window in turn, with its words' times in samples from its start. Leaves in it the
   /// words that are its own, their text, and the sounds that have ended.
   /// `last` says that no window follows without a break.
   void update(Scene& window, bool last);
@@ -21,9 +21,10 @@ class SoundEvents {
   void keepOwnWords(Scene& window, bool last);
   void followSounds(Scene& window, bool last);
 
+  int rate_;
   std::int64_t overlapNs_;
-  std::optional<std::int64_t> spokenUntilNs_;  ///< Unset for a first window.
-  std::map<int, Event> open_;                  ///< By class.
+  std::optional<std::int64_t> spokenUntilNs_;          ///< Unset for a first window.
+  std::map<std::pair<int, std::string>, Event> open_;  ///< By class.
 };
 
 }  // namespace vidette

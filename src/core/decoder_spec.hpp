@@ -62,6 +62,12 @@ struct DecoderSpec {
   Normalization pixels = kZeroToOne;
   ChannelOrder order = ChannelOrder::Rgb;
 
+  // For a decoder from outside, which reads its own files and names its own classes.
+  std::string labelFile{};
+  std::string settingsText{};
+  std::vector<std::string> wantedNames{};
+  std::vector<TensorInfo> tensorsToMake{};  ///< Empty for the same as it is given.
+
   bool wants(int classId) const {
     const auto index = static_cast<std::size_t>(classId);
     if (labels.onlyNamed && !labels.has(classId)) return false;

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <fstream>
 
+#include "core/text.hpp"
+
 namespace vidette {
 namespace {
 
@@ -48,6 +50,16 @@ std::string instructionSets() {
 
 std::filesystem::path backendFolder() {
   return kPrefix / VIDETTE_LIBDIR / "vidette";
+}
+
+std::vector<std::filesystem::path> moduleFolders() {
+  std::vector<std::filesystem::path> folders;
+  const char* path = g_getenv("VIDETTE_MODULE_PATH");
+  for (const std::string_view folder : split(path != nullptr ? path : "", ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  folders.push_back(backendFolder() / "modules");
+  return folders;
 }
 
 std::filesystem::path dataFolder() {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace vidette {
 
@@ -13,6 +14,8 @@ std::string instructionSets();
 
 /// Where the backends are. Found from the library's own place, so an installation can be moved.
 std::filesystem::path backendFolder();
+/// Where modules are looked for: VIDETTE_MODULE_PATH, then the installation's own folder.
+std::vector<std::filesystem::path> moduleFolders();
 /// Where the catalog, the export scripts and the sample clip are.
 std::filesystem::path dataFolder();
 /// The user's cache: VIDETTE_CACHE, else "vidette" in the XDG cache folder.

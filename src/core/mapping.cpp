@@ -151,6 +151,7 @@ void mapObjects(Scene& scene, const Mapping& mapping, const Box& visible) {
   for (auto& tile : scene.enlargement.tiles) mapGrid(tile, mapping, visible);
   mapEach(scene.objects, mapping, visible);
   mapEach(scene.candidates, mapping, visible);
+  mapEach(scene.setAside, mapping, visible);
 }
 
 void mapScene(Scene& scene, const Mapping& mapping, Size size) {

@@ -17,7 +17,8 @@ void forEachObject(Objects& objects, const Visit& visit) {
 }
 
 /// Whether an object's label, in any case, or its class id is among the names.
-inline bool isOneOf(const Object& object, const std::vector<std::string>& names) {
+template <typename Item>
+bool isOneOf(const Item& object, const std::vector<std::string>& names) {
   return std::ranges::any_of(names, [&](const std::string& name) {
     return lowercase(name) == lowercase(object.label) || name == std::to_string(object.classId);
   });
@@ -45,9 +46,17 @@ void absorb(Holder& holder, Scene found) {
   }
 }
 
+/// Null if there is none.
+inline Object* findObject(Scene& scene, int id) {
+  Object* found = nullptr;
+  forEachObject(scene.objects, [&](Object& object) { found = object.id == id ? &object : found; });
+  return found;
+}
+
 inline int nextObjectId(const Scene& scene) {
   int next = 0;
-  forEachObject(scene.objects, [&](const Object& object) { next = std::max(next, object.id + 1); });
+  for (const auto* objects : {&scene.objects, &scene.setAside})
+    forEachObject(*objects, [&](const Object& object) { next = std::max(next, object.id + 1); });
   return next;
 }
 

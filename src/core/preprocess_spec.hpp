@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "core/color.hpp"
 #include "core/tensor.hpp"
@@ -113,6 +114,7 @@ struct PreprocessSpec {
   Filter filter = Filter::Bilinear;
   float cropFraction = 1;  ///< How much of the resized picture's shorter side a centre crop keeps.
   CropSpec crop{};
+  std::function<void(const Tensor&)> finish{};  ///< An application's own step, on each item.
 
   int channels() const { return order == ChannelOrder::Gray ? 1 : 3; }
 };

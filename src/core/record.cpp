@@ -224,6 +224,10 @@ std::string toJson(const Scene& scene, const RecordOptions& options) {
   json["tensors"] = writer.list(scene.tensors);
   writer.addFindings(json, scene);
   writer.addList(json, "events", scene.events);
+  if (!scene.custom.empty()) {
+    Json custom = Json::parse(scene.custom, nullptr, false);
+    json["custom"] = custom.is_discarded() ? Json(scene.custom) : std::move(custom);
+  }
   // File names need not be UTF-8, but JSON must be.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace vidette {
 namespace {
@@ -69,6 +70,13 @@ std::string_view nameOf(DataType type) {
   constexpr std::array kNames{"int8",  "uint8",  "int16",   "uint16",  "int32", "uint32",
                               "int64", "uint64", "float16", "float32", "bool"};
   return kNames.at(static_cast<std::size_t>(type));
+}
+
+std::optional<DataType> typeNamed(std::string_view name) {
+  for (int i = 0; i <= static_cast<int>(DataType::Bool); ++i) {
+    if (nameOf(static_cast<DataType>(i)) == lowercase(name)) return static_cast<DataType>(i);
+  }
+  return std::nullopt;
 }
 
 Tensor Tensor::batchItem(std::size_t index) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,8 @@
 namespace vidette {
 
 std::string_view nameOf(DataType type);
+/// In any case.
+std::optional<DataType> typeNamed(std::string_view name);
 
 /// Dense, row-major values in memory that someone else owns.
 struct Tensor {

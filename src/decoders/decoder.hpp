@@ -2,20 +2,27 @@
 
 #include <span>
 
+#include "core/rect.hpp"
 #include "core/tensor.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {
+
+/// What a model was given. Sound is as wide as it has samples.
+struct Given {
+  Size size{};
+  Rect content{};  ///< The part that holds picture. Empty for all of it.
+};
 
 /// Turns a model's outputs into results. Use one per thread.
 class Decoder {
  public:
   virtual ~Decoder() = default;
 
-  /// Adds the results of one batch item to `scene`, in the pixels of the input tensor. For sound,
-  /// the input is as wide as it has samples, and times count samples.
+  /// Adds the results of one batch item to `scene`, in the pixels of the input tensor. Times
+  /// count samples.
   /// Throws if the outputs no longer have a form that it can decode.
-  virtual void decode(std::span<const Tensor> outputs, Size input, Scene& scene) = 0;
+  virtual void decode(std::span<const Tensor> outputs, const Given& input, Scene& scene) = 0;
 };
 
 /// One item's share of a batch's outputs. Throws if they have no batch axis.

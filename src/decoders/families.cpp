@@ -239,7 +239,7 @@ constexpr std::array kFamilies{
     Family{"wave2vec", "speech-recognition", "[1,T,C]", fitSpeech, kWav2Vec},
 
     // Numbers
-    Family{"raw", "raw", "anything", fitRaw, {}, kByName},
+    Family{"raw", "raw", "anything", fitRaw, kYolo, kByName},
     Family{"tensor", "raw", "anything", fitGestureInputs, {}, kByName},
 };
 

@@ -18,7 +18,8 @@ class DecoderMaker::Made final : public Decoder {
  public:
   Made(DecoderMaker form, const DecoderSpec& spec) : form_(std::move(form)), spec_(spec) {}
 
-  void decode(std::span<const Tensor> outputs, Size input, Scene& scene) override {
+  void decode(std::span<const Tensor> outputs, const Given& given, Scene& scene) override {
+    const Size input = given.size;
     const auto shapeOf = [](const Tensor& tensor) -> const Shape& { return tensor.info.shape; };
     if (input != form_.input_ || !std::ranges::equal(outputs, form_.shapes_, {}, shapeOf))
       refit({outputs, input, form_.hints_});

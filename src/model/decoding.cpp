@@ -119,10 +119,22 @@ void settleText(const Family& family, const ModelOptions& options, DecoderSpec& 
 
 }  // namespace
 
+DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem::path& file,
+                             const Description& facts) {
+  return {.stage = file.stem().string(),
+          .labels = facts.labels.value.value_or(Labels{}),
+          .confidence = options.confidence.value_or(0),
+          .maxResults = options.results,
+          .labelFile = options.labels,
+          .settingsText = facts.settings.value ? facts.settings.value->json.dump() : "",
+          .wantedNames = options.classes};
+}
+
 DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& options,
                            const std::filesystem::path& file, Description& facts,
                            std::vector<std::string>& assumptions) {
   const Family& family = *recognition.family;
+  if (recognition.external != nullptr) return externalDecoding(options, file, facts);
   takeKeypointNames(recognition.fit, facts);
   DecoderSpec spec{.stage = file.stem().string(),
                    .labels = settleLabels(recognition, file.parent_path(), facts, assumptions),

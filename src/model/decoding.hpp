@@ -11,4 +11,8 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                            const std::filesystem::path& file, Description& facts,
                            std::vector<std::string>& assumptions);
 
+/// The same for a decoder from outside, which has its own threshold and settings.
+DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem::path& file,
+                             const Description& facts);
+
 }  // namespace vidette

@@ -66,6 +66,7 @@ struct Description {
   Fact<Settings> settings;
 };
 
+inline constexpr const char* kModuleOption = "the module option";
 inline constexpr int kMaxInputSide = 4096;
 inline constexpr int kMaxKeypoints = 1000;
 /// A width and a height for three anchors on each of three strides.

@@ -92,27 +92,33 @@ InputRoles InputRoles::of(const Network& network, Description& facts, bool sound
   return result;
 }
 
-InputTensors::InputTensors(const Network& network, InputRoles roles)
-    : network_(network), roles_(std::move(roles)), memory_(network.inputs.size()) {
-  for (const TensorInfo& input : network.inputs) tensors_.push_back({input});
-}
-
-Shape InputTensors::shapeOf(std::size_t index, std::int64_t batch, Size size) const {
-  if (Shape shape = roles_.soundShape; !shape.empty()) {
-    if (roles_.roles[index] == Role::Mask) return {batch, size.width};
+Shape InputRoles::shapeOf(const TensorInfo& input, std::size_t index, std::int64_t batch,
+                          Size size) const {
+  if (Shape shape = soundShape; !shape.empty()) {
+    if (roles[index] == Role::Mask) return {batch, size.width};
     if (shape.size() > 1) shape[0] = batch;
     std::ranges::replace(shape, kDynamic, size.width);
     return shape;
   }
-  if (roles_.roles[index] == Role::Main)
-    return pictureShape(roles_.layout, batch, size, roles_.channels);
-  if (roles_.roles[index] == Role::WidthHeight) return {batch, 2};
+  if (roles[index] == Role::Main) return pictureShape(layout, batch, size, channels);
+  if (roles[index] == Role::WidthHeight) return {batch, 2};
   // Some exports fix the mask at a small size of their own.
-  const Shape& declared = network_.inputs[index].shape;
+  const Shape& declared = input.shape;
   const auto side = [](std::int64_t fixed, int own) {
     return fixed == kDynamic ? own : std::min<std::int64_t>(fixed, kMaxInputSide);
   };
   return {batch, side(declared[1], size.height), side(declared[2], size.width)};
+}
+
+void InputRoles::fillAuxiliary(const Tensor& tensor, std::size_t index, Size size) const {
+  if (roles[index] == Role::Mask) fillWith(tensor, std::array{1.0F});
+  if (roles[index] == Role::WidthHeight)
+    fillWith(tensor, std::array{static_cast<float>(size.width), static_cast<float>(size.height)});
+}
+
+InputTensors::InputTensors(const Network& network, InputRoles roles)
+    : network_(network), roles_(std::move(roles)), memory_(network.inputs.size()) {
+  for (const TensorInfo& input : network.inputs) tensors_.push_back({input});
 }
 
 Tensor InputTensors::item(std::size_t index) const {
@@ -125,17 +131,15 @@ bool InputTensors::reshape(std::size_t batch, Size size) {
   const bool renew = size != size_ || batch > capacity_;
   for (std::size_t i = 0; i < tensors_.size(); ++i) {
     Tensor& tensor = tensors_[i];
-    tensor.info.shape = shapeOf(i, static_cast<std::int64_t>(batch), size);
+    tensor.info.shape =
+        roles_.shapeOf(network_.inputs[i], i, static_cast<std::int64_t>(batch), size);
     if (!renew) continue;
     memory_[i] = hwy::AllocateAligned<std::uint8_t>(tensor.info.byteCount());
     if (!memory_[i]) throw std::bad_alloc();
     tensor.data = memory_[i].get();
     // A fixed batch runs its unused items too, and must not meet garbage there.
     if (roles_.roles[i] == Role::Main) std::fill_n(memory_[i].get(), tensor.info.byteCount(), 0);
-    if (roles_.roles[i] == Role::Mask) fillWith(tensor, std::array{1.0F});
-    if (roles_.roles[i] == Role::WidthHeight) {
-      fillWith(tensor, std::array{static_cast<float>(size.width), static_cast<float>(size.height)});
-    }
+    roles_.fillAuxiliary(tensor, i, size);
   }
   if (renew) capacity_ = batch;
   batch_ = batch;

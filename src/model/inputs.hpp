@@ -28,6 +28,11 @@ struct InputRoles {
   /// For sound, the input's shape. Only the batch and a waveform's length may be dynamic.
   Shape soundShape{};
 
+  /// For sound, the width is the count of samples.
+  Shape shapeOf(const TensorInfo& input, std::size_t index, std::int64_t batch, Size size) const;
+  /// Does nothing for the main input.
+  void fillAuxiliary(const Tensor& tensor, std::size_t index, Size size) const;
+
   /// Throws for an input that it cannot feed.
   static InputRoles of(const Network& network, Description& facts, bool sound);
 };
@@ -38,7 +43,6 @@ class InputTensors {
   InputTensors(const Network& network, InputRoles roles);
 
   /// Shapes the tensors and fills all but the main one. True if its memory is new.
-  /// For sound, the width is the count of samples.
   bool reshape(std::size_t batch, Size size);
 
   std::span<const Tensor> all() const { return tensors_; }
@@ -46,8 +50,6 @@ class InputTensors {
   Tensor item(std::size_t index) const;
 
  private:
-  Shape shapeOf(std::size_t index, std::int64_t batch, Size size) const;
-
   const Network& network_;
   InputRoles roles_;
   std::size_t batch_ = 0;

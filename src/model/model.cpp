@@ -66,7 +66,7 @@ void loadOnBestBackend(const LoadOptions& load, Model& model) {
       continue;  // Runtimes differ in how much of the metadata they give.
     }
     if (!model.network || isClearlyFaster(trial, model)) model = std::move(trial);
-    if (decided) return;
+    if (decided || !model.info.unfeedable.empty()) return;
     if (backend != backends.back() && isQuick(model)) break;
   }
   if (!model.network) refuseUnloadable(model.file, reasons);
@@ -104,8 +104,8 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   return model;
 }
 
-void requireChainable(const Model& model) {
-  if (model.info.sound || model.info.preprocess.resize == Resize::Tiles)
+void requireChainable(const ModelInfo& model) {
+  if (model.sound || model.preprocess.resize == Resize::Tiles)
     fail<UsageError>(model.stage(), " is for ", model.family().task,
                      ", so it cannot be run on objects");
 }

@@ -17,8 +17,8 @@ struct Model {
   std::size_t workers = 1;
   int threads = 1;  ///< For each worker.
 
-  const Family& family() const { return *info.recognition.family; }
-  const std::string& stage() const { return info.decoding.stage; }
+  const Family& family() const { return info.family(); }
+  const std::string& stage() const { return info.stage(); }
 
   /// Fetches the model if it is a name in the catalog. Errors name the file.
   /// `compiling` holds what only `vidette compile` sets.
@@ -27,6 +27,6 @@ struct Model {
 };
 
 /// Throws UsageError unless the model can be run on objects.
-void requireChainable(const Model& model);
+void requireChainable(const ModelInfo& model);
 
 }  // namespace vidette

@@ -125,35 +125,89 @@ void settleWindows(ModelInfo& info, const Network& network, const Habits* habits
 }
 
 bool listens(const Network& network, const Description& facts) {
-  const Habits* habits = namedHabits(facts);
-  if (facts.sound.value || (habits != nullptr && habits->sound)) return true;
-  return (habits == nullptr || facts.family.value == "raw") && takesSound(network);
+  const Family* named = namedFamily(facts);
+  if (facts.sound.value || (named != nullptr && named->habits.sound)) return true;
+  return (named == nullptr || named->task == "raw") && takesSound(network);
 }
+
+/// For outputs that nothing here will decode, only the preprocessing matters.
+Recognition withoutDecoder(const Description& facts) {
+  const Family* named = namedFamily(facts);
+  return {named != nullptr ? named : &*std::ranges::find(families(), "raw", &Family::name)};
+}
+
+void settleInput(Network& network, const ModelOptions& options, ModelInfo& info) {
+  const bool sound = listens(network, info.facts);
+  const Family* named = namedFamily(info.facts);
+  const Habits* habits = named != nullptr ? &named->habits : nullptr;
+  info.inputs = InputRoles::of(network, info.facts, sound);
+  info.trialSize = concreteSize(info.inputs, info.facts, habits);
+  if (sound) settleWindows(info, network, habits);
+  try {
+    info.recognition = tryBlankInput(network, info);
+  } catch (const BackendError&) {
+    throw;
+  } catch (const Error&) {
+    if (!options.undecoded) throw;
+  }
+  const Family& family = info.family();
+  if (sound) {
+    settleWindows(info, network, &family.habits);
+    if (family.task == "audio-classification" && family.name != "yamnet" && !info.facts.sound.value)
+      info.assumptions.emplace_back(
+          "does not state its sample rate; assuming 16 kHz (set input.audio.rate in a model-info "
+          "file to change it)");
+    return;
+  }
+  settlePreprocessing(info, family, network.inputs[info.inputs.main]);
+  if (const External* external = info.recognition.external;
+      external != nullptr && external->finishInput) {
+    if (info.preprocess.type != DataType::Float32)
+      fail("the architecture ", external->name,
+           " needs a float32 input for its preprocess function");
+    info.preprocess.finish = external->finishInput;
+  }
+}
+
+/// A model that has an input and nothing else.
+class InputOnly final : public Network, public Request {
+ public:
+  std::unique_ptr<Request> createRequest() override { return std::make_unique<InputOnly>(); }
+  void save(const fs::path& /*path*/) override {}
+  std::vector<Tensor> run(std::span<const Tensor> /*inputs*/) override { return {}; }
+};
 
 }  // namespace
 
 ModelInfo ModelInfo::of(Network& network, const fs::path& file, const ModelOptions& options) {
   ModelInfo info;
+  info.file = file;
   info.facts = gatherFacts(network, file, options);
-  const bool sound = listens(network, info.facts);
-  info.inputs = InputRoles::of(network, info.facts, sound);
-  info.trialSize = concreteSize(info.inputs, info.facts, namedHabits(info.facts));
-  if (sound) settleWindows(info, network, namedHabits(info.facts));
-  info.recognition = tryBlankInput(network, info);
-  const Family& family = *info.recognition.family;
-  if (sound) {
-    settleWindows(info, network, &family.habits);
-    if (family.name == "audio-classification" && !info.facts.sound.value)
-      info.assumptions.emplace_back(
-          "does not state its sample rate; assuming 16 kHz (set input.audio.rate in a model-info "
-          "file to change it)");
-  } else {
-    settlePreprocessing(info, family, network.inputs[info.inputs.main]);
+  info.recognition = withoutDecoder(info.facts);
+  try {
+    settleInput(network, options, info);
+  } catch (const BackendError&) {
+    throw;
+  } catch (const Error& error) {
+    if (!options.undecoded) throw;
+    info.unfeedable = error.what();
+    const Shape& shape = network.inputs.empty() ? Shape{} : network.inputs[0].shape;
+    info.inputs.fixedBatch = shape.size() > 1 && shape[0] == kDynamic ? 0 : 1;
   }
-  info.decoding = settleDecoding(info.recognition, options, file, info.facts, info.assumptions);
+  info.decoding.stage = file.stem();
+  if (!options.undecoded)
+    info.decoding = settleDecoding(info.recognition, options, file, info.facts, info.assumptions);
   info.decoding.pixels = info.preprocess.normalization;
   info.decoding.order = info.preprocess.order;
   return info;
+}
+
+ModelInfo ModelInfo::ofInput(const TensorInfo& input, const ModelOptions& options) {
+  InputOnly network;
+  network.inputs = {input};
+  ModelOptions undecoded = options;
+  undecoded.undecoded = true;
+  return of(network, {}, undecoded);
 }
 
 }  // namespace vidette

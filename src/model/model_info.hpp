@@ -18,11 +18,19 @@ struct ModelInfo {
   Recognition recognition;
   DecoderSpec decoding;
   std::vector<std::string> assumptions;  ///< For the user to see once.
+  std::filesystem::path file;
+  /// Why no picture or sound can be made into its input, for an undecoded model. Else empty.
+  std::string unfeedable;
+
+  const Family& family() const { return *recognition.family; }
+  const std::string& stage() const { return decoding.stage; }
 
   /// Throws, saying what to set, if the model cannot be decoded rightly, and BackendError if it
   /// does not run.
   static ModelInfo of(Network& network, const std::filesystem::path& file,
                       const ModelOptions& options);
+  /// For making tensors like this one without a model.
+  static ModelInfo ofInput(const TensorInfo& input, const ModelOptions& options);
 };
 
 }  // namespace vidette

@@ -32,6 +32,7 @@ std::vector<std::string> differences(const ModelOptions& a, const ModelOptions& 
   compare("alphabet", &ModelOptions::alphabet);
   compare("pattern", &ModelOptions::pattern);
   compareFile("gallery", &ModelOptions::gallery);
+  compare("kind of input or output", &ModelOptions::undecoded);
   return names;
 }
 

@@ -27,6 +27,8 @@ struct ModelOptions {
   std::string alphabet{};
   std::string pattern{};
   std::string gallery{};
+  /// Give the outputs as they are. The model need not be of any known family.
+  bool undecoded = false;
 };
 
 /// The names of the properties in which two sets of options differ.

@@ -25,9 +25,6 @@ Recognition asNamed(const Evidence& evidence, const std::string& name, const std
     if (Fit fit = family.fit(evidence); fit.level != Fit::Level::No) return {&family, fit};
     layouts.emplace_back(family.outputs);
   }
-  if (layouts.empty()) {
-    fail(origin, " names the family '", name, "'; expected one of ", knownFamilies());
-  }
   fail("the model gives ", describe(evidence.outputs), ", but ", origin, " says that it is ", name,
        ", which gives ", join(layouts, ", or "));
 }
@@ -62,12 +59,30 @@ Recognition fromOutputs(const Evidence& evidence, bool sound, const Fact<std::st
 
 }  // namespace
 
-const Habits* namedHabits(const Description& facts) {
+const External* namedExternal(const Description& facts) {
+  const std::string name = facts.family.value.value_or("");
+  const bool builtIn = std::ranges::count(families(), name, &Family::name) > 0;
+  return !builtIn || facts.family.origin == kModuleOption ? findExternal(name) : nullptr;
+}
+
+const Family* namedFamily(const Description& facts) {
+  if (const External* external = namedExternal(facts)) return &external->family;
   const auto found = std::ranges::find(families(), facts.family.value.value_or(""), &Family::name);
-  return found != families().end() ? &found->habits : nullptr;
+  return found != families().end() ? &*found : nullptr;
+}
+
+void requireKnownFamily(const Description& facts) {
+  if (!facts.family.value || namedFamily(facts) != nullptr) return;
+  fail(facts.family.origin, " names the family '", *facts.family.value,
+       "'; expected a module on VIDETTE_MODULE_PATH, or one of ", knownFamilies());
 }
 
 Recognition recognize(Evidence evidence, bool sound, Description& facts) {
+  requireKnownFamily(facts);
+  if (const External* external = namedExternal(facts)) {
+    facts.task = {external->task, "its family"};
+    return {&external->family, external->check(evidence), external->makeDecoder, external};
+  }
   const auto countOf = [](const Fact<Labels>& labels) {
     return labels.value ? static_cast<int>(labels.value->names.size()) : 0;
   };

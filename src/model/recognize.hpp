@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoders/families.hpp"
+#include "decoders/external/external.hpp"
 #include "model/description.hpp"
 
 namespace vidette {
@@ -8,11 +8,18 @@ namespace vidette {
 struct Recognition {
   const Family* family = nullptr;
   Fit fit{};
-  DecoderMaker makeDecoder{};
+  std::function<std::unique_ptr<Decoder>(const DecoderSpec&)> makeDecoder{};  ///< Null if unknown.
+  const External* external = nullptr;
 };
 
-/// The habits of the family that the description names, if it names one.
-const Habits* namedHabits(const Description& facts);
+/// The module or the architecture that the description names, else null. A module hides a family
+/// of its name only from the module option.
+const External* namedExternal(const Description& facts);
+/// The family that the description names, else null.
+const Family* namedFamily(const Description& facts);
+
+/// Throws if the description names a family that does not exist.
+void requireKnownFamily(const Description& facts);
 
 /// The family that the description names or, failing that, the only one that the outputs suggest.
 /// Throws with the candidates where there are several.

@@ -1,9 +1,11 @@
 #include "model/runner.hpp"
 
+#include "core/fail.hpp"
+
 namespace vidette {
 
-Sample Sample::of(const Model& model, const ImageView& image, Rect region) {
-  return {image, place(model.info.preprocess, image, region)};
+Sample Sample::of(const ModelInfo& model, const ImageView& image, Rect region) {
+  return {image, place(model.preprocess, image, region)};
 }
 
 Sample Sample::of(const SoundSpec& spec, std::span<const float> sound) {
@@ -14,41 +16,57 @@ Sample Sample::of(const SoundSpec& spec, std::span<const float> sound) {
 Runner::Runner(const Model& model, RunnerClocks& clocks)
     : model_(model),
       clocks_(clocks),
-      preprocessor_(model.info.preprocess),
+
       features_(model.info.sound),
       inputs_(*model.network, model.info.inputs),
       request_(model.network->createRequest()),
-      decoder_(model.info.recognition.makeDecoder(model.info.decoding)) {}
+      given_(model.network->inputs) {
+  if (model.info.unfeedable.empty()) preprocessor_.emplace(model.info.preprocess);
+  if (!model.options.undecoded) decoder_ = model.info.recognition.makeDecoder(model.info.decoding);
+}
 
-void Runner::preprocess(std::span<const Sample> samples, std::size_t batch) {
+std::span<const Tensor> Runner::preprocess(std::span<const Sample> samples, std::size_t batch) {
   const StepClock::Scope timed(clocks_.preprocess);
+  if (!samples.front().tensors.empty()) {
+    std::vector<std::span<const HeldTensor>> items;
+    for (const Sample& sample : samples) items.push_back(sample.tensors);
+    return given_.gather(items, batch);
+  }
+  if (!preprocessor_) fail(model_.info.unfeedable);
   if (inputs_.reshape(batch, samples.front().placement.input)) paddedAround_.assign(batch, {});
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    const auto& [image, placement, sound] = samples[i];
+    const auto& [image, placement, sound, tensors] = samples[i];
     const Tensor item = inputs_.item(i);
     if (features_) {
       features_->write(sound, item);
       continue;
     }
-    if (paddedAround_[i] != placement.content) preprocessor_.writePadding(placement, item.data);
+    if (paddedAround_[i] != placement.content) preprocessor_->writePadding(placement, item.data);
     paddedAround_[i] = placement.content;
-    preprocessor_.writeContent(image, placement, item.data);
+    preprocessor_->writeContent(image, placement, item.data);
   }
+  return inputs_.all();
 }
 
 std::vector<Scene> Runner::run(std::span<const Sample> samples) {
   const std::size_t batch = std::max(samples.size(), model_.info.inputs.fixedBatch);
-  preprocess(samples, batch);
+  const std::span<const Tensor> inputs = preprocess(samples, batch);
   std::vector<Tensor> outputs;
   {
     const StepClock::Scope timed(clocks_.inference);
-    outputs = request_->run(inputs_.all());
+    outputs = request_->run(inputs);
   }
   const StepClock::Scope timed(clocks_.decode);
   std::vector<Scene> scenes(samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    decoder_->decode(batchItem(outputs, i, batch), samples[i].placement.input, scenes[i]);
-    if (!features_) mapBack(scenes[i], samples[i].placement);
+    const std::vector<Tensor> own = batchItem(outputs, i, batch);
+    const Placement& placement = samples[i].placement;
+    if (decoder_) {
+      decoder_->decode(own, {placement.input, placement.content}, scenes[i]);
+      if (!features_) mapBack(scenes[i], placement);
+    } else {
+      for (const Tensor& output : own) scenes[i].tensors.push_back(outputs_.dequantized(output));
+    }
   }
   return scenes;
 }

@@ -4,18 +4,20 @@
 
 #include "core/telemetry.hpp"
 #include "model/model.hpp"
+#include "model/tensor_inputs.hpp"
 #include "preprocess/preprocessor.hpp"
 #include "preprocess/sound_features.hpp"
 
 namespace vidette {
 
-/// What a model is given at a time: a part of a picture, or a window of sound.
+/// What a model is given at a time: a part of a picture, a window of sound, or tensors.
 struct Sample {
   ImageView image{};
   Placement placement{};
   std::span<const float> sound{};
+  std::span<const HeldTensor> tensors{};  ///< Ready inputs, for an undecoded model.
 
-  static Sample of(const Model& model, const ImageView& image, Rect region);
+  static Sample of(const ModelInfo& model, const ImageView& image, Rect region);
   static Sample of(const SoundSpec& spec, std::span<const float> sound);
 };
 
@@ -34,16 +36,18 @@ class Runner {
   std::vector<Scene> run(std::span<const Sample> samples);
 
  private:
-  void preprocess(std::span<const Sample> samples, std::size_t batch);
+  std::span<const Tensor> preprocess(std::span<const Sample> samples, std::size_t batch);
 
   const Model& model_;
   RunnerClocks& clocks_;
-  Preprocessor preprocessor_;
+  std::optional<Preprocessor> preprocessor_;
   std::optional<SoundFeatures> features_;
   InputTensors inputs_;
   std::vector<Rect> paddedAround_;  ///< For each batch item, the content that it last held.
   std::unique_ptr<Request> request_;
-  std::unique_ptr<Decoder> decoder_;
+  std::unique_ptr<Decoder> decoder_;  ///< Null for an undecoded model.
+  TensorInputs given_;
+  TensorPool outputs_;
 };
 
 /// Takes a decoder's results from the input's pixels to the picture's.

@@ -60,8 +60,15 @@ void Preprocessor::writePadding(const Placement& placement, void* item) const {
 }
 
 void Preprocessor::writeContent(const ImageView& image, const Placement& placement, void* item) {
-  if (needsWarp(spec_, placement)) return warp(spec_, image, placement, item, scratch_);
-  runKernel(planFor(image, placement), image, item, scratch_);
+  if (needsWarp(spec_, placement)) {
+    warp(spec_, image, placement, item, scratch_);
+  } else {
+    runKernel(planFor(image, placement), image, item, scratch_);
+  }
+  if (!spec_.finish) return;
+  writePadding(placement, item);  // The last run may have changed it.
+  spec_.finish(
+      {{"", spec_.type, pictureShape(spec_.layout, 1, placement.input, spec_.channels())}, item});
 }
 
 const Plan& Preprocessor::planFor(const ImageView& image, const Placement& placement) {

@@ -41,7 +41,7 @@ Stages Stages::load(const Job& job, const Notify& notify) {
   for (const Stage& stage : job.stages) {
     LoadedStage loaded{stage, acquireExecutor("", optionsOf(stage), notify)};
     const Model& model = loaded.executor->model();
-    if (stage.chained) requireChainable(model);
+    if (stage.chained) requireChainable(model.info);
     stages.enlargement = std::max(stages.enlargement, model.info.recognition.fit.enlargement);
     (stage.chained      ? stages.onObjects
      : model.info.sound ? stages.onSound

@@ -90,7 +90,10 @@ TEST_P(BackendConformance, RefusesWhatItCannotDoInsteadOfFallingBack) {
     return errorOf([&] { const Session session(path, settings); });
   };
   const std::string& backend = GetParam().backend;
-  for (const char* device : {"npu", "gpu:7", "abacus"})
+#ifndef __SANITIZE_ADDRESS__  // LiteRT loads NPU plugins in a way that the sanitizer forbids.
+  EXPECT_THAT(errorWith(model(), {backend, "npu"}), HasSubstr("no device"));
+#endif
+  for (const char* device : {"gpu:7", "abacus"})
     EXPECT_THAT(errorWith(model(), {backend, device}), HasSubstr("no device"));
   EXPECT_THAT(errorWith(model(), {backend, "cpu", {"colour=red"}}), HasSubstr("colour"));
   const std::string cut =

@@ -145,7 +145,7 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
       for (const Garbage* outputs : {&sample, &samples[random() % samples.size()]}) {
         Scene scene;
         errorOf([&] {
-          decoder->decode(outputs->tensors, kInput, scene);
+          decoder->decode(outputs->tensors, {kInput}, scene);
           ++decoded;
         });
         expectSane(std::move(scene), overlay);

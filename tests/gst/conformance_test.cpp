@@ -9,11 +9,13 @@
 namespace vidette::test {
 namespace {
 
-enum class Role : std::uint8_t { Source, Filter, Painter, Encoder };
+/// A converter makes new buffers, as an encoder does, but they carry results.
+enum class Role : std::uint8_t { Source, Filter, Painter, Encoder, Converter };
 
 struct Subject {
   Role role;
-  std::string properties;  ///< With MODEL, CLIP and OUTPUT standing for paths.
+  std::string properties;  ///< With MODEL, CLIP, SCRIPT and OUTPUT standing for paths.
+  std::string before{};    ///< The elements that make its input.
 };
 
 const std::map<std::string, Subject>& subjects() {
@@ -26,6 +28,21 @@ const std::map<std::string, Subject>& subjects() {
       {"vdtoverlay", {Role::Painter, ""}},
       {"vdtpublish", {Role::Filter, "method=file file-path=OUTPUT"}},
       {"vdtencode", {Role::Encoder, ""}},
+      {"vdtpreprocess",
+       {Role::Converter,
+        "inference-interval=2 ! vdtinfer model=MODEL ! vdtpostprocess ! video/x-raw"}},
+      {"vdtpostprocess",
+       {Role::Converter, "! text/x-raw", "vdtpreprocess ! vdtinfer model=MODEL batch-size=4 ! "}},
+      {"vdtmetamux", {Role::Filter, ""}},
+      {"vdtbypass",
+       {Role::Filter, "name=net model=MODEL net.src_model ! identity",
+        "identity ! net.sink_model "}},
+      {"vdtstreammux",
+       {Role::Filter, "! vdtinfer model=MODEL ! vdtstreamdemux ! identity", "identity ! "}},
+      {"vdtstreamdemux", {Role::Filter, "! identity", "identity ! vdtstreammux ! "}},
+      {"vdtfilter", {Role::Filter, "classes=red"}},
+      {"vdtcrop", {Role::Converter, "", "vdtinfer model=MODEL ! "}},
+      {"vdtpython", {Role::Filter, "module=SCRIPT"}},
   };
   return kSubjects;
 }
@@ -43,13 +60,15 @@ class Conformance : public testing::TestWithParam<std::string> {
   static Role role() { return subjects().at(GetParam()).role; }
 
   std::string description() const {
-    std::string text = GetParam() + " " + subjects().at(GetParam()).properties;
+    const Subject& subject = subjects().at(GetParam());
+    std::string text = subject.before + GetParam() + " " + subject.properties;
     const auto fill = [&](const std::string& word, const std::function<std::string()>& path) {
       if (const std::size_t at = text.find(word); at != std::string::npos) {
         text.replace(at, word.size(), '"' + path() + '"');
       }
     };
     fill("MODEL", [] { return tinyModel("finder"); });
+    fill("SCRIPT", [&] { return folder_.write("script.py", "def process(frame): pass"); });
     fill("OUTPUT", [&] { return folder_ / "out.jsonl"; });
     fill("CLIP", [&] { return writeClip(folder_, "clip.mkv", kClipFrames); });
     return text;
@@ -153,7 +172,7 @@ TEST_P(FilterConformance, ACapsChangeLosesNoFrame) {
     ASSERT_EQ(harness.push(redFrame({64, 32}, {8, 8, 16, 16}, i)), GST_FLOW_OK);
   const std::vector<BufferRef> buffers = harness.finish();
   ASSERT_EQ(indices(harness, buffers), range(0, 6));
-  for (int i = 0; i < 6 && role() != Role::Encoder; ++i) {
+  for (int i = 0; i < 6 && role() != Role::Encoder && role() != Role::Converter; ++i) {
     if (const std::optional<Scene> scene = sceneOf(buffers[i].get())) {
       EXPECT_EQ(scene->size.width, i < 3 ? 128 : 64);
     }
@@ -182,7 +201,7 @@ TEST_P(FilterConformance, ASharedBufferIsLeftAloneAndItsSceneCarriesOn) {
   const BufferRef out = std::move(harness.finish().at(0));
   EXPECT_EQ(sceneOn(shared), before);
   EXPECT_EQ(gst_buffer_memcmp(shared.get(), 0, pixels.bytes.data(), pixels.bytes.size()), 0);
-  if (role() == Role::Encoder) return;
+  if (role() == Role::Encoder || role() == Role::Converter) return;
   EXPECT_EQ(sceneOn(out).objects.at(0).box, before.objects.at(0).box);
   // Pixels are copied only to draw on them.
   EXPECT_EQ(gst_buffer_peek_memory(out.get(), 0) != gst_buffer_peek_memory(shared.get(), 0),

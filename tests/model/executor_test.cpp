@@ -16,8 +16,8 @@ std::shared_ptr<Executor> load(ModelOptions options, const std::string& id = "")
 std::future<Executor::Result> submit(
     Executor::Source& source, RgbPicture& picture, const std::function<void()>& onDone = [] {}) {
   const auto promise = std::make_shared<std::promise<Executor::Result>>();
-  source.submit({Sample::of(source.model(), picture.view(), Rect::of(picture.view().size)), nullptr,
-                 [=](Executor::Result result) {
+  source.submit({Sample::of(source.model().info, picture.view(), Rect::of(picture.view().size)),
+                 nullptr, [=](Executor::Result result) {
                    onDone();
                    promise->set_value(std::move(result));
                  }});

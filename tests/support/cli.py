@@ -31,7 +31,7 @@ def command(*arguments, status=0, timeout=120, **options):
         timeout=timeout,
         **options,
     )
-    assert done.returncode == status, done.stderr
+    assert status in (None, done.returncode), done.stderr
     return done
 
 

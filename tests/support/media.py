@@ -31,6 +31,30 @@ def clip(path, *options, image=None, frames=10, rate="25", before=()):
     return path
 
 
+def moving(path, frames=20, size=(320, 200), rate=25):
+    """Lossless. The red rectangle of frame N is red_at(N)."""
+    for index in range(frames):
+        picture(size, red_at(index)).save(f"moving{index}.png")
+    ffmpeg(
+        "-framerate",
+        rate,
+        "-i",
+        "moving%d.png",
+        "-frames:v",
+        frames,
+        "-c:v",
+        "ffv1",
+        "-pix_fmt",
+        "bgr0",
+        path,
+    )
+    return path
+
+
+def red_at(index):
+    return (20 + 4 * (index % 40), 48, 60, 40)
+
+
 def probe(path, entries, stream="v:0"):
     arguments = ("-v", "error", "-of", "json", "-select_streams", stream, "-show_entries", entries)
     done = command("ffprobe", *arguments, path)

@@ -8,8 +8,10 @@
 namespace vidette {
 
 std::vector<GType> publicTypes() {
-  return {sourceType(), inferType(),   detectType(),  classifyType(),
-          trackType(),  overlayType(), publishType(), encodeType()};
+  return {sourceType(),      inferType(),   detectType(), classifyType(),  preprocessType(),
+          postprocessType(), metaMuxType(), bypassType(), streamMuxType(), streamDemuxType(),
+          filterType(),      cropType(),    pythonType(), trackType(),     overlayType(),
+          publishType(),     encodeType()};
 }
 
 }  // namespace vidette

@@ -8,11 +8,21 @@
 namespace vidette {
 
 class Executor;
+struct InferSettings;
 
 GType sourceType();
 GType inferType();
 GType detectType();
 GType classifyType();
+GType preprocessType();
+GType postprocessType();
+GType metaMuxType();
+GType bypassType();
+GType streamMuxType();
+GType streamDemuxType();
+GType filterType();
+GType cropType();
+GType pythonType();
 GType trackType();
 GType overlayType();
 GType publishType();
@@ -26,5 +36,7 @@ std::vector<GType> publicTypes();
 
 /// Makes an inference element use a loaded model instead of its model properties.
 void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
+/// Sets all of its properties at once.
+void useSettings(GstElement* infer, const InferSettings& settings);
 
 }  // namespace vidette

@@ -4,9 +4,12 @@
 #include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/enrol.hpp"
+#include "gst/inference/infer_caps.hpp"
 #include "gst/inference/model_properties.hpp"
+#include "gst/inference/neighbours.hpp"
 #include "gst/inference/queued_element.hpp"
-#include "gst/support/video_frame.hpp"
+#include "gst/inference/result_signals.hpp"
+#include "gst/meta/batch.hpp"
 #include "model/instances.hpp"
 
 namespace vidette {
@@ -14,59 +17,46 @@ namespace {
 
 /// Frames that are not inferred wait in line too, and each holds a decoded picture.
 constexpr std::size_t kMaxHeldFrames = 48;
-
 constexpr std::size_t kMaxHeldSounds = 8192;
 /// A frame may have hundreds of objects.
 constexpr std::size_t kMaxAwaited = 2048;
-constexpr const char* kFinderQuery = "vidette-finder";
 
 /// The three elements differ only in their defaults.
 enum class Kind : std::uint8_t { Infer, Detect, Classify };
 
 class Infer final : public QueuedElement {
  public:
-  explicit Infer(Kind kind)
-      : kind_(kind), region_(kind == Kind::Classify ? Region::Objects : Region::Frame) {}
+  explicit Infer(Kind kind) : kind_(kind) {
+    if (kind == Kind::Classify) settings.selection.region = Selection::Region::Objects;
+  }
 
   void declare(Properties& properties) override {
-    declareModelProperties(properties, options_);
-    properties.text("model-instance-id", "Elements with one id share one loaded model",
-                    instanceId_);
-    properties.number("inference-interval", "Infer on every Nth frame", interval_, 1, 100000);
-    properties.choice("overload", "What to do with frames that come too fast", overload_,
-                      "VdtOverload",
-                      {{"auto", "Skip for a live source, else wait"},
-                       {"wait", "Hold upstream back"},
-                       {"skip", "Pass frames on without inference"}});
-    properties.choice("inference-region", "What the model is shown", region_, "VdtInferenceRegion",
-                      {{"full-frame", "The whole frame"}, {"roi-list", "Each object"}});
-    properties.list(
-        "object-class",
-        "For roi-list: the labels of the objects, with commas (unset: those of the latest stage)",
-        objectClasses_);
-    properties.number("reclassify-interval",
-                      "For roi-list: keep a track's result for this many frames (0: for good)",
-                      refresh_, 0, 100000);
+    settings.declare(properties);
     properties.counter("skipped", "Frames not inferred because of overload",
                        [this] { return skipped_.load(); });
   }
 
-  void use(std::shared_ptr<Executor> executor) { given_ = std::move(executor); }
-
   void start() override {
-    const std::shared_ptr<Executor> executor = given_ ? given_ : load();
+    const bool tensorsIn = InferCaps::getsTensors(sinkPad());
+    const CapsRef downstream(gst_pad_peer_query_caps(sourcePad(), nullptr));
+    const std::shared_ptr<Executor> executor =
+        given ? given : load(tensorsIn, UpstreamTensors::areWanted(downstream.get()));
     const Model& model = executor->model();
-    if (region_ == Region::Objects) requireChainable(model);
+    if (!tensorsIn && !model.info.unfeedable.empty())
+      fail(model.file.string(), ": ", model.info.unfeedable);
+    if (!tensorsIn && onObjects()) requireChainable(model.info);
     concurrency_ = executor->concurrency();
     source_ = std::make_unique<Executor::Source>(executor);
     // Results are taken in order, so a worker that finishes early needs a further frame to start
     // on.
     const std::size_t busy = 2 * concurrency_;
-    depth_ = std::max(busy, std::min(busy * interval_, kMaxHeldFrames));
+    depth_ = std::max(busy, std::min(busy * settings.selection.interval, kMaxHeldFrames));
     setDepth(depth_, std::max(depth_, kMaxHeldFrames));
     skipped_ = 0;
+    InferCaps caps(model, tensorsIn, downstream.get());
     const std::scoped_lock lock(mutex_);
     executor_ = executor;
+    caps_ = std::move(caps);
   }
 
   void stop() override {
@@ -74,7 +64,11 @@ class Infer final : public QueuedElement {
     QueuedElement::stop();
     const std::scoped_lock lock(mutex_);
     executor_.reset();
+    caps_ = {};
   }
+
+  InferSettings settings;
+  std::shared_ptr<Executor> given;  ///< Used in place of the model's properties.
 
  protected:
   void hurry() override { source_->hurry(); }
@@ -100,7 +94,9 @@ class Infer final : public QueuedElement {
     const std::size_t depth =
         listens ? kMaxHeldSounds : std::max(depth_, skips ? kMaxHeldFrames : 0);
     // The queue can fill before a batch does.
-    if ((interval_ > 1 || region_ == Region::Objects) && queue().size() >= depth) hurry();
+    const bool sparse = settings.selection.interval > 1 || onObjects() || caps_.takesTensors();
+    if (sparse && queue().size() >= depth && source_->unfinished() < executor_->model().batchSize)
+      hurry();
     const GstFlowReturn flow =
         queue().awaitRoom(depth, listens && !skips ? 2 * concurrency_ : kMaxAwaited);
     if (!flows(flow)) return flow;
@@ -112,91 +108,98 @@ class Infer final : public QueuedElement {
     held_ = std::move(item);  // From here on, only cancel() may drop it.
     submit(*held_, std::move(work));
     // The last window of sound is known only at the end, and needs a buffer to go with.
-    if (!listens) queue().append(std::move(held_));
+    if (!stream().sound()) queue().append(std::move(held_));
     return flow;
   }
 
+  void finishBuffer(BufferRef& buffer) override {
+    const auto record = caps_.rawOutputs() != nullptr ? sceneRecordOf(buffer.get()) : nullptr;
+    if (record) caps_.rawOutputs()->attach(buffer.get(), record->scene.tensors);
+    emitResults(gst(), buffer.get());
+  }
+
+  bool sinkEvent(EventRef event) override {
+    if (GstCaps* caps = capsIn(event.get()))
+      event.reset(gst_event_new_caps(caps_.outputFor(caps).get()));
+    return QueuedElement::sinkEvent(std::move(event));
+  }
+
   bool sinkQuery(GstQuery* query) override {
-    return QueuedElement::sinkQuery(query) && narrowCaps(query);
+    if (kTaker.is(query)) return kTaker.answer(query, loaded());
+    if (kDecoderOptions.is(query)) return false;  // They would be for this model.
+    return answerCapsFrom(sourcePad(), query) || QueuedElement::sinkQuery(query);
   }
 
   bool sourceQuery(GstQuery* query) override {
-    const GstStructure* asked =
-        GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM ? gst_query_get_structure(query) : nullptr;
-    if (asked != nullptr && gst_structure_has_name(asked, kFinderQuery)) {
-      if (const auto executor = loaded(); executor && executor->model().family().findsObjects()) {
-        *static_cast<std::shared_ptr<Executor>*>(
-            g_value_get_pointer(gst_structure_get_value(asked, "finder"))) = executor;
-        return true;
-      }
+    if (kBusy.is(query) && queue().size() > 0) return kBusy.answer(query, true);
+    if (const auto executor = kFinder.is(query) ? loaded() : nullptr) {
+      const Model& model = executor->model();
+      if (model.family().findsObjects() && !model.options.undecoded)
+        return kFinder.answer(query, executor);
     }
-    return QueuedElement::sourceQuery(query) && narrowCaps(query);
+    return (GST_QUERY_TYPE(query) == GST_QUERY_CAPS && answerCapsFrom(sinkPad(), query)) ||
+           QueuedElement::sourceQuery(query);
   }
 
  private:
-  enum class Overload : std::uint8_t { Auto, Wait, Skip };
-  enum class Region : std::uint8_t { Frame, Objects };
+  bool onObjects() const { return settings.selection.region == Selection::Region::Objects; }
 
   std::shared_ptr<Executor> loaded() const {
     const std::scoped_lock lock(mutex_);
     return executor_;
   }
 
-  /// Once the model is known, so is whether the stream must be video or sound.
-  bool narrowCaps(GstQuery* query) const {
-    const auto executor = GST_QUERY_TYPE(query) == GST_QUERY_CAPS ? loaded() : nullptr;
-    if (!executor) return true;
-    GstCaps* caps = nullptr;
-    gst_query_parse_caps_result(query, &caps);
-    const CapsRef own(gst_caps_from_string(executor->model().info.sound ? kSoundCaps : kPixelCaps));
-    gst_query_set_caps_result(
-        query, CapsRef(gst_caps_intersect_full(caps, own.get(), GST_CAPS_INTERSECT_FIRST)).get());
-    return true;
+  bool answerCapsFrom(GstPad* other, GstQuery* query) const {
+    if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS && GST_QUERY_TYPE(query) != GST_QUERY_ACCEPT_CAPS)
+      return false;
+    const CapsRef beyond(gst_pad_peer_query_caps(other, nullptr));
+    const std::scoped_lock lock(mutex_);
+    return answerCaps(query, caps_.across(beyond.get()).get());
   }
 
-  /// The nearest model upstream that finds objects.
-  std::shared_ptr<Executor> upstreamFinder() {
-    std::shared_ptr<Executor> finder;
-    const QueryRef query(gst_query_new_custom(
-        GST_QUERY_CUSTOM,
-        gst_structure_new(kFinderQuery, "finder", G_TYPE_POINTER, &finder, nullptr)));
-    gst_pad_peer_query(sinkPad(), query.get());
-    return finder;
+  std::shared_ptr<Executor> load(bool tensorsIn, bool tensorsOut) {
+    ModelOptions options = settings.model;
+    if (options.model.empty() && kind_ != Kind::Detect)
+      fail<UsageError>("no model is set. Set the property 'model' to a file or a catalog name.");
+    options.undecoded = tensorsIn || tensorsOut;
+    // In the split chain, what is said of the model at its end also decides its preprocessing.
+    if (const auto decoder = tensorsIn ? kDecoderOptions.ask(sourcePad()) : std::nullopt) {
+      for (const auto member :
+           {&ModelOptions::module, &ModelOptions::modelInfo, &ModelOptions::labels}) {
+        if ((options.*member).empty()) options.*member = *decoder.*member;
+      }
+    }
+    return acquireExecutor(settings.instanceId, options, warner());
   }
 
   std::unique_ptr<Feeder> makeFeeder() {
     const Model& model = executor_->model();
-    FeederOptions options{interval_, objectClasses_, refresh_, nullptr, warner()};
-    if (model.info.sound) return makeSoundFeeder(model, options);
-    if (stream().sound()) fail("the stream is sound, but ", model.stage(), " takes pictures");
-    const bool onObjects = region_ == Region::Objects;
-    if (!model.options.gallery.empty())
+    if (caps_.takesTensors())
+      return makeTensorFeeder(std::make_shared<const ModelInfo>(model.info));
+    const Selection& selection = settings.selection;
+    FeederOptions options{selection.interval, selection.objectClasses, settings.refresh, nullptr,
+                          warner()};
+    if (model.info.sound) return makeSoundFeeder(model.info, options);
+    if (!model.options.gallery.empty()) {
+      const auto finder = onObjects() ? kFinder.ask(sinkPad()) : std::nullopt;
       options.gallery =
-          galleryOf(executor_, onObjects ? upstreamFinder() : nullptr, objectClasses_, warner());
-    return onObjects ? makeObjectFeeder(model, options) : makeFrameFeeder(model, options);
+          galleryOf(executor_, finder.value_or(nullptr), selection.objectClasses, warner());
+    }
+    const auto makeOne = [&model, options,
+                          make = onObjects() ? makeObjectFeeder : makeFrameFeeder] {
+      return make(model.info, options);
+    };
+    return isNamed(stream().caps(), kBatchMedia) ? makeBatchFeeder(makeOne) : makeOne();
   }
 
   Notify warner() {
     return [this](const std::string& text) { postWarning(gst(), text); };
   }
 
-  std::shared_ptr<Executor> load() {
-    if (options_.model.empty() && kind_ != Kind::Detect) {
-      fail<UsageError>("no model is set. Set the property 'model' to a file or a catalog name.");
-    }
-    return acquireExecutor(instanceId_, options_, warner());
-  }
-
   bool skipsOnOverload() {
-    if (overload_ != Overload::Auto) return overload_ == Overload::Skip;
-    if (!skips_) {
-      const QueryRef query(gst_query_new_latency());
-      gboolean live = FALSE;
-      if (gst_pad_peer_query(sinkPad(), query.get())) {
-        gst_query_parse_latency(query.get(), &live, nullptr, nullptr);
-      }
-      skips_ = live != FALSE;
-    }
+    if (settings.overload != InferSettings::Overload::Auto)
+      return settings.overload == InferSettings::Overload::Skip;
+    if (!skips_) skips_ = isUpstreamLive(sinkPad());
     return *skips_;
   }
 
@@ -216,17 +219,9 @@ class Infer final : public QueuedElement {
   }
 
   Kind kind_;
-  ModelOptions options_;
-  std::string instanceId_;
-  unsigned interval_ = 1;
-  Overload overload_ = Overload::Auto;
-  Region region_;
-  std::vector<std::string> objectClasses_;
-  unsigned refresh_ = 1;
-
-  std::shared_ptr<Executor> given_;
-  mutable std::mutex mutex_;  ///< Guards `executor_` against queries while it starts or stops.
+  mutable std::mutex mutex_;  ///< Guards the next two against queries while it starts or stops.
   std::shared_ptr<Executor> executor_;
+  InferCaps caps_;
   std::unique_ptr<Executor::Source> source_;
   std::unique_ptr<Feeder> feeder_;
   std::shared_ptr<FrameQueue::Item> held_;
@@ -244,16 +239,16 @@ GType registerInfer(const char* name, const char* typeName, const char* title,
                        .title = title,
                        .category = "Filter/Analyzer/Video",
                        .description = description,
-                       .pads = FilterElement::pads(concat(kPixelCaps, "; ", kSoundCaps).c_str()),
-                       .create = create<Infer, Default>});
+                       .pads = FilterElement::pads(InferCaps::anything().c_str()),
+                       .create = create<Infer, Default>,
+                       .addSignals = addResultSignals});
 }
 
 }  // namespace
 
 GType inferType() {
-  static const GType kType =
-      registerInfer<Kind::Infer>("vdtinfer", "VdtInfer", "Inference",
-                                 "Runs a model on video or sound, and attaches its results");
+  static const GType kType = registerInfer<Kind::Infer>("vdtinfer", "VdtInfer", "Inference",
+                                                        "Runs a model on video, sound or tensors");
   return kType;
 }
 
@@ -272,7 +267,11 @@ GType classifyType() {
 }
 
 void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor) {
-  dynamic_cast<Infer&>(*Element::of(infer)).use(std::move(executor));
+  dynamic_cast<Infer&>(*Element::of(infer)).given = std::move(executor);
+}
+
+void useSettings(GstElement* infer, const InferSettings& settings) {
+  dynamic_cast<Infer&>(*Element::of(infer)).settings = settings;
 }
 
 }  // namespace vidette

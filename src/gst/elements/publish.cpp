@@ -1,6 +1,8 @@
 #include <atomic>
 
+#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/meta/text_results.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
 #include "publish/output_file.hpp"
@@ -33,15 +35,16 @@ class Publish final : public FilterElement {
   void stop() override {
     FilterElement::stop();
     file_.reset();
+    text_ = {};
   }
 
  protected:
   void process(BufferRef& buffer) override {
     if (!file_) return;
+    OutputFile& file = *file_;
     try {
-      for (const Scene& scene :
-           stream().sound() ? windowsOf(buffer.get()) : std::vector{read(buffer.get()).scene()}) {
-        file_->write(toJson(scene, record_) + "\n");
+      for (const Scene& scene : scenesOn(buffer.get())) {
+        file.write(toJson(scene, record_) + "\n");
         ++delivered_;
       }
     } catch (const Error&) {
@@ -51,11 +54,20 @@ class Publish final : public FilterElement {
   }
 
  private:
+  std::vector<Scene> scenesOn(GstBuffer* buffer) {
+    if (stream().sound()) return windowsOf(buffer);
+    if (isNamed(stream().caps(), "video/x-raw")) return {read(buffer).scene()};
+    std::vector<Scene> scenes;
+    for (SceneRecord& record : text_.take(buffer)) scenes.push_back(std::move(record.scene));
+    return scenes;
+  }
+
   enum class Method : std::uint8_t { None, File };
 
   Method method_ = Method::None;
   std::string path_;
   RecordOptions record_;
+  TextResults text_;
   std::optional<OutputFile> file_;
   std::atomic<std::uint64_t> delivered_ = 0;
   std::atomic<std::uint64_t> errors_ = 0;
@@ -70,7 +82,7 @@ GType publishType() {
       .title = "Result publisher",
       .category = "Filter/Analyzer/Video",
       .description = "Writes one JSON record for each frame or window of sound",
-      .pads = FilterElement::pads(kAnyRawCaps),
+      .pads = FilterElement::pads(concat(kAnyRawCaps, "; ", kTextCaps).c_str()),
       .create = create<Publish>,
   });
   return kType;

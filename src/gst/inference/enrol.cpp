@@ -47,17 +47,18 @@ std::multimap<std::string, fs::path> picturesIn(const fs::path& folder) {
   return pictures;
 }
 
-std::optional<Sample> largestSubject(const Model& model, const std::shared_ptr<Executor>& finder,
+std::optional<Sample> largestSubject(const ModelInfo& model,
+                                     const std::shared_ptr<Executor>& finder,
                                      const ImageView& image,
                                      const std::vector<std::string>& classes) {
   std::vector<Object> objects =
-      runOnce(finder, Sample::of(finder->model(), image, Rect::of(image.size))).objects;
+      runOnce(finder, Sample::of(finder->model().info, image, Rect::of(image.size))).objects;
   std::erase_if(
       objects, [&](const Object& object) { return !classes.empty() && !isOneOf(object, classes); });
   if (objects.empty()) return std::nullopt;
   const auto largest = std::ranges::max_element(
       objects, {}, [](const Object& object) { return object.box.area() * object.confidence; });
-  const std::optional<PlacedCrop> placed = placeObject(model.info.preprocess, image, *largest);
+  const std::optional<PlacedCrop> placed = placeObject(model.preprocess, image, *largest);
   return placed ? std::optional(Sample{image, placed->placement}) : std::nullopt;
 }
 
@@ -74,24 +75,24 @@ const Gallery* galleryOf(const std::shared_ptr<Executor>& embedder,
       const FirstFrame picture(path);
       const ImageView& image = picture.view();
       const auto subject =
-          finder ? largestSubject(model, finder, image, objectClasses) : std::nullopt;
+          finder ? largestSubject(model.info, finder, image, objectClasses) : std::nullopt;
       if (finder && !subject)
         notify(concat(finder->model().stage(), " finds nothing in ", path.string(),
                       "; using the whole picture"));
       if (gallery.identities.empty() || gallery.identities.back().name != name)
         gallery.identities.push_back({name});
       gallery.identities.back().embeddings.push_back(
-          runOnce(embedder, subject.value_or(Sample::of(model, image, Rect::of(image.size))))
+          runOnce(embedder, subject.value_or(Sample::of(model.info, image, Rect::of(image.size))))
               .embedding);
     }
     return gallery;
   });
 }
 
-void identify(Scene& result, const Gallery* gallery, const Model& model) {
+void identify(Scene& result, const Gallery* gallery, const ModelInfo& model) {
   if (gallery == nullptr || result.embedding.empty()) return;
   const Gallery::Match match = gallery->nearest(result.embedding);
-  if (match.index < 0 || match.similarity < model.info.decoding.confidence) return;
+  if (match.index < 0 || match.similarity < model.decoding.confidence) return;
   result.classifications.insert(
       result.classifications.begin(),
       {model.stage(), gallery->identities[match.index].name, match.index, match.similarity});

@@ -11,6 +11,6 @@ const Gallery* galleryOf(const std::shared_ptr<Executor>& embedder,
                          const std::vector<std::string>& objectClasses, const Notify& notify);
 
 /// Names a result's embedding, if the gallery has one that is similar enough.
-void identify(Scene& result, const Gallery* gallery, const Model& model);
+void identify(Scene& result, const Gallery* gallery, const ModelInfo& model);
 
 }  // namespace vidette

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gst/meta/tensor_stream.hpp"
 #include "gst/support/stream_state.hpp"
 #include "model/executor.hpp"
 
@@ -10,7 +11,9 @@ struct Work {
   std::vector<Executor::Task> tasks{};  ///< Without their `done`.
   /// Called in the order of the stream with a scene for each task, on another thread.
   std::function<void(BufferRef& buffer, std::span<Scene> results)> attach{};
-  unsigned skipped = 0;  ///< Frames or windows that were due, but met an overload.
+  std::vector<Share> shares{};  ///< For each task, for the split chain.
+  bool endsRun = false;         ///< Its last window of sound is the last before a break.
+  unsigned skipped = 0;         ///< Frames or windows that were due, but met an overload.
 };
 
 /// Adapts one kind of stream to an Executor. It lasts from one flush to the next.
@@ -54,8 +57,12 @@ struct FeederOptions {
 };
 
 /// The model, and the gallery, must outlive a feeder and its work.
-std::unique_ptr<Feeder> makeFrameFeeder(const Model& model, const FeederOptions& options);
-std::unique_ptr<Feeder> makeObjectFeeder(const Model& model, const FeederOptions& options);
-std::unique_ptr<Feeder> makeSoundFeeder(const Model& model, const FeederOptions& options);
+std::unique_ptr<Feeder> makeFrameFeeder(const ModelInfo& model, const FeederOptions& options);
+std::unique_ptr<Feeder> makeObjectFeeder(const ModelInfo& model, const FeederOptions& options);
+std::unique_ptr<Feeder> makeSoundFeeder(const ModelInfo& model, const FeederOptions& options);
+/// For tensors that are ready. What comes out names `model`.
+std::unique_ptr<Feeder> makeTensorFeeder(std::shared_ptr<const ModelInfo> model);
+/// For a container, with a feeder for each of its streams.
+std::unique_ptr<Feeder> makeBatchFeeder(std::function<std::unique_ptr<Feeder>()> makeOne);
 
 }  // namespace vidette

@@ -12,7 +12,7 @@ namespace {
 /// Shows a model whole frames.
 class FrameFeeder final : public Feeder {
  public:
-  FrameFeeder(const Model& model, const FeederOptions& options)
+  FrameFeeder(const ModelInfo& model, const FeederOptions& options)
       : model_(model), gallery_(options.gallery), cadence_(options.interval) {}
 
   Work take(GstBuffer* buffer, StreamState& stream, bool overloaded) override {
@@ -23,13 +23,15 @@ class FrameFeeder final : public Feeder {
       const auto frame =
           std::make_shared<VideoFrame>(buffer, stream.info(), stream.orientation(), GST_MAP_READ);
       const ImageView& image = frame->view();
-      const PreprocessSpec& spec = model_.info.preprocess;
+      const PreprocessSpec& spec = model_.preprocess;
       if (spec.resize == Resize::Tiles) tiles = tilesOf(image, spec.size);
       for (const Tile& tile : tiles)
         work.tasks.push_back({Sample::of(model_, image, tile.region), frame});
       if (tiles.empty())
         work.tasks.push_back({Sample::of(model_, image, Rect::of(image.size)), frame});
     }
+    work.shares.resize(work.tasks.size());
+    for (std::size_t i = 0; i < tiles.size(); ++i) work.shares[i].trusted = tiles[i].trusted;
     work.attach = [&model = model_, gallery = gallery_, annotations, tiles](
                       BufferRef& out, std::span<Scene> results) {
       SceneRecord& record = annotations->record();
@@ -46,14 +48,14 @@ class FrameFeeder final : public Feeder {
   }
 
  private:
-  const Model& model_;
+  const ModelInfo& model_;
   const Gallery* gallery_;
   Cadence cadence_;
 };
 
 }  // namespace
 
-std::unique_ptr<Feeder> makeFrameFeeder(const Model& model, const FeederOptions& options) {
+std::unique_ptr<Feeder> makeFrameFeeder(const ModelInfo& model, const FeederOptions& options) {
   return std::make_unique<FrameFeeder>(model, options);
 }
 

@@ -1,8 +1,21 @@
 #include "gst/inference/model_properties.hpp"
 
 #include "core/decoder_spec.hpp"
+#include "core/text.hpp"
+#include "decoders/external/external.hpp"
 
 namespace vidette {
+namespace {
+
+/// Listing modules runs their code, so only gst-inspect does it.
+const char* moduleBlurb() {
+  const std::string blurb =
+      "The model's family or a loadable module, where the model does not show it";
+  const bool inspected = orEmpty(g_get_prgname()).starts_with("gst-inspect");
+  return g_intern_string((inspected ? blurb + ":" + validUtf8(describeFamilies()) : blurb).c_str());
+}
+
+}  // namespace
 
 void declareDecoderProperties(Properties& properties, ModelOptions& model) {
   properties.text("model-info", "A file that describes the model", model.modelInfo);
@@ -13,13 +26,33 @@ void declareDecoderProperties(Properties& properties, ModelOptions& model) {
   properties.fraction("nms-threshold", "The overlap at which the weaker box goes",
                       model.nmsThreshold, kUsualNmsThreshold);
   properties.number("results", "The most results for a frame (0: all)", model.results, 0, 1000);
-  properties.text("module", "The model's family, where it does not show it", model.module);
+  properties.text("module", moduleBlurb(), model.module);
   properties.text("settings", "For the family's decoder: a file, or JSON text", model.settings);
   properties.text("alphabet", "The characters that text may have", model.alphabet);
   properties.text("pattern", "A regular expression that text must match whole", model.pattern);
 }
 
-void declareModelProperties(Properties& properties, ModelOptions& model) {
+void Selection::declare(Properties& properties) {
+  properties.number("inference-interval", "Infer on every Nth frame", interval, 1, 100000);
+  properties.choice("inference-region", "What the model is shown", region, "VdtInferenceRegion",
+                    {{"full-frame", "The whole frame"}, {"roi-list", "Each object"}});
+  properties.list(
+      "object-class",
+      "For roi-list: the labels of the objects, with commas (unset: those of the latest stage)",
+      objectClasses);
+}
+
+void InferSettings::declare(Properties& properties) {
+  selection.declare(properties);
+  properties.text("model-instance-id", "Elements with one id share one loaded model", instanceId);
+  properties.choice("overload", "What to do with frames that come too fast", overload,
+                    "VdtOverload",
+                    {{"auto", "Skip for a live source, else wait"},
+                     {"wait", "Hold upstream back"},
+                     {"skip", "Pass frames on without inference"}});
+  properties.number("reclassify-interval",
+                    "For roi-list: keep a track's result for this many frames (0: for good)",
+                    refresh, 0, 100000);
   declareDecoderProperties(properties, model);
   properties.text("model", "A model file, or a name in the catalog", model.model);
   properties.text("backend", "The inference runtime, or auto", model.backend);

@@ -5,9 +5,31 @@
 
 namespace vidette {
 
+/// What of a stream a model is shown.
+struct Selection {
+  enum class Region : std::uint8_t { Frame, Objects };
+
+  unsigned interval = 1;
+  Region region = Region::Frame;
+  std::vector<std::string> objectClasses{};
+
+  void declare(Properties& properties);
+};
+
+/// All that vdtinfer can be told.
+struct InferSettings {
+  enum class Overload : std::uint8_t { Auto, Wait, Skip };
+
+  ModelOptions model{};
+  Selection selection{};
+  std::string instanceId{};
+  Overload overload = Overload::Auto;
+  unsigned refresh = 1;
+
+  void declare(Properties& properties);
+};
+
 /// Those that say how outputs are decoded.
 void declareDecoderProperties(Properties& properties, ModelOptions& model);
-/// Those, and the ones that say which model runs where.
-void declareModelProperties(Properties& properties, ModelOptions& model);
 
 }  // namespace vidette

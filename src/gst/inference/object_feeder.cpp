@@ -58,7 +58,7 @@ void attachTo(const Subject& subject, Scene found, const Box& frame) {
 /// Shows a model each object of a frame.
 class ObjectFeeder final : public Feeder {
  public:
-  ObjectFeeder(const Model& model, FeederOptions options)
+  ObjectFeeder(const ModelInfo& model, FeederOptions options)
       : model_(model), options_(std::move(options)), cadence_(options_.interval) {}
 
   Work take(GstBuffer* buffer, StreamState& stream, bool overloaded) override {
@@ -74,10 +74,11 @@ class ObjectFeeder final : public Feeder {
       if (!frame)
         frame =
             std::make_shared<VideoFrame>(buffer, stream.info(), stream.orientation(), GST_MAP_READ);
-      const auto placed = placeObject(model_.info.preprocess, frame->view(), *subject.object);
+      const auto placed = placeObject(model_.preprocess, frame->view(), *subject.object);
       if (!placed) continue;
       subject.crop = {model_.stage(), placed->crop.box, placed->crop.angle};
       if (subject.kept) subject.kept->askedAt = frame_;
+      work.shares.push_back({subject.object->id});
       work.tasks.push_back({{frame->view(), placed->placement}, frame});
     }
     std::erase_if(kept_,
@@ -148,7 +149,7 @@ class ObjectFeeder final : public Feeder {
     return frame_ - *subject.kept->askedAt >= options_.refresh;
   }
 
-  const Model& model_;
+  const ModelInfo& model_;
   FeederOptions options_;
   Cadence cadence_;
   std::map<Key, std::shared_ptr<Kept>> kept_;
@@ -158,7 +159,7 @@ class ObjectFeeder final : public Feeder {
 
 }  // namespace
 
-std::unique_ptr<Feeder> makeObjectFeeder(const Model& model, const FeederOptions& options) {
+std::unique_ptr<Feeder> makeObjectFeeder(const ModelInfo& model, const FeederOptions& options) {
   return std::make_unique<ObjectFeeder>(model, options);
 }
 

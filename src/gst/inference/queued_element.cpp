@@ -19,6 +19,19 @@ void addToPools(GstQuery* query, guint held) {
   }
 }
 
+/// Tensors that lie so are given to a backend without a copy, and frames are read fastest.
+void askForAlignment(GstQuery* query) {
+  GstAllocationParams params{};
+  if (gst_query_get_n_allocation_params(query) == 0)
+    gst_query_add_allocation_param(query, nullptr, &params);
+  GstAllocator* allocator = nullptr;
+  gst_query_parse_nth_allocation_param(query, 0, &allocator, &params);
+  const ObjectRef<GstAllocator> owned(allocator);
+  params.align |= kTensorAlignment - 1;
+  params.padding = std::max<gsize>(params.padding, kTensorAlignment);
+  gst_query_set_nth_allocation_param(query, 0, allocator, &params);
+}
+
 }  // namespace
 
 void QueuedElement::setDepth(std::size_t usual, std::size_t most) {
@@ -58,6 +71,7 @@ void QueuedElement::pushNext() {
     flow = guarded(gst(), GST_FLOW_ERROR, [&] {
       if (item->error) std::rethrow_exception(item->error);
       for (FrameQueue::Part& part : item->parts) part.attach(item->buffer, part.results);
+      finishBuffer(item->buffer);
       return gst_pad_push(sourcePad(), item->buffer.release());
     });
   }
@@ -133,15 +147,15 @@ bool QueuedElement::pushAfterDraining(EventRef event) {
 bool QueuedElement::sinkQuery(GstQuery* query) {
   // Unlike buffers and events, queries also reach an element that has stopped.
   if (GST_QUERY_IS_SERIALIZED(query) && (!gst_pad_is_active(sinkPad()) || !drain())) return false;
-  const bool answered = FilterElement::sinkQuery(query);
-  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return answered;
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return FilterElement::sinkQuery(query);
 
   GstCaps* caps = nullptr;
   gst_query_parse_allocation(query, &caps, nullptr);
+  const bool tensors = isNamed(caps, kTensorCaps);
+  const bool answered = tensors || FilterElement::sinkQuery(query);
+  askForAlignment(query);
   GstVideoInfo info;
-  if (caps == nullptr || !gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") ||
-      !gst_video_info_from_caps(&info, caps))
-    return answered;
+  if (!isNamed(caps, "video/x-raw") || !gst_video_info_from_caps(&info, caps)) return answered;
   if (gst_query_get_n_allocation_pools(query) == 0) {
     gst_query_add_allocation_pool(query, nullptr, static_cast<guint>(info.size), 0, 0);
   }

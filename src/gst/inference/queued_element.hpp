@@ -18,6 +18,9 @@ class QueuedElement : public FilterElement {
   /// The stream ends or breaks here, so whatever is held back must be queued.
   virtual void finishRun() = 0;
 
+  /// Called for a buffer that has its results, just before it is pushed.
+  virtual void finishBuffer(BufferRef& buffer) = 0;
+
   /// How many frames it holds when all is well, and at most.
   void setDepth(std::size_t usual, std::size_t most);
   FrameQueue& queue() { return queue_; }

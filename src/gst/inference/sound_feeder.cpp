@@ -3,7 +3,7 @@
 #include "analytics/sound_events.hpp"
 #include "core/fail.hpp"
 #include "core/objects.hpp"
-#include "core/timeline.hpp"
+
 #include "gst/inference/feeder.hpp"
 #include "gst/inference/sound_windows.hpp"
 #include "gst/meta/sound_meta.hpp"
@@ -18,8 +18,7 @@ class SoundFeeder final : public Feeder {
       : spec_(spec),
         cadence_(interval),
         windows_(spec),
-        events_(std::make_shared<SoundEvents>((spec.window - spec.hop()) * kSecondNs / spec.rate)) {
-  }
+        events_(std::make_shared<SoundEvents>(spec)) {}
 
   Work take(GstBuffer* buffer, StreamState& stream, bool overloaded) override {
     const std::optional<GstAudioInfo>& info = stream.sound();
@@ -41,6 +40,7 @@ class SoundFeeder final : public Feeder {
     Work work;
     if (windows.empty()) return work;
     std::vector<Heard> heard;
+    work.endsRun = windows.back().last;
     for (SoundWindow& window : windows) {
       const bool due = cadence_.isDue(overloaded, work);
       heard.push_back({{.generation = generation_,
@@ -53,18 +53,14 @@ class SoundFeeder final : public Feeder {
       const auto samples = std::make_shared<std::vector<float>>(std::move(window.samples));
       work.tasks.push_back({Sample::of(spec_, *samples), samples});
     }
-    work.attach = [rate = spec_.rate, events = events_, heard](BufferRef& buffer,
-                                                               std::span<Scene> results) {
+    work.attach = [events = events_, heard](BufferRef& buffer, std::span<Scene> results) {
       SoundRecord record = soundRecordOf(buffer.get());
       auto result = results.begin();
       for (const Heard& window : heard) {
         Scene& scene = record.windows.emplace_back(window.scene);
         scene.source = record.source;
         if (scene.inferred) absorb(scene, std::move(*result++));
-        for (Event& word : scene.events) {
-          word.startNs = word.startNs * kSecondNs / rate;
-          word.endNs = word.endNs * kSecondNs / rate;
-        }
+
         events->update(scene, window.last);
       }
       setSoundRecord(buffer, std::move(record));
@@ -82,8 +78,8 @@ class SoundFeeder final : public Feeder {
 
 }  // namespace
 
-std::unique_ptr<Feeder> makeSoundFeeder(const Model& model, const FeederOptions& options) {
-  return std::make_unique<SoundFeeder>(model.info.sound.value_or(SoundSpec{}), options.interval);
+std::unique_ptr<Feeder> makeSoundFeeder(const ModelInfo& model, const FeederOptions& options) {
+  return std::make_unique<SoundFeeder>(model.sound.value_or(SoundSpec{}), options.interval);
 }
 
 }  // namespace vidette

@@ -9,12 +9,21 @@
 
 namespace vidette {
 
+/// Where a buffer of vdtcrop's was cut from.
+struct Cut {
+  int objectId = 0;
+  Box box{};
+  Size frame{};
+  bool last = false;  ///< Of its frame.
+};
+
 /// What the scene meta carries. Copies of a buffer share it, so it is never changed in place.
 struct SceneRecord {
   Scene scene{};
   bool offeredToModel = false;  ///< An inference element has passed it, even if it skipped it.
   std::uint64_t mirror = 0;     ///< Names the GstAnalytics entries that were made from it.
   std::string chainedStage{};   ///< The latest stage that looked for objects in objects.
+  std::optional<Cut> cut{};
 };
 
 std::shared_ptr<const SceneRecord> sceneRecordOf(GstBuffer* buffer);

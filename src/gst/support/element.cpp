@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "gst/support/module_log.hpp"
+
 namespace vidette {
 namespace {
 
@@ -83,6 +85,18 @@ GstStateChangeReturn changeState(GstElement* element, GstStateChange change) {
   return result;
 }
 
+GstPad* requestPad(GstElement* element, GstPadTemplate* kind, const char* name,
+                   const GstCaps* /*caps*/) {
+  return guarded<GstPad*>(element, nullptr,
+                          [&] { return Element::of(element)->requestPad(kind, name); });
+}
+
+void releasePad(GstElement* element, GstPad* pad) {
+  guarded(element, [&] { Element::of(element)->releasePad(pad); });
+  gst_pad_set_active(pad, FALSE);
+  gst_element_remove_pad(element, pad);
+}
+
 void initClass(void* klass, void* data) {
   const auto& description = *static_cast<const ElementClass*>(data);
   auto* objectClass = G_OBJECT_CLASS(klass);
@@ -90,6 +104,9 @@ void initClass(void* klass, void* data) {
   objectClass->get_property = getProperty;
   objectClass->set_property = setProperty;
   elementClass->change_state = changeState;
+  elementClass->request_new_pad = requestPad;
+  elementClass->release_pad = releasePad;
+  if (description.addSignals != nullptr) description.addSignals(G_TYPE_FROM_CLASS(klass));
   gst_element_class_set_static_metadata(elementClass, description.title, description.category,
                                         description.description, "The Vidette authors");
   for (const PadInfo& pad : description.pads) {
@@ -131,7 +148,14 @@ GstPadTemplate* Element::padTemplate(const char* name) const {
   return gst_element_class_get_pad_template(GST_ELEMENT_GET_CLASS(gst_), name);
 }
 
+GstPad* Element::addPad(const char* kind, PadHandlers handlers, const std::string& name) {
+  GstPad* pad = gst_pad_new_from_template(padTemplate(kind), name.empty() ? kind : name.c_str());
+  setHandlers(pad, std::move(handlers));
+  return gst_element_add_pad(gst_, pad) ? pad : nullptr;
+}
+
 GType registerType(ElementClass description) {
+  logModulesToGStreamer();
   auto* kept = new ElementClass(std::move(description));  // Types live as long as the process.
   const GType parent = kept->isBin ? GST_TYPE_BIN : GST_TYPE_ELEMENT;
   GTypeQuery sizes{};

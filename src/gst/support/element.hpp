@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gst/support/barrier.hpp"
+#include "gst/support/pads.hpp"
 #include "gst/support/properties.hpp"
 
 namespace vidette {
@@ -32,8 +33,16 @@ class Element {
   /// Back in READY, after the pads are inactive. Also called after a start that failed.
   virtual void stop() {}
 
+  /// `name` may be null. Returns a pad that it has added, or null.
+  virtual GstPad* requestPad(GstPadTemplate* /*kind*/, const char* /*name*/) { return nullptr; }
+  /// Forgets a requested pad, which is removed afterwards.
+  virtual void releasePad(GstPad* /*pad*/) {}
+
  protected:
   GstPadTemplate* padTemplate(const char* name) const;
+  /// Adds a pad whose handlers run behind the exception barrier. It is named as its template,
+  /// unless `name` is given.
+  GstPad* addPad(const char* kind, PadHandlers handlers, const std::string& name = "");
 
  private:
   friend struct Glue;
@@ -58,6 +67,7 @@ struct ElementClass {
   bool isBin = false;
   std::vector<PadInfo> pads;
   std::unique_ptr<Element> (*create)();
+  void (*addSignals)(GType) = nullptr;
 };
 
 /// Registers the GType. Call it once for each class.

@@ -35,6 +35,7 @@ class FilterElement : public Element {
   GstPad* sinkPad() const { return sinkPad_; }
   GstPad* sourcePad() const { return sourcePad_; }
   StreamState& stream() { return stream_; }
+  const StreamState& stream() const { return stream_; }
 
  private:
   GstPad* sinkPad_ = nullptr;

@@ -52,6 +52,26 @@ void Properties::number(const char* name, const char* blurb, unsigned& member, u
        [&member](const GValue* value) { member = g_value_get_uint(value); }});
 }
 
+void Properties::integer(const char* name, const char* blurb, int& member, int least, int most) {
+  entries_.push_back(
+      {[=, &member] { return g_param_spec_int(name, name, blurb, least, most, member, kSetting); },
+       [&member](GValue* value) { g_value_set_int(value, member); },
+       [&member](const GValue* value) { member = g_value_get_int(value); }});
+}
+
+void Properties::ratio(const char* name, const char* blurb, std::pair<int, int>& member) {
+  entries_.push_back(
+      {[=, &member] {
+         return gst_param_spec_fraction(name, name, blurb, 0, 1, 100, 1, member.first,
+                                        member.second, kSetting);
+       },
+       [&member](GValue* value) { gst_value_set_fraction(value, member.first, member.second); },
+       [&member](const GValue* value) {
+         member = {gst_value_get_fraction_numerator(value),
+                   gst_value_get_fraction_denominator(value)};
+       }});
+}
+
 void Properties::fraction(const char* name, const char* blurb, std::optional<float>& member,
                           float usual) {
   entries_.push_back(

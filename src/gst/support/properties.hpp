@@ -30,6 +30,9 @@ class Properties {
   void list(const char* name, const char* blurb, std::vector<std::string>& member);
   void flag(const char* name, const char* blurb, bool& member);
   void number(const char* name, const char* blurb, unsigned& member, unsigned least, unsigned most);
+  void integer(const char* name, const char* blurb, int& member, int least, int most);
+  /// A numerator and a denominator.
+  void ratio(const char* name, const char* blurb, std::pair<int, int>& member);
   /// It reads as `usual` until it is set.
   void fraction(const char* name, const char* blurb, std::optional<float>& member, float usual);
   /// Read-only, and readable while playing.

@@ -67,14 +67,17 @@ void StreamState::observe(GstEvent* event) {
 }
 
 void StreamState::setCaps(GstCaps* caps) {
+  caps_ = share(caps);
   sound_.reset();
-  if (gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw")) {
+  gst_video_info_init(&info_);
+  if (isNamed(caps, "audio/x-raw")) {
     if (gst_audio_info_from_caps(&sound_.emplace(), caps)) return;
-    fail("cannot read the caps ", OwnedString(gst_caps_to_string(caps)).get(), " as raw sound");
+    fail("cannot read the caps ", textOf(caps), " as raw sound");
   }
+  if (!isNamed(caps, "video/x-raw")) return;
   GstVideoInfo info;
   if (!gst_video_info_from_caps(&info, caps)) {
-    fail("cannot read the caps ", OwnedString(gst_caps_to_string(caps)).get(), " as raw video");
+    fail("cannot read the caps ", textOf(caps), " as raw video");
   }
   if (info.width < 1 || info.height < 1 || info.width > kMaxSide || info.height > kMaxSide) {
     fail("the picture is ", info.width, "x", info.height, "; each side must be from 1 to ",
@@ -107,11 +110,19 @@ std::optional<std::int64_t> StreamState::streamTimeOf(GstBuffer* buffer) const {
   return sign != 0 ? std::optional(sign * static_cast<std::int64_t>(time)) : std::nullopt;
 }
 
+Scene StreamState::identify(GstBuffer* buffer, Size size) {
+  return {.generation = generation_,
+          .sequence = sequence_++,
+          .ptsNs = streamTimeOf(buffer),
+          .size = size};
+}
+
 Annotations StreamState::read(GstBuffer* buffer) {
-  if (info_.width == 0) fail("a buffer came before any caps");
+  if (info_.width == 0)
+    fail(caps_ ? "the stream is " + textOf(caps_.get()) + "; expected raw video"
+               : "a buffer came before any caps");
   const Size size{info_.width, info_.height};
-  Annotations annotations(buffer,
-                          {.generation = generation_, .sequence = sequence_++, .size = size});
+  Annotations annotations(buffer, identify(buffer, size));
   Scene& scene = annotations.scene();
   // Some scalers copy metas without transforming them.
   if (scene.size != size) mapScene(scene, Mapping::scaling(scene.size, size), size);

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "gst/meta/annotations.hpp"
+#include "gst/support/pads.hpp"
 
 namespace vidette {
 
@@ -21,12 +22,17 @@ class StreamState {
 
   /// The results so far of a frame that has just arrived. Call it once for each.
   Annotations read(GstBuffer* buffer);
+  /// For a buffer that is not video: the identity of a frame of this size.
+  Scene identify(GstBuffer* buffer, Size size);
   std::optional<std::int64_t> streamTimeOf(GstBuffer* buffer) const;
 
   /// Says that sound has arrived, so that a new segment is a seek.
   void hear() { heard_ = true; }
 
   const GstVideoInfo& info() const { return info_; }
+  /// Null before the first.
+  GstCaps* caps() const { return caps_.get(); }
+  const GstSegment& segment() const { return segment_; }
   /// Set while the stream is sound.
   const std::optional<GstAudioInfo>& sound() const { return sound_; }
   Orientation orientation() const;
@@ -37,6 +43,7 @@ class StreamState {
   void setTags(GstTagList* tags);
   void nextGeneration();
 
+  CapsRef caps_;
   GstVideoInfo info_{};
   std::optional<GstAudioInfo> sound_;
   GstSegment segment_{};

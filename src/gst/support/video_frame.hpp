@@ -16,6 +16,7 @@ inline constexpr const char* kColorPixelCaps = "video/x-raw, format={" VIDETTE_C
 /// Video whose pixels are not touched.
 inline constexpr const char* kAnyVideoCaps = "video/x-raw(ANY)";
 inline constexpr const char* kSoundCaps = "audio/x-raw, layout=interleaved";
+inline constexpr const char* kTextCaps = "text/x-raw, format=utf8";
 inline constexpr const char* kAnyRawCaps = "video/x-raw(ANY); audio/x-raw";
 
 /// A buffer's pixels, mapped. Reading holds a reference to the buffer; writing needs the only one.

@@ -1,8 +1,10 @@
+#include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 #include "model/model_file.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/readers.hpp"
+#include "model/recognize.hpp"
 
 namespace vidette {
 namespace {
@@ -49,9 +51,13 @@ void readBeside(const fs::path& file, Description& facts) {
 
 Description givenFacts(const ModelOptions& options) {
   Description facts;
-  if (!options.module.empty())
-    facts.family.offer(lowercase(trim(options.module)), "the module option");
-  if (!options.labels.empty()) facts.labels.offer(readLabels(options.labels), options.labels);
+  if (!options.module.empty()) facts.family.offer(lowercase(trim(options.module)), kModuleOption);
+  try {
+    if (!options.labels.empty()) facts.labels.offer(readLabels(options.labels), options.labels);
+  } catch (const Error&) {
+    if (namedExternal(facts) == nullptr) throw;  // A module may read a form of its own.
+    requireFile(options.labels, "label file");
+  }
   if (trim(options.settings).starts_with('{')) {
     facts.settings.offer({JsonValue::parse(options.settings, "the settings text"), {}},
                          "the settings text");
@@ -64,6 +70,7 @@ Description givenFacts(const ModelOptions& options) {
 
 Description gatherFacts(const Network& network, const fs::path& file, const ModelOptions& options) {
   Description facts = givenFacts(options);
+  if (file.empty()) return facts;
   if (formatOf(file) == ModelFormat::Compiled) {
     readModelInfo(JsonValue::read(manifestOf(file), "manifest")["model_info"], {}, facts);
     return facts;
@@ -77,6 +84,8 @@ Description gatherFacts(const Network& network, const fs::path& file, const Mode
     facts.labels.offer({{lines.begin(), lines.end()}}, "the model's metadata");
   }
   if (formatOf(file) == ModelFormat::Tflite) readTflite(file, facts);
+  if (const External* own = namedExternal(facts); own != nullptr && !own->modelInfo.empty())
+    readModelInfo(JsonValue::parse(own->modelInfo, "the architecture " + own->name), {}, facts);
   return facts;
 }
 

@@ -1,0 +1,1 @@
+"""Video and audio analytics for GStreamer."""

@@ -1,0 +1,160 @@
+#include "core/fail.hpp"
+#include "gst/elements/elements.hpp"
+#include "gst/inference/batch_streams.hpp"
+#include "gst/inference/infer_caps.hpp"
+#include "gst/inference/model_properties.hpp"
+#include "gst/inference/neighbours.hpp"
+#include "gst/meta/sound_meta.hpp"
+#include "gst/split/tensor_maker.hpp"
+#include "gst/support/convert_element.hpp"
+#include "gst/support/video_frame.hpp"
+
+namespace vidette {
+namespace {
+
+class Preprocess final : public ConvertElement {
+ public:
+  void declare(Properties& properties) override {
+    selection_.declare(properties);
+    properties.text("model-info", "Describes the input, unless vdtinfer follows",
+                    options_.modelInfo);
+    properties.number("tensor-width", "Unless vdtinfer follows (0: from model-info or the caps)",
+                      width_, 0, kMaxInputSide);
+    properties.number("tensor-height", "Likewise", height_, 0, kMaxInputSide);
+  }
+
+  void start() override {
+    auto maker = std::make_shared<TensorMaker>(takerOfTensors());
+    if (selection_.region == Selection::Region::Objects) requireChainable(*maker->model());
+    const std::scoped_lock lock(mutex_);
+    maker_ = std::move(maker);
+  }
+
+  void stop() override {
+    ConvertElement::stop();
+    const std::scoped_lock lock(mutex_);
+    maker_.reset();
+  }
+
+ protected:
+  CapsRef sinkCaps() const override {
+    const std::scoped_lock lock(mutex_);
+    return maker_ ? parseCaps(mediaFor(*maker_->model())) : ConvertElement::sinkCaps();
+  }
+
+  void flush() override {
+    feeder_.reset();
+    streams_.reset();
+  }
+
+  void finishRun() override {
+    if (!feeder_) return;
+    TensorBatch batch;
+    maker_->addWindows(feeder_->finish(), source_, runSegment_, batch);
+    pushWindows(std::move(batch));
+  }
+
+  GstFlowReturn chain(BufferRef buffer) override {
+    TensorBatch batch{.rate = {stream().info().fps_n, stream().info().fps_d}};
+    if (isNamed(stream().caps(), kBatchMedia)) {
+      if (!streams_) streams_.emplace([this] { return makeFeeder(); });
+      std::vector<BatchStream> streams = readBatch(buffer.get());
+      streams_->forEachBuffer(
+          streams, [&](unsigned index, auto& child, StreamState& state, Feeder& feeder) {
+            batch.frames.push_back(maker_->frameOf(GST_BUFFER_CAST(child.get()), state, feeder));
+            batch.frames.back().stream = index;
+          });
+    } else {
+      if (!feeder_) feeder_ = makeFeeder();
+      if (maker_->model()->sound) return listen(buffer.get());
+      batch.frames.push_back(maker_->frameOf(buffer.get(), stream(), *feeder_));
+    }
+    return pushBatch(std::move(batch), GST_BUFFER_PTS(buffer.get()),
+                     GST_BUFFER_DURATION(buffer.get()));
+  }
+
+ private:
+  TensorMaker takerOfTensors() {
+    if (const auto taker = kTaker.ask(sourcePad()).value_or(nullptr)) {
+      const Model& model = taker->model();
+      if (!options_.modelInfo.empty() && model.options.modelInfo.empty())
+        return {ModelInfo::ofInput(model.network->inputs.at(model.info.inputs.main), options_),
+                {model.network->inputs[model.info.inputs.main]}};
+      return {model.info, model.network->inputs};
+    }
+    const std::vector<TensorInfo> wanted =
+        tensorsIn(CapsRef(gst_pad_peer_query_caps(sourcePad(), nullptr)).get());
+    const auto side = [](unsigned length) { return length > 0 ? std::int64_t{length} : kDynamic; };
+    const TensorInfo input =
+        wanted.empty()
+            ? TensorInfo{"images", DataType::Float32, {1, 3, side(height_), side(width_)}}
+            : wanted[0];
+    return {ModelInfo::ofInput(input, options_), {input}};
+  }
+
+  std::unique_ptr<Feeder> makeFeeder() {
+    const ModelInfo& model = *maker_->model();
+    const FeederOptions options{
+        .interval = selection_.interval,
+        .objectClasses = selection_.objectClasses,
+        .warn = [this](const std::string& text) { postWarning(gst(), text); }};
+    if (model.sound) return makeSoundFeeder(model, options);
+    return (selection_.region == Selection::Region::Objects ? makeObjectFeeder : makeFrameFeeder)(
+        model, options);
+  }
+
+  GstFlowReturn listen(GstBuffer* buffer) {
+    source_ = soundRecordOf(buffer).source;
+    runSegment_ = stream().segment();
+    TensorBatch batch;
+    maker_->addWindows(feeder_->take(buffer, stream(), false), source_, runSegment_, batch);
+    return pushWindows(std::move(batch));
+  }
+
+  GstFlowReturn pushWindows(TensorBatch windows) {
+    GstFlowReturn flow = GST_FLOW_OK;
+    for (auto window = windows.frames.begin();
+         window != windows.frames.end() && flow == GST_FLOW_OK; ++window)
+      flow = pushBatch({{*window}}, window->pts, window->duration);
+    return flow;
+  }
+
+  GstFlowReturn pushBatch(TensorBatch batch, GstClockTime pts, GstClockTime duration) {
+    batch.model = maker_->model();
+    BufferRef out = makeTensorBuffer(std::move(batch));
+    GST_BUFFER_PTS(out.get()) = pts;
+    GST_BUFFER_DURATION(out.get()) = duration;
+    return push(std::move(out), maker_->caps());
+  }
+
+  Selection selection_;
+  ModelOptions options_;
+  unsigned width_ = 0;
+  unsigned height_ = 0;
+
+  mutable std::mutex mutex_;  ///< Guards `maker_` against queries while it starts or stops.
+  std::shared_ptr<TensorMaker> maker_;
+  std::unique_ptr<Feeder> feeder_;
+  std::optional<BatchStreams> streams_;
+  std::string source_;
+  GstSegment runSegment_{};
+};
+
+}  // namespace
+
+GType preprocessType() {
+  static const GType kType = registerType({
+      .name = "vdtpreprocess",
+      .typeName = "VdtPreprocess",
+      .title = "Tensor maker",
+      .category = "Filter/Converter",
+      .description =
+          "Turns frames, their objects or sound into the input of the model that follows",
+      .pads = {{"sink", GST_PAD_SINK, concat(kPixelCaps, "; ", kSoundCaps, "; ", kBatchCaps)},
+               {"src", GST_PAD_SRC, kTensorCaps}},
+      .create = create<Preprocess>,
+  });
+  return kType;
+}
+
+}  // namespace vidette

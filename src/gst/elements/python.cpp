@@ -1,0 +1,98 @@
+#include "core/fail.hpp"
+#include "core/text_file.hpp"
+#include "gst/elements/elements.hpp"
+#include "gst/meta/sound_meta.hpp"
+#include "gst/python/interpreter.hpp"
+#include "gst/support/filter_element.hpp"
+#include "gst/support/video_frame.hpp"
+#include "preprocess/preprocessor.hpp"
+
+namespace vidette {
+namespace {
+
+class Python final : public FilterElement {
+ public:
+  void declare(Properties& properties) override {
+    properties.text("module", "A Python file", file_);
+    properties.text("function",
+                    "It takes a frame's record, and returns None, False to drop it, or a dict",
+                    function_);
+  }
+
+  void start() override {
+    if (file_.empty()) fail<UsageError>("no Python file is set. Set the property 'module'.");
+    requireFile(file_, "Python file");
+    callback_ = std::make_unique<PythonCallback>(file_, function_);
+  }
+
+  void stop() override {
+    FilterElement::stop();
+    callback_.reset();
+  }
+
+ protected:
+  GstFlowReturn chain(BufferRef buffer) override {
+    if (stream().sound()) {
+      // The sound itself always passes. Only a window's record can be dropped.
+      SoundRecord record = soundRecordOf(buffer.get());
+      std::erase_if(record.windows, [&](Scene& window) { return !keeps(window, nullptr); });
+      setSoundRecord(buffer, std::move(record));
+      return gst_pad_push(sourcePad(), buffer.release());
+    }
+    Annotations annotations = read(buffer.get());
+    frame_ = buffer.get();
+    if (keeps(annotations.scene(), readPixels)) {
+      std::move(annotations).write(buffer);
+      return gst_pad_push(sourcePad(), buffer.release());
+    }
+    if (GST_BUFFER_PTS_IS_VALID(frame_))
+      gst_pad_push_event(sourcePad(),
+                         gst_event_new_gap(GST_BUFFER_PTS(frame_), GST_BUFFER_DURATION(frame_)));
+    return GST_PAD_IS_FLUSHING(sourcePad()) ? GST_FLOW_FLUSHING : GST_FLOW_OK;
+  }
+
+ private:
+  bool keeps(Scene& scene, PythonCallback::ReadPixels pixels) {
+    std::string answer = callback_->process(toJson(scene), pixels, this);
+    if (!answer.starts_with('{')) return answer == "pass";
+    scene.custom = std::move(answer);
+    return true;
+  }
+
+  static bool readPixels(void* context, void* target) try {
+    const Python& self = *static_cast<Python*>(context);
+    const StreamState& state = self.stream();
+    if (!gst_caps_can_intersect(state.caps(), parseCaps(kPixelCaps).get())) return false;
+    const VideoFrame frame(self.frame_, state.info(), state.orientation(), GST_MAP_READ);
+    const ImageView& image = frame.view();
+    const PreprocessSpec spec{.size = uprightSize(image.size, image.orientation),
+                              .layout = Layout::Nhwc,
+                              .type = DataType::Uint8};
+    Preprocessor(spec).writeContent(image, place(spec, image, Rect::of(image.size)), target);
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+
+  std::string file_;
+  std::string function_ = "process";
+  std::unique_ptr<PythonCallback> callback_;
+  GstBuffer* frame_ = nullptr;  ///< During a call.
+};
+
+}  // namespace
+
+GType pythonType() {
+  static const GType kType = registerType({
+      .name = "vdtpython",
+      .typeName = "VdtPython",
+      .title = "Python callback",
+      .category = "Filter/Analyzer/Video",
+      .description = "Calls a Python function with each frame's results",
+      .pads = FilterElement::pads(kAnyRawCaps),
+      .create = create<Python>,
+  });
+  return kType;
+}
+
+}  // namespace vidette

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/readers/json.hpp"
+#include "vidette/scene.hpp"
+
+namespace vidette {
+
+/// A result record as a scene, without its bulk data.
+Scene readRecord(std::string_view line);
+
+Extra extraFrom(const JsonValue& json);
+
+}  // namespace vidette

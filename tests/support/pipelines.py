@@ -1,0 +1,71 @@
+"""Runs GStreamer pipelines, with gst-launch-1.0 or in this process."""
+
+import shlex
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import gi
+from support.cli import command, parse_records
+
+gi.require_versions({"Gst": "1.0", "GstApp": "1.0", "Vidette": "1.0"})
+from gi.repository import Gst, GstApp, Vidette  # noqa: E402, F401
+
+Gst.init(None)
+
+PUBLISH = "vdtpublish method=file file-path=out.jsonl ! fakesink"
+TIMEOUT = 30 * Gst.SECOND
+
+
+def split(model, pre="", infer="", post=""):
+    return (
+        f'vdtpreprocess {pre} ! vdtinfer model="{model}" {infer} ! vdtpostprocess name=post {post}'
+    )
+
+
+def published(path="out.jsonl"):
+    """Takes the file away, as the next run would append to it."""
+    records = parse_records(Path(path).read_text())
+    Path(path).unlink()
+    return records
+
+
+def launch(description, **options):
+    return command("gst-launch-1.0", "-q", *shlex.split(description), **{"timeout": 30, **options})
+
+
+def records_of(description):
+    launch(f"{description} ! {PUBLISH}")
+    return published()
+
+
+def failure_of(description):
+    done = launch(description, status=None)
+    assert done.returncode in (1, 255), done.stderr
+    return done.stderr
+
+
+@contextmanager
+def pipeline_of(description):
+    pipeline = Gst.parse_launch(description)
+    try:
+        yield pipeline
+    finally:
+        pipeline.set_state(Gst.State.NULL)
+
+
+def play(pipeline):
+    """Plays to the end. Gives the error, if there is one."""
+    pipeline.set_state(Gst.State.PLAYING)
+    end = pipeline.get_bus().timed_pop_filtered(
+        TIMEOUT, Gst.MessageType.EOS | Gst.MessageType.ERROR
+    )
+    assert end is not None, "the pipeline hangs"
+    return end.parse_error()[0].message if end.type == Gst.MessageType.ERROR else None
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT / Gst.SECOND
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
