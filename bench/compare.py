@@ -66,8 +66,8 @@ def preprocessing() -> Figures:
     return figures
 
 
-def decoding() -> Figures:
-    lines = measure("bench_decode").output.splitlines()
+def figures_of(*command: object) -> Figures:
+    lines = measure(*command).output.splitlines()
     return {name: float(value) for name, value in (line.split("=") for line in lines)}
 
 
@@ -126,6 +126,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("video", type=Path, help="it is made into 1080p30 H.264 at 4 Mbit/s")
     parser.add_argument("model", type=Path, help="YOLOX at 416x416, as ONNX")
+        parser.add_argument("--detections", type=Path, help="a MOTChallenge file to time tracking on")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", choices=["preprocessing", "decoding", "throughput", "split", "memory"])
     options = parser.parse_args()
@@ -133,7 +134,9 @@ def main() -> None:
     if options.only in (None, "preprocessing"):
         report(options.rounds, preprocessing)
     if options.only in (None, "decoding"):
-        report(options.rounds, decoding)
+        report(options.rounds, lambda: figures_of("bench_decode"))
+    if options.detections:
+        report(options.rounds, lambda: figures_of("bench_track", options.detections))
     if options.only in ("preprocessing", "decoding"):
         return
     with tempfile.TemporaryDirectory() as folder:

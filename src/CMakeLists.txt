@@ -18,6 +18,8 @@ add_library(vidette_objects OBJECT
   core/text_file.cpp
   core/text_pattern.cpp
   core/timeline.cpp
+  core/wall_time.cpp
+  core/yaml_value.cpp
   preprocess/crops.cpp
   preprocess/kernel.cpp
   preprocess/placement.cpp
@@ -100,15 +102,23 @@ add_library(vidette_objects OBJECT
   analytics/camera_motion.cpp
   analytics/coco_metrics.cpp
   analytics/mot_detections.cpp
+  analytics/outline.cpp
+  analytics/rules.cpp
+  analytics/site.cpp
+  analytics/site_watch.cpp
   analytics/sound_events.cpp
+  analytics/tiling.cpp
   analytics/tracker.cpp
   draw/canvas.cpp
   draw/colors.cpp
+  draw/hiding.cpp
   draw/layers.cpp
   draw/overlay.cpp
   draw/typesetter.cpp
+  publish/answer_tables.cpp
   publish/output_file.cpp
   publish/tables.cpp
+  publish/track_table.cpp
   gst/elements/bypass.cpp
   gst/elements/crop.cpp
   gst/elements/elements.cpp
@@ -129,6 +139,7 @@ add_library(vidette_objects OBJECT
   gst/elements/stream_demux.cpp
   gst/elements/stream_mux.cpp
   gst/elements/track.cpp
+  gst/elements/zones.cpp
   gst/inference/batch_streams.cpp
   gst/inference/enrol.cpp
   gst/inference/frame_feeder.cpp
@@ -166,17 +177,24 @@ add_library(vidette_objects OBJECT
   gst/support/graph.cpp
   gst/support/module_log.cpp
   gst/support/pads.cpp
+  gst/support/picture_file.cpp
   gst/support/properties.cpp
   gst/support/stream_state.cpp
   gst/support/video_frame.cpp
   streaming/annotated_file.cpp
+  streaming/answers.cpp
   streaming/input_graph.cpp
   streaming/input_run.cpp
+  streaming/job_file.cpp
+  streaming/journal.cpp
   streaming/ledger.cpp
   streaming/media_formats.cpp
   streaming/overwrite_guard.cpp
   streaming/pipeline.cpp
   streaming/plan.cpp
+  streaming/recipe.cpp
+  streaming/shared_tables.cpp
+  streaming/snapshots.cpp
   streaming/stages.cpp
   streaming/tools/compile.cpp
   streaming/tools/demo.cpp

@@ -8,6 +8,7 @@ add_custom_command(
   DEPENDS support/tiny_models.py)
 
 add_executable(vidette_tests
+  analytics/site_watch_test.cpp
   analytics/tracker_test.cpp
   backends/conformance_test.cpp
   core/core_test.cpp

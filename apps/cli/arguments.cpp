@@ -73,12 +73,18 @@ class StageArguments {
         "After --then: keep a track's result for N frames (0: for good)");
     addModelOption(app, "--interval", shared_.interval, "N",
                    "Infer on every Nth frame, and track in between");
+    app.add_flag("--tiles", shared_.tiles, "Also look at large frames in tiles, for small objects")
+        ->group("Model");
+    addModelOption(app, "--tile-size", shared_.tileSize, "PIXELS",
+                   "A tile's longer side (default: by the model)");
     addBackendOptions(app, shared_);
   }
 
   std::vector<Stage> stages() const {
     std::vector<Stage> stages = stages_;
     stages.front().interval = shared_.interval;
+    stages.front().tiles = shared_.tiles || shared_.tileSize != 0;
+    stages.front().tileSize = shared_.tileSize;
     for (Stage& stage : stages) {
       stage.backend = shared_.backend;
       stage.device = shared_.device;
@@ -119,6 +125,77 @@ class StageArguments {
   Stage shared_;
 };
 
+CLI::Option* addDuration(CLI::App& app, const char* name, double& seconds, const char* help) {
+  const std::map<std::string, double> units{{"ms", 0.001}, {"s", 1},    {"m", 60},
+                                            {"min", 60},   {"h", 3600}, {"d", 86400}};
+  return app.add_option(name, seconds, help)
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->type_name("60s|5m|1h");
+}
+
+class SiteArguments {
+ public:
+  explicit SiteArguments(CLI::App& app) {
+    app.add_option("--line", lines_, "Count crossings. Coordinates are pixels, or like 50%")
+        ->type_name("NAME=x1,y1,x2,y2")
+        ->allow_extra_args(false)
+        ->group("Site");
+    app.add_option("--zone", zones_, "Watch a polygon")
+        ->type_name("NAME=x,y,x,y,...")
+        ->allow_extra_args(false)
+        ->group("Site");
+    app.add_option("--anchor", anchor_, "The point of a box that they test")
+        ->check(CLI::IsMember({"center", "centre", "foot"}).description(""))
+        ->type_name("center|foot")
+        ->group("Site");
+    addDuration(app, "--dwell", dwellSeconds_, "A stay this long in a zone is an event")
+        ->needs("--zone")
+        ->group("Site");
+    addDuration(app, "--stationary", stationarySeconds_, "Standing still this long is an event")
+        ->group("Site");
+  }
+
+  Site site() const {
+    return {.lines = zonesFrom(lines_),
+            .zones = zonesFrom(zones_),
+            .stationarySeconds = stationarySeconds_};
+  }
+
+ private:
+  std::vector<Zone> zonesFrom(const std::vector<std::string>& texts) const {
+    std::vector<Zone> zones;
+    for (const std::string& text : texts) {
+      const std::size_t equals = text.rfind('=');
+      if (equals == std::string::npos)
+        throw CLI::ValidationError("found '" + text + "'; expected NAME=x,y,x,y");
+      zones.push_back(
+          {text.substr(0, equals), text.substr(equals + 1), {}, anchor_ == "foot", dwellSeconds_});
+    }
+    return zones;
+  }
+
+  std::vector<std::string> lines_;
+  std::vector<std::string> zones_;
+  std::string anchor_;
+  double dwellSeconds_ = 0;
+  double stationarySeconds_ = 0;
+};
+
+bool isJobFile(const std::string& path) {
+  const std::string name = CLI::detail::to_lower(path);
+  return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
+}
+
+void refuseOptionsBesideJobFile(const CLI::App& app, std::size_t inputs) {
+  if (inputs > 1)
+    throw CLI::ValidationError("a job file names its own sources, so it must be the only input");
+  for (const CLI::Option* option : app.parse_order()) {
+    const std::string name = option->get_name();
+    if (name.starts_with("--") && name != "--profile" && name != "--restart")
+      throw CLI::ValidationError(name + " does not go with a job file. Put it in the file.");
+  }
+}
+
 void addOutputOptions(CLI::App& app, Outputs& outputs) {
   const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
     app.add_option(name, value, help)->type_name(type)->group("Outputs");
@@ -127,6 +204,21 @@ void addOutputOptions(CLI::App& app, Outputs& outputs) {
   add("--csv", outputs.csv, "FILE|-", "A row for each object");
   add("--mot", outputs.mot, "FILE|DIR", "Tracks in MOTChallenge format");
   add("--out", outputs.annotated, "FILE|DIR", "The annotated video or image");
+  add("--events", outputs.events, "FILE|-", "A row for each event");
+  add("--counts", outputs.counts, "FILE|-", "A row for each period, line, direction and class");
+  addDuration(app, "--every", outputs.everySeconds, "The period of the counts")->group("Outputs");
+  add("--tracks", outputs.tracks, "FILE|-", "A row for each tracked object");
+  add("--snapshots", outputs.snapshots, "DIR", "The best crop of each tracked object");
+  for (const auto& [name, classes, help] :
+       {std::tuple("--blur", &outputs.blur, "Hide these classes in every picture"),
+        {"--pixelate", &outputs.pixelate, "Likewise, in blocks"}})
+    app.add_option(name, *classes, help)
+        ->type_name("A,B")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->group("Outputs");
+  app.add_flag("--draw", outputs.draw, "Draw the results even though something is hidden")
+      ->group("Outputs");
   app.add_flag("--bulk", outputs.bulk,
                "Write out masks, maps, embeddings and tensors in the records")
       ->group("Outputs");
@@ -139,19 +231,43 @@ void addRun(CLI::App& parent, Command& command) {
     Outputs outputs;
     bool noTrack = false;
     bool profile = false;
+    bool restart = false;
+    std::string startTime;
   };
   const auto given = std::make_shared<Arguments>();
   CLI::App& app = *parent.add_subcommand("run", "Run models on videos, images, sound or folders");
-  app.add_option("input", given->inputs, "Videos, images, sound files, or folders of them")
+  app.add_option("input", given->inputs,
+                 "Videos, images, sound files, folders of them, or one JOB.yaml")
       ->required()
       ->type_name("PATH");
   app.add_flag("--no-track", given->noTrack, "Give the model's own boxes, without identities");
   app.add_flag("--profile", given->profile, "Print where the time went");
+  app.add_flag("--restart", given->restart, "Run a folder's finished files again too");
+  app.add_option("--start-time", given->startTime,
+                 "Date the tables, from such as 2026-03-01T08:00:00Z")
+      ->type_name("TIME");
   const auto models = std::make_shared<StageArguments>(app);
+  const auto site = std::make_shared<SiteArguments>(app);
   addOutputOptions(app, given->outputs);
-  app.callback([&command, given, models] {
-    Job job{.stages = models->stages(), .track = !given->noTrack, .outputs = given->outputs};
-    for (const std::string& input : given->inputs) job.sources.push_back({.location = input});
+  app.callback([&command, &app, given, models, site] {
+    if (std::ranges::any_of(given->inputs, isJobFile)) {
+      refuseOptionsBesideJobFile(app, given->inputs.size());
+      command = [given] {
+        Job job = loadJob(given->inputs.front());
+        job.resume = job.resume && !given->restart;
+        return run(job, given->profile);
+      };
+      return;
+    }
+    if (!given->startTime.empty() && given->inputs.size() > 1)
+      throw CLI::ValidationError("--start-time dates one file. A job file can give each its own.");
+    Job job{.stages = models->stages(),
+            .track = !given->noTrack,
+            .outputs = given->outputs,
+            .site = site->site(),
+            .resume = !given->restart};
+    for (const std::string& input : given->inputs)
+      job.sources.push_back({.location = input, .startTime = given->startTime});
     command = [job, given] { return run(job, given->profile); };
   });
 }

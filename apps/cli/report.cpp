@@ -27,6 +27,15 @@ void printClasses(const std::vector<Summary::Class>& classes) {
   }
 }
 
+void printWritten(const Outputs& outputs) {
+  for (const std::string& path :
+       {outputs.annotated, outputs.json, outputs.csv, outputs.mot, outputs.events, outputs.counts,
+        outputs.tracks, outputs.snapshots}) {
+    std::error_code ignored;
+    if (std::filesystem::exists(path, ignored)) std::cerr << "Wrote " << printable(path) << "\n";
+  }
+}
+
 double secondsOf(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
@@ -74,11 +83,12 @@ void printSummary(const Summary& summary, const Findings& findings, const Job& j
   if (count == 0) return;
   if (!summary.classes.empty() || findings.empty()) printClasses(summary.classes);
   findings.print();
-  const Outputs& outputs = job.outputs;
-  for (const std::string& path : {outputs.annotated, outputs.json, outputs.csv, outputs.mot}) {
-    std::error_code ignored;
-    if (std::filesystem::exists(path, ignored)) std::cerr << "Wrote " << printable(path) << "\n";
-  }
+  if (!summary.events.empty()) std::cerr << "Events:\n";
+  for (const Summary::Events& events : summary.events)
+    std::cerr << std::format("  {:<20} {:<10} {:>7}\n", printable(events.name), events.kind,
+                             events.count);
+  printWritten(job.outputs);
+  for (const Source& source : job.sources) printWritten(source.outputs);
 }
 
 void printProfile(const Summary& summary) {

@@ -4,14 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "vidette/export.h"
+
 // These structs gain members over time, at their ends: initialise them by name, not by position.
 
 namespace vidette {
-
-struct Source {
-  std::string location{};  ///< A video, an image, a sound file, or a folder of them.
-  std::string id{};        ///< Its name in results. By default the path.
-};
 
 /// One model.
 struct Stage {
@@ -35,6 +32,39 @@ struct Stage {
   std::vector<std::string> objectClasses{};
   /// For a chained stage: keep a track's result for this many frames. 0 keeps it for good.
   int refresh = 1;
+
+  bool tiles = false;  ///< Also look at a large frame in overlapping tiles, for small objects.
+  int tileSize = 0;    ///< In pixels of the frame. 0 is by the model's input.
+
+  bool operator==(const Stage&) const = default;
+};
+
+/// A line to count crossings of, or a polygon to watch.
+struct Zone {
+  std::string name{};
+  std::string points{};  ///< "x,y,x,y,..." in the upright frame, each in pixels or like "50%".
+  std::vector<std::string> classes{};  ///< Empty watches all.
+  bool foot = false;                   ///< Test the middle of a box's bottom edge, not its centre.
+  double dwellSeconds = 0;             ///< For a polygon: a stay this long is an event. 0 is never.
+};
+
+/// Fires once for each track that has met all of its conditions for long enough.
+struct Rule {
+  std::string name{};
+  std::vector<std::string> classes{};  ///< Empty is any.
+  std::string zone{};                  ///< A polygon's name. Empty is anywhere.
+  std::vector<std::string> with{};     ///< Labels of parts or classifications. It must have all.
+  std::vector<std::string> without{};  ///< It must have none.
+  double seconds = 0;
+  double cooldownSeconds = 0;  ///< The least time between two firings, whatever their tracks.
+};
+
+/// What to watch for in a picture.
+struct Site {
+  std::vector<Zone> lines{};
+  std::vector<Zone> zones{};
+  std::vector<Rule> rules{};
+  double stationarySeconds = 0;  ///< Standing still this long is an event. 0 is never.
 };
 
 /// Files to write. Each is replaced. For the tables, "-" is standard output.
@@ -45,6 +75,25 @@ struct Outputs {
   std::string annotated{};  ///< The video or image, drawn on. A folder if there are several inputs.
   bool show = false;        ///< Play it in a window.
   bool bulk = false;        ///< Write out masks, maps, embeddings and tensors in the records.
+
+  std::string events{};     ///< A row for each event.
+  std::string counts{};     ///< A row for each period, line, direction and class.
+  double everySeconds = 0;  ///< The period. 0 is the whole input.
+  std::string tracks{};     ///< A row for each tracked object.
+  std::string snapshots{};  ///< A folder for each track's best crop, and the frames of rules.
+
+  std::vector<std::string> blur{};  ///< Classes to hide in every picture that is written or shown.
+  std::vector<std::string> pixelate{};  ///< Likewise, in blocks.
+  bool draw = false;                    ///< Draw the results even though something is hidden.
+};
+
+struct Source {
+  std::string location{};       ///< A video, an image, a sound file, or a folder of them.
+  std::string id{};             ///< Its name in results. By default the path.
+  std::vector<Stage> stages{};  ///< If there are any, they replace the job's.
+  Site site{};                  ///< In addition to the job's.
+  Outputs outputs{};            ///< Each that is set replaces the job's. What is hidden adds up.
+  std::string startTime{};      ///< Dates its tables. Such as "2026-03-01T08:00:00+01:00".
 };
 
 struct Job {
@@ -52,6 +101,13 @@ struct Job {
   std::vector<Stage> stages{};  ///< In order. None means the default detector.
   bool track = true;
   Outputs outputs{};
+  Site site{};
+  /// Skip the files of folders that the same job has finished, if their outputs are as it left
+  /// them.
+  bool resume = false;
 };
+
+/// Reads a job file. Throws UsageError with the line of what is wrong.
+VIDETTE_API Job loadJob(const std::string& path);
 
 }  // namespace vidette

@@ -47,6 +47,12 @@ struct Summary {
     double wallSeconds = 0;
   };
 
+  struct Events {
+    std::string name{};  ///< Of the line, the zone or the rule.
+    std::string kind{};  ///< A crossing's direction, or else the type.
+    std::uint64_t count = 0;
+  };
+
   std::uint64_t inputs = 0;  ///< Files that were begun.
   std::uint64_t failedInputs = 0;
   std::uint64_t frames = 0;
@@ -55,6 +61,7 @@ struct Summary {
   std::vector<Class> classes{};  ///< The most detected first.
   std::vector<Step> steps{};
   std::uint64_t windows = 0;  ///< Of sound.
+  std::vector<Events> events{};
 };
 
 /// Runs a job. Several inputs run side by side and share each model.

@@ -110,22 +110,43 @@ struct Object {
   std::vector<SharedTensor> tensors{};
   std::vector<Crop> crops{};
   Extra extra{};
+  std::optional<Box> firstBox{};  ///< Where its track began, in the frame in which it got its id.
+  std::vector<std::string> zones{};  ///< The names of those that it is in.
+  bool stationary = false;
 
   bool operator==(const Object&) const = default;
 };
 
 /// Something that happened. It comes with the scene in which it ended.
 struct Event {
-  std::string id{};    ///< The same whenever the same input is run the same way.
-  std::string type{};  ///< "sound" or "word".
+  std::string id{};  ///< The same whenever the same input is run the same way.
+  std::string
+      type{};  ///< sound, word, crossing, enter, leave, dwell, occupancy, stationary or rule.
   std::string stage{};
   std::string label{};
   int classId = -1;
   float confidence = 0;  ///< Its peak.
   std::int64_t startNs = 0;
   std::int64_t endNs = 0;
+  std::string name{};       ///< Of the line, the zone or the rule.
+  std::string direction{};  ///< Of a crossing: "in" or "out".
+  std::optional<std::uint64_t> trackingId{};
+  std::optional<std::uint64_t> count{};  ///< The new occupancy.
+  std::string snapshot{};                ///< A picture's path.
 
   bool operator==(const Event&) const = default;
+};
+
+/// A line or a polygon, with its running counts.
+struct ZoneState {
+  std::string name{};
+  std::vector<Point> points{};  ///< Two for a line.
+  std::vector<Point> arrow{};   ///< For a line: the tail and the tip of one that points in.
+  std::uint64_t in = 0;         ///< Crossings, or entries.
+  std::uint64_t out = 0;
+  std::uint64_t occupancy = 0;
+
+  bool operator==(const ZoneState&) const = default;
 };
 
 /// Everything known about one frame, in the pixels of the picture that `size` describes, or about
@@ -139,7 +160,7 @@ struct Scene {
   Orientation orientation = Orientation::Upright;
   bool inferred = false;  ///< The first model ran on this frame.
   std::vector<Object> objects{};
-  /// Boxes that scored between 0.1 and the threshold. Only a tracker should use them.
+  /// Boxes that scored between 0.1 and the threshold. They are for tracking and hiding only.
   std::vector<Object> candidates{};
   std::vector<Classification> classifications{};
   std::optional<std::int64_t> durationNs{};  ///< Only for sound.
@@ -151,8 +172,10 @@ struct Scene {
   Enlargement enlargement{};
   std::vector<SharedTensor> tensors{};  ///< The outputs of a model that is not decoded.
   std::vector<Event> events{};
-  std::string custom{};            ///< An application's own JSON object, as text.
-  std::vector<Object> setAside{};  ///< By vdtfilter, which can bring them back.
+  std::string custom{};                       ///< An application's own JSON object, as text.
+  std::vector<Object> setAside{};             ///< By vdtfilter, which can bring them back.
+  std::vector<std::uint64_t> hiddenTracks{};  ///< Ids that are not shown, but may come back.
+  std::vector<ZoneState> zones{};
 
   bool operator==(const Scene&) const = default;
 };

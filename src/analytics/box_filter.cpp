@@ -7,21 +7,21 @@ namespace {
 
 // Standard deviations, in longer sides of the box and in seconds.
 constexpr float kSureNoise = 0.015F;
-constexpr float kUnsureNoise = 0.08F;  // Added at a confidence of 0.
+constexpr float kUnsureNoise = 0.2F;  // Added at a confidence of 0.
 constexpr float kSizeNoiseFactor = 1.5F;
 constexpr float kInitialSpeed = 1.5F;
 constexpr float kInitialGrowth = 0.07F;
 constexpr float kDrift = 0.03F;
 constexpr float kAcceleration = 0.4F;
-constexpr float kSizeDrift = 0.05F;
+constexpr float kSizeDrift = 0.12F;
 constexpr float kSizeAcceleration = 0.03F;
 // A box whose size jumps is cut off or merged with a neighbour, which also moves its centre.
 constexpr float kJumpNoise = 0.7F;
 constexpr float kSizeJumpNoise = 1.5F;
-constexpr float kUsualSurprise = 2.0F;
+constexpr float kUsualSurprise = 0.8F;
 constexpr float kSurpriseMemory = 0.7F;
-constexpr float kCameraMomentum = 0.7F;
-constexpr float kLeastCameraSeconds = 0.05F;
+constexpr float kCameraMomentum = 0.3F;
+constexpr float kLeastCameraSeconds = 0.1F;
 
 float square(float value) {
   return value * value;
@@ -107,6 +107,10 @@ void BoxFilter::shift(Point offset, float seconds) {
   y_.value += offset.y;
   x_.rate += offset.x * rate;
   y_.rate += offset.y * rate;
+}
+
+void BoxFilter::halt() {
+  for (Axis* axis : {&x_, &y_, &width_, &height_}) axis->rate = 0;
 }
 
 void BoxFilter::rescale(float x, float y) {

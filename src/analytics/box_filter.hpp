@@ -14,6 +14,7 @@ class BoxFilter {
   void correct(const Box& box, float confidence);
   /// Follows the camera, which moved the picture by `offset` more than expected in `seconds`.
   void shift(Point offset, float seconds);
+  void halt();
   /// Follows a change of the frame's size.
   void rescale(float x, float y);
 

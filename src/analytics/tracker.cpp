@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "analytics/camera_motion.hpp"
@@ -13,30 +14,37 @@ namespace {
 
 // Matching. Overlap decides at high frame rates; at low ones boxes part, and distance does.
 constexpr float kMaxDistance = 12;
-constexpr float kDistanceWeight = 0.6F;
-constexpr float kDistanceScale = 6;
+constexpr float kDistanceWeight = 0.9F;
+constexpr float kDistanceScale = 8;
+constexpr float kHeightWeight = 0.75F;
+constexpr float kCrowdingDoubt = 1.2F;
 constexpr float kLeastAffinity = 0.25F;
 constexpr float kLeastWeakAffinity = 0.7F;
 constexpr float kOtherClassPenalty = 0.4F;
-constexpr float kUnconfirmedFactor = 0.6F;
+constexpr float kUnconfirmedFactor = 0.4F;
 constexpr float kStaleSeconds = 2;
+// Appearance is judged by cosine. It tips a close call, but cannot overrule geometry.
+constexpr float kLookWeight = 1.5F;
+constexpr float kNeutralLook = 0.7F;
+constexpr float kMaxLookPenalty = 0.4F;
+constexpr float kLookMemory = 0.9F;
 
 // The life of a track.
 constexpr float kConfirmingEvidence = 1.1F;
 constexpr float kSureAtFirstSight = 0.5F;
-constexpr float kPredictSeconds = 0.2F;
+constexpr float kPredictSeconds = 0.12F;
 constexpr float kPredictHiddenSeconds = 0.9F;
 constexpr float kPredictEvidence = 3;
 constexpr float kForgetSeconds = 1.5F;
-constexpr float kInsideShare = 0.7F;
+constexpr float kInsideShare = 0.45F;
+constexpr float kTwinOverlap = 0.7F;
 constexpr float kInsideEvidence = 8;
-constexpr float kHiddenShare = 0.4F;
+constexpr float kHiddenShare = 0.55F;
 constexpr float kLeftShare = 0.6F;
-
-/// How much of `part` lies in `whole`.
-float shareIn(const Box& part, const Box& whole) {
-  return intersection(part, whole).area() / part.area();
-}
+constexpr float kParkedSeconds = 5;
+constexpr float kMaxParkedMemorySeconds = 30;
+constexpr float kParkedOverlap = 0.6F;
+constexpr float kCoveredShare = 0.8F;
 
 bool sameClass(const Object& a, const Object& b) {
   return a.classId == b.classId && a.label == b.label;
@@ -47,10 +55,20 @@ float affinity(const BoxFilter& filter, const Object& last, const Object& detect
   const Box& box = detection.box;
   const float likeness =
       iou({0, 0, predicted.width, predicted.height}, {0, 0, box.width, box.height});
+  // Height tells depth, and wavers less than width.
+  const float level =
+      std::min(predicted.height, box.height) / std::max(predicted.height, box.height);
   const float nearness = std::exp(-filter.distance(box, detection.confidence) / kDistanceScale);
   // Detectors waver between car and truck, so another class costs something but not everything.
-  return iou(predicted, box) + kDistanceWeight * likeness * nearness -
+  return (iou(predicted, box) + kDistanceWeight * likeness * nearness) *
+             std::pow(level, kHeightWeight) -
          (sameClass(last, detection) ? 0 : kOtherClassPenalty);
+}
+
+float lookBonus(const std::vector<float>& look, const std::vector<float>& embedding) {
+  if (look.empty() || look.size() != embedding.size()) return 0;
+  const float cosine = std::inner_product(look.begin(), look.end(), embedding.begin(), 0.0F);
+  return std::max(kLookWeight * (cosine - kNeutralLook), -kMaxLookPenalty);
 }
 
 std::vector<Object*> trackable(std::vector<Object>& objects) {
@@ -76,6 +94,29 @@ Object movedTo(Object object, Point center) {
 
 }  // namespace
 
+bool Tracker::Track::isParked() const {
+  return id && restingSeconds >= kParkedSeconds;
+}
+
+void Tracker::Track::remember(const Object& found) {
+  if (hits++ == 0) firstBox = found.box;
+  last = found;
+  evidence += found.confidence;
+  restingSeconds += std::exchange(unseenSeconds, 0);
+  if (!staysAt(restingAt, filter.box())) {
+    restingAt = filter.box();
+    restingSeconds = 0;
+  }
+  missed = false;
+  if (found.embedding.empty()) return;
+  if (look.size() != found.embedding.size()) look = found.embedding;
+  for (std::size_t i = 0; i < look.size(); ++i)
+    look[i] = std::lerp(found.embedding[i], look[i], kLookMemory);
+  const float length =
+      std::sqrt(std::inner_product(look.begin(), look.end(), look.begin(), 1e-12F));
+  for (float& value : look) value /= length;
+}
+
 void Tracker::update(Scene& scene, bool detected) {
   advance(scene);
   std::erase_if(scene.objects, [](const Object& object) { return object.predicted; });
@@ -85,7 +126,8 @@ void Tracker::update(Scene& scene, bool detected) {
   associate(trackable(scene.candidates), true);
   for (Track& track : tracks_) {
     if (track.detection != nullptr) {
-      track.filter.correct(track.detection->box, track.detection->confidence);
+      track.filter.correct(track.detection->box,
+                           track.detection->confidence * (1 - kCrowdingDoubt * crowding(track)));
     } else if (detected) {
       track.missed = true;
     }
@@ -97,12 +139,7 @@ void Tracker::update(Scene& scene, bool detected) {
                        .detection = object});
   }
   for (Track& track : tracks_) {
-    if (track.detection == nullptr) continue;
-    track.last = *track.detection;
-    track.evidence += track.detection->confidence;
-    track.unseenSeconds = 0;
-    track.missed = false;
-    ++track.hits;
+    if (track.detection != nullptr) track.remember(*track.detection);
   }
   if (detected) judgeTracks(std::exchange(firstSight_, false));
   report(scene);
@@ -124,7 +161,10 @@ void Tracker::advance(const Scene& scene) {
     if (before != now && before.area() > 0 && now.area() > 0) {
       track.filter.rescale(now.width / before.width, now.height / before.height);
     }
-    track.filter.predict(seconds);
+    if (track.missed && track.isParked()) track.filter.halt();
+    // What is parked gets no harder to find.
+    if (!track.isParked() || track.unseenSeconds < kForgetSeconds) track.filter.predict(seconds);
+    track.justNamed = false;
     track.unseenSeconds += seconds;
     track.detection = nullptr;
   }
@@ -134,7 +174,8 @@ void Tracker::followCamera(const std::vector<Object*>& detections) {
   std::vector<Displacement> displacements;
   for (const Pairing& pairing : match(detections, false)) {
     const Track& track = tracks_[pairing.row];
-    if (track.id && !track.missed)
+    // A new track's speed is unknown, so traffic would pass for a pan.
+    if (track.id && !track.missed && track.hits > 1)
       displacements.push_back({track.filter.box(), detections[pairing.column]->box});
   }
   const Point offset = commonOffset(displacements);
@@ -149,12 +190,15 @@ std::vector<Pairing> Tracker::match(const std::vector<Object*>& detections, bool
   for (std::size_t row = 0; row < tracks_.size(); ++row) {
     const Track& track = tracks_[row];
     if (track.detection != nullptr || (weak && !track.id)) continue;
+    const bool overdue = track.missed && track.isParked() && track.unseenSeconds > kForgetSeconds;
     const Box reach = track.filter.reach(kMaxDistance);
     const float trust = (track.id ? 1 : kUnconfirmedFactor) /
                         (1 + (track.missed ? track.unseenSeconds / kStaleSeconds : 0));
     for (std::size_t column = 0; column < boxes.size(); ++column) {
       if (intersection(reach, boxes[column]).area() <= 0) continue;
-      const float gain = affinity(track.filter, track.last, *detections[column]) -
+      if (overdue && iou(track.filter.box(), boxes[column]) < kParkedOverlap) continue;
+      const float gain = affinity(track.filter, track.last, *detections[column]) +
+                         lookBonus(track.look, detections[column]->embedding) -
                          (weak ? kLeastWeakAffinity : kLeastAffinity);
       if (gain > 0) allowed.push_back({row, column, gain * trust});
     }
@@ -178,8 +222,18 @@ bool Tracker::isSecondGuess(const Track& track) const {
     return sameClass(track.last, other.last)
                ? track.evidence < kInsideEvidence &&
                      shareIn(track.last.box, other.filter.box()) > kInsideShare
-               : iou(track.last.box, other.filter.box()) > kInsideShare;
+               : iou(track.last.box, other.filter.box()) > kTwinOverlap;
   });
+}
+
+/// A box that also covers another track may have merged the two.
+float Tracker::crowding(const Track& track) const {
+  float most = 0;
+  for (const Track& other : tracks_) {
+    if (&other != &track && other.id)
+      most = std::max(most, iou(other.filter.box(), track.detection->box));
+  }
+  return most;
 }
 
 bool Tracker::isBehindAnother(const Track& track) const {
@@ -194,7 +248,9 @@ void Tracker::judgeTracks(bool firstSight) {
   std::erase_if(tracks_, [&](const Track& track) {
     if (!track.missed) return false;
     const bool left = frame.area() > 0 && shareIn(track.filter.box(), frame) < kLeftShare;
-    return !track.id || left || track.unseenSeconds > kForgetSeconds;
+    const float memory =
+        track.isParked() ? std::min(track.restingSeconds, kMaxParkedMemorySeconds) : kForgetSeconds;
+    return !track.id || left || track.unseenSeconds > memory;
   });
   for (Track& track : tracks_) {
     if (track.missed) {
@@ -206,14 +262,17 @@ void Tracker::judgeTracks(bool firstSight) {
     track.shown = true;
     const bool proven = firstSight ? track.evidence >= kSureAtFirstSight
                                    : track.hits > 1 && track.evidence >= kConfirmingEvidence;
-    if (!track.id && proven && !isSecondGuess(track)) track.id = nextId_++;
+    track.justNamed = !track.id && proven && !isSecondGuess(track);
+    if (track.justNamed) track.id = nextId_++;
   }
 }
 
 void Tracker::report(Scene& scene) {
   const Box frame = Rect::of(size_).box();
   std::vector<Object> added;
+  std::vector<Object> distrusted;
   for (const Track& track : tracks_) {
+    if (track.id && track.detection == nullptr) scene.hiddenTracks.push_back(*track.id);
     if (track.detection == nullptr && !track.shown) continue;
     Box box = track.filter.box();
     if (frame.area() > 0 && track.last.angle == 0) box = intersection(box, frame);
@@ -222,15 +281,22 @@ void Tracker::report(Scene& scene) {
     Object& object = track.detection != nullptr
                          ? *track.detection
                          : added.emplace_back(movedTo(track.last, track.filter.box().center()));
+    // Hiding must also cover a box that the filter distrusts.
+    if (track.detection != nullptr && shareIn(object.box, box) < kCoveredShare)
+      distrusted.push_back({.stage = object.stage,
+                            .label = object.label,
+                            .classId = object.classId,
+                            .box = object.box});
     if (box.area() > 0) object.box = box;
+    object.firstBox = track.justNamed ? std::optional(track.firstBox) : std::nullopt;
     object.predicted = track.detection == nullptr;
     object.trackingId = track.id;
     object.trackedSinceNs = track.id ? track.sinceNs : 0;
   }
   for (Object& candidate : scene.candidates) {
-    if (candidate.trackingId) scene.objects.push_back(std::move(candidate));
+    (candidate.trackingId ? scene.objects : distrusted).push_back(std::move(candidate));
   }
-  scene.candidates.clear();
+  scene.candidates = std::move(distrusted);
   std::ranges::move(added, std::back_inserter(scene.objects));
 }
 

@@ -9,7 +9,8 @@
 
 namespace vidette {
 
-/// Gives the objects of one stream their identities. It works online, in seconds, on boxes alone.
+/// Gives the objects of one stream their identities. It works online, in seconds, on boxes and,
+/// where objects have them, embeddings.
 class Tracker {
  public:
   /// Sets ids, smooths boxes, promotes the candidates that continue a track, and adds predicted
@@ -30,7 +31,16 @@ class Tracker {
     int hits = 0;
     bool missed = false;  ///< By the latest detection.
     bool shown = true;
+    bool justNamed = false;
+    Box firstBox{};
+    Box restingAt{};
+    float restingSeconds = 0;
+    std::vector<float> look{};    ///< A running mean of its embeddings.
     Object* detection = nullptr;  ///< In the scene being updated.
+
+    /// It has stood for so long that it is more likely overlooked than gone.
+    bool isParked() const;
+    void remember(const Object& found);
   };
 
   void advance(const Scene& scene);
@@ -40,6 +50,7 @@ class Tracker {
   std::vector<Object*> associate(std::vector<Object*> detections, bool weak);
   void judgeTracks(bool firstSight);
   bool isSecondGuess(const Track& track) const;
+  float crowding(const Track& track) const;
   bool isBehindAnother(const Track& track) const;
   void report(Scene& scene);
 

@@ -138,6 +138,7 @@ std::array<Point, 4> cornersOf(const Box& box, float angle) {
 
 void mapParts(Object& object, const Mapping& mapping, const Box& visible) {
   for (Keypoint& keypoint : object.keypoints) keypoint.position = mapping(keypoint.position);
+  if (object.firstBox) object.firstBox = mapping(*object.firstBox);
   for (Crop& crop : object.crops) mapBox(crop.box, crop.angle, mapping);
   if (!object.mask.empty()) layGrid(object.mask, toFrame(object.mask).then(mapping));
   mapGrid(object.segmentation.cells, mapping, visible);
@@ -152,6 +153,11 @@ void mapObjects(Scene& scene, const Mapping& mapping, const Box& visible) {
   mapEach(scene.objects, mapping, visible);
   mapEach(scene.candidates, mapping, visible);
   mapEach(scene.setAside, mapping, visible);
+  for (ZoneState& zone : scene.zones) {
+    for (auto* points : {&zone.points, &zone.arrow}) {
+      for (Point& point : *points) point = mapping(point);
+    }
+  }
 }
 
 void mapScene(Scene& scene, const Mapping& mapping, Size size) {

@@ -57,7 +57,10 @@ void mergeObject(Object& own, Object other) {
   if (!own.trackingId) {
     own.trackingId = other.trackingId;
     own.trackedSinceNs = other.trackedSinceNs;
+    own.firstBox = other.firstBox;
   }
+  addMissing(own.zones, other.zones);
+  own.stationary = own.stationary || other.stationary;
   addMissing(own.crops, other.crops,
              [](const Crop& a, const Crop& b) { return a.stage == b.stage; });
   own.extra.merge(other.extra);
@@ -69,6 +72,9 @@ void mergeObject(Object& own, Object other) {
 void merge(Scene& scene, Scene branch) {
   addMissing(scene.candidates, branch.candidates, isSame);
   addMissing(scene.events, branch.events);
+  addMissing(scene.hiddenTracks, branch.hiddenTracks);
+  addMissing(scene.zones, branch.zones,
+             [](const ZoneState& a, const ZoneState& b) { return a.name == b.name; });
   if (!branch.enlargement.tiles.empty()) scene.enlargement = std::move(branch.enlargement);
   if (!branch.custom.empty()) scene.custom = std::move(branch.custom);
   mergeFindings(scene, branch);

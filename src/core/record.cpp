@@ -126,9 +126,20 @@ class Writer {
     Json json;
     json["id"] = event.id;
     json["type"] = event.type;
+    if (!event.name.empty()) json["name"] = event.name;
+    if (!event.direction.empty()) json["direction"] = event.direction;
+    if (event.trackingId) json["tracking_id"] = *event.trackingId;
+    if (event.count) json["count"] = *event.count;
     addClass(json, event);
     json["start_ns"] = event.startNs;
     json["end_ns"] = event.endNs;
+    if (!event.snapshot.empty()) json["snapshot"] = event.snapshot;
+    return json;
+  }
+
+  static Json describe(const ZoneState& zone) {
+    Json json{{"name", zone.name}, {"in", zone.in}, {"out", zone.out}};
+    if (zone.arrow.empty()) json["occupancy"] = zone.occupancy;
     return json;
   }
 
@@ -179,6 +190,8 @@ class Writer {
     addBox(json, object.box, object.angle);
     if (object.trackingId) json["tracking_id"] = *object.trackingId;
     if (object.predicted) json["predicted"] = true;
+    if (object.stationary) json["stationary"] = true;
+    if (!object.zones.empty()) json["zones"] = object.zones;
     addColorAndExtra(json, object);
     addList(json, "classifications", object.classifications);
     addList(json, "keypoints", object.keypoints);
@@ -223,6 +236,7 @@ std::string toJson(const Scene& scene, const RecordOptions& options) {
   json["classifications"] = writer.list(scene.classifications);
   json["tensors"] = writer.list(scene.tensors);
   writer.addFindings(json, scene);
+  writer.addList(json, "zones", scene.zones);
   writer.addList(json, "events", scene.events);
   if (!scene.custom.empty()) {
     Json custom = Json::parse(scene.custom, nullptr, false);

@@ -48,6 +48,18 @@ inline bool holds(const Box& box, Point point) {
   return point.x >= box.x && point.y >= box.y && point.x <= box.right() && point.y <= box.bottom();
 }
 
+/// How much of `part` lies in `whole`.
+inline float shareIn(const Box& part, const Box& whole) {
+  return intersection(part, whole).area() / part.area();
+}
+
+/// Whether a box is where it was, but for a detector's jitter.
+inline bool staysAt(const Box& place, const Box& box) {
+  return holds(
+      {place.x + place.width / 4, place.y + place.height / 4, place.width / 2, place.height / 2},
+      box.center());
+}
+
 inline Box boxAround(Point center, float width, float height) {
   return {center.x - width / 2, center.y - height / 2, width, height};
 }

@@ -2,10 +2,13 @@
 
 #include <glib.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
+#include <numeric>
+#include <utility>
 
 #include "core/owned.hpp"
 
@@ -40,6 +43,22 @@ std::string lowercase(std::string_view text) {
   std::string result(text);
   for (char& letter : result) letter = g_ascii_tolower(letter);
   return result;
+}
+
+std::string nearestTo(std::string_view word, const std::vector<std::string>& names) {
+  const std::string given = lowercase(excerpt(word));
+  const auto editsTo = [&](const std::string& name) {
+    std::vector<std::size_t> row(given.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : lowercase(name)) {
+      std::size_t diagonal = row[0]++;
+      for (std::size_t i = 1; i < row.size(); ++i)
+        diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1,
+                                                   diagonal + (letter == given[i - 1] ? 0 : 2)}));
+    }
+    return row.back();
+  };
+  return names.empty() ? "" : *std::ranges::min_element(names, {}, editsTo);
 }
 
 std::string excerpt(std::string_view text) {

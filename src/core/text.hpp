@@ -19,6 +19,9 @@ std::string excerpt(std::string_view text);
 /// Replaces bytes that are not UTF-8.
 std::string validUtf8(std::string_view text);
 
+/// The name that takes the fewest edits to reach, in any case. Empty if there are none.
+std::string nearestTo(std::string_view word, const std::vector<std::string>& names);
+
 /// The characters of UTF-8 text.
 std::vector<std::string> charactersOf(std::string_view text);
 

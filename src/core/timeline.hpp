@@ -6,6 +6,8 @@
 namespace vidette {
 
 inline constexpr std::int64_t kSecondNs = 1'000'000'000;
+/// A track is over when it has been neither shown nor hidden for this long.
+inline constexpr std::int64_t kTrackGraceNs = kSecondNs;
 
 /// Turns a stream's timestamps, which may be missing, repeat or step back, into rising times.
 class Timeline {

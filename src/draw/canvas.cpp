@@ -59,7 +59,7 @@ void Canvas::outline(const Rect& rect, int thickness, Triple rgb) {
 
 void Canvas::line(Point from, Point to, int thickness, Triple rgb) {
   const float length = std::max(std::abs(to.x - from.x), std::abs(to.y - from.y));
-  if (!(length <= static_cast<float>(4 * (size_.width + size_.height)))) return;
+  if (!(length <= static_cast<float>(8 * (size_.width + size_.height)))) return;
   const int steps = std::max(static_cast<int>(std::ceil(length)), 1);
   const auto side = static_cast<float>(thickness);
   for (int i = 0; i <= steps; ++i) {

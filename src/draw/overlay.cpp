@@ -11,6 +11,7 @@ namespace vidette {
 namespace {
 
 constexpr Triple kPanelColor{32, 32, 32};
+constexpr Triple kZoneColor{255, 220, 0};
 
 std::string percent(float confidence) {
   return std::to_string(std::lround(confidence * 100)) + "%";
@@ -86,6 +87,23 @@ Point labelCorner(const Object& object) {
                           [](Point corner) { return corner.x + corner.y; });
 }
 
+void drawZone(Canvas& canvas, const ZoneState& zone, int thickness) {
+  for (std::size_t i = 0; i < zone.points.size(); ++i)
+    canvas.line(zone.points[i], zone.points[(i + 1) % zone.points.size()], thickness, kZoneColor);
+  if (zone.arrow.size() != 2) return;
+  const Point tip = zone.arrow[1];
+  const Point back{(zone.arrow[0].x + 2 * tip.x) / 3, (zone.arrow[0].y + 2 * tip.y) / 3};
+  constexpr double kBarb = 0.6;
+  for (const Point end :
+       {zone.arrow[0], Mapping::rotation(kBarb, tip)(back), Mapping::rotation(-kBarb, tip)(back)})
+    canvas.line(end, tip, thickness, kZoneColor);
+}
+
+std::vector<std::string> wordsFor(const ZoneState& zone) {
+  if (zone.arrow.empty()) return {zone.name, std::to_string(zone.occupancy)};
+  return {zone.name, "in", std::to_string(zone.in), "out", std::to_string(zone.out)};
+}
+
 template <typename Holder>
 void drawMaps(const ImageView& image, const Holder& holder) {
   if (!holder.depth.cells.empty()) drawDepth(image, holder.depth);
@@ -95,8 +113,8 @@ void drawMaps(const ImageView& image, const Holder& holder) {
 }  // namespace
 
 bool Overlay::hasAnythingToDraw(const Scene& scene) {
-  return !scene.objects.empty() || !scene.classifications.empty() || !scene.text.empty() ||
-         !scene.segmentation.cells.empty() || !scene.depth.cells.empty() ||
+  return !scene.objects.empty() || !scene.zones.empty() || !scene.classifications.empty() ||
+         !scene.text.empty() || !scene.segmentation.cells.empty() || !scene.depth.cells.empty() ||
          !scene.enlargement.tiles.empty();
 }
 
@@ -113,6 +131,8 @@ void Overlay::draw(const Scene& scene, const ImageView& image, OverlayStyle styl
   const int extent = (canvas.size().width + canvas.size().height) / 2;
   if (style.thickness == 0) style.thickness = std::max(2, (extent + 200) / 400);
   if (style.fontSize == 0) style.fontSize = std::clamp(extent / 60, 12, 200);
+  for (const ZoneState& zone : shown.zones) drawZone(canvas, zone, style.thickness);
+
   forEachLook(shown.objects, [&](const Object& object, Look look) {
     if (look.boxed) drawBox(canvas, object, style.thickness, look.rgb);
     drawSkeleton(canvas, object, style.thickness, look.rgb);
@@ -123,6 +143,12 @@ void Overlay::draw(const Scene& scene, const ImageView& image, OverlayStyle styl
     if (look.boxed)
       drawLabel(canvas, wordsFor(object), labelCorner(object), look.rgb, style.fontSize);
   });
+  for (const ZoneState& zone : shown.zones) {
+    if (!zone.points.empty())
+      drawLabel(canvas, wordsFor(zone),
+                std::ranges::min(zone.points, {}, [](Point point) { return point.x + point.y; }),
+                kZoneColor, style.fontSize);
+  }
   drawPanel(canvas, shown, style.fontSize);
 }
 

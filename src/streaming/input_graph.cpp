@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "analytics/site.hpp"
 #include "core/fail.hpp"
 #include "core/host.hpp"
 #include "core/text.hpp"
@@ -72,7 +73,9 @@ GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<Loaded
     GstElement* infer = addElement(pipeline(), stage.chained ? classifyType() : inferType(),
                                    {{"inference-interval", std::to_string(stage.interval)},
                                     {"object-class", join(stage.objectClasses, ",")},
-                                    {"reclassify-interval", std::to_string(stage.refresh)}});
+                                    {"reclassify-interval", std::to_string(stage.refresh)},
+                                    {"tiles", stage.tiles ? "true" : "false"},
+                                    {"tile-size", std::to_string(stage.tileSize)}});
     useExecutor(infer, executor);
     link({std::exchange(upstream, infer), infer});
   }
@@ -80,16 +83,28 @@ GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<Loaded
 }
 
 void InputGraph::addVideo(const Input& input, const GraphContext& context) {
-  GstElement* last = addStages(source_, stages_.onFrames);
-  if (context.track && !input.still) {
+  const Recipe& recipe = *input.recipe;
+  GstElement* last = addStages(addStages(source_, stages_.onFrames), stages_.forTracking);
+  if (recipe.track && !input.still) {
     tracker_ = addElement(pipeline(), trackType());
     link({std::exchange(last, tracker_), tracker_});
   }
   last = addStages(last, stages_.onObjects);
-  onBuffer(last, [this](GstPad* /*pad*/, GstBuffer* buffer) {
-    deliver_(upright(sceneRecordOf(buffer)->scene));
+  if (!isEmpty(recipe.site)) {
+    GstElement* zones = addElement(pipeline(), zonesType());
+    useSite(zones, recipe.site);
+    link({std::exchange(last, zones), zones});
+  }
+  onBuffer(last, [this](GstPad* pad, GstBuffer* buffer) {
+    const auto record = sceneRecordOf(buffer);
+    deliver_(upright(record->scene), [&] {
+      GstVideoInfo info;
+      gst_video_info_from_caps(&info, CapsRef(gst_pad_get_current_caps(pad)).get());
+      return std::make_unique<VideoFrame>(buffer, info, record->scene.orientation, GST_MAP_READ);
+    });
   });
-  if (context.window != nullptr || !input.annotated.empty()) last = addDrawing(last, context);
+  if (context.window != nullptr || !input.annotated.empty())
+    last = addDrawing(last, recipe.outputs, context);
   if (input.annotated.empty()) {
     addDiscardingSink(last);
   } else {
@@ -107,7 +122,7 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
 void InputGraph::addListening(GstElement* upstream) {
   GstElement* last = addStages(upstream, stages_.onSound);
   onBuffer(last, [this](GstPad* /*pad*/, GstBuffer* buffer) {
-    for (const Scene& window : windowsOf(buffer)) deliver_(window);
+    for (Scene& window : windowsOf(buffer)) deliver_(std::move(window), nullptr);
   });
   addDiscardingSink(last);
 }
@@ -135,8 +150,12 @@ GstElement* InputGraph::addEnlarging(GstElement* upstream, int factor) {
   return sized;
 }
 
-GstElement* InputGraph::addDrawing(GstElement* upstream, const GraphContext& context) {
-  overlay_ = addElement(pipeline(), overlayType());
+GstElement* InputGraph::addDrawing(GstElement* upstream, const Outputs& outputs,
+                                   const GraphContext& context) {
+  overlay_ = addElement(pipeline(), overlayType(),
+                        {{"blur", join(outputs.blur, ",")},
+                         {"pixelate", join(outputs.pixelate, ",")},
+                         {"draw", outputs.draw ? "true" : "false"}});
   GstElement* queue = addElement(pipeline(), "queue", {{"max-size-buffers", "2"}});
   // Grey video is widened, so that boxes keep their colours. Other formats pass through.
   GstElement* colored = addElement(pipeline(), "capsfilter", {{"caps", kColorPixelCaps}});

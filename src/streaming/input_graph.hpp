@@ -7,16 +7,17 @@
 #include "gst/support/handles.hpp"
 #include "streaming/annotated_file.hpp"
 #include "streaming/plan.hpp"
+#include "streaming/snapshots.hpp"
 #include "streaming/stages.hpp"
 #include "streaming/window.hpp"
 #include "vidette/pipeline.hpp"
 
 namespace vidette {
 
-/// What all the inputs of a job share.
+/// What all the inputs of a source share.
 struct GraphContext {
   Stages stages;
-  bool track = true;
+
   Window* window = nullptr;
   std::atomic<bool>* stopping = nullptr;
 };
@@ -24,7 +25,8 @@ struct GraphContext {
 /// The GStreamer pipeline of one input. Each has its own, so that one's failure spares the rest.
 class InputGraph {
  public:
-  using Deliver = std::function<void(const Scene&)>;
+  /// For sound, there is no frame to map.
+  using Deliver = std::function<void(Scene, const MapFrame&)>;
 
   /// `deliver` gets each upright scene on a streaming thread. Sound has a thread of its own.
   InputGraph(const Input& input, const GraphContext& context, Deliver deliver);
@@ -49,7 +51,7 @@ class InputGraph {
   void addListening(GstElement* upstream);
   void connectSound(GstPad* pad);
   GstElement* addEnlarging(GstElement* upstream, int factor);
-  GstElement* addDrawing(GstElement* upstream, const GraphContext& context);
+  GstElement* addDrawing(GstElement* upstream, const Outputs& outputs, const GraphContext& context);
 
   void addDiscardingSink(GstElement* upstream);
 

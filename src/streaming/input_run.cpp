@@ -27,32 +27,39 @@ bool isShorterThanItsHeaderSays(const Input& input) {
 
 }  // namespace
 
-InputRun::InputRun(const Input& input, const GraphContext& context, Ledger& ledger,
-                   InputGraph::Deliver deliver)
-    : input_(input), context_(context), ledger_(ledger), deliver_(std::move(deliver)) {}
+InputRun::InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
+                   Answers::Write write)
+    : input_(input),
+      context_(context),
+      ledger_(ledger),
+      deliver_(std::move(deliver)),
+      answers_(input, context.stages.chosenLabels, std::move(write)) {}
 
-void InputRun::run(const Notify& notify) {
+bool InputRun::run(const Notify& notify) {
   if (!input_.problem.empty()) fail(input_.problem);
   requireFile(input_.path, "input");
-  InputGraph graph(input_, context_, [this](const Scene& scene) { take(scene); });
+  InputGraph graph(input_, context_,
+                   [this](Scene scene, const MapFrame& frame) { take(std::move(scene), frame); });
   gst_element_set_state(graph.pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
   const bool whole = watchBus(graph, notify);
   graph.close(whole && frames_ > 0);
   ledger_.addSteps(graph.steps());
+  answers_.finish();
 
   if (!error_.empty()) {
     fail(error_,
          frames_ > 0 ? concat(" The ", frames_.load(), " frames before that were analysed.") : "");
   }
-  if (endedEarly_) return;
+  if (endedEarly_) return false;
   if (frames_ > 0 && windows_ == 0 && !input_.still && !context_.stages.onSound.empty())
     notify("there is no sound in " + input_.path);
   if (frames_ + windows_ == 0)
     fail(input_.path, " has no frame that can be decoded: it is cut short or damaged");
   noteIfShort(notify);
+  return true;
 }
 
-void InputRun::take(const Scene& scene) {
+void InputRun::take(Scene scene, const MapFrame& frame) {
   if (scene.durationNs) {
     ledger_.addWindow(scene);
     ++windows_;
@@ -61,9 +68,10 @@ void InputRun::take(const Scene& scene) {
   }
   if (!input_.mot.empty()) {
     if (!mot_) mot_.emplace(input_.mot, OutputFile::Mode::Replace);
-    mot_->write(
-        motRows(scene, static_cast<std::int64_t>(frames_) + 1, context_.track && !input_.still));
+    mot_->write(motRows(scene, static_cast<std::int64_t>(frames_) + 1,
+                        input_.recipe->track && !input_.still));
   }
+  answers_.take(scene, frame);
   newestTrack_ = ledger_.addFrame(scene, newestTrack_);
   positionNs_ = scene.ptsNs.value_or(0);
   ++frames_;

@@ -2,6 +2,7 @@
 
 #include "core/notice.hpp"
 #include "publish/output_file.hpp"
+#include "streaming/answers.hpp"
 #include "streaming/input_graph.hpp"
 #include "streaming/ledger.hpp"
 
@@ -10,14 +11,16 @@ namespace vidette {
 /// Takes one input from its first frame to its closed outputs.
 class InputRun {
  public:
-  InputRun(const Input& input, const GraphContext& context, Ledger& ledger,
-           InputGraph::Deliver deliver);
+  using Deliver = std::function<void(const Scene&)>;
 
-  /// Throws if the input failed. What came before the failure is in the outputs even so.
-  void run(const Notify& notify);
+  InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
+           Answers::Write write);
+
+  /// False if it was stopped early. Throws if the input failed. What came before is in the outputs.
+  bool run(const Notify& notify);
 
  private:
-  void take(const Scene& scene);
+  void take(Scene scene, const MapFrame& frame);
   /// True if the stream came to an orderly end, so that its file is whole.
   bool watchBus(InputGraph& graph, const Notify& notify);
   void noteError(const InputGraph& graph, GstMessage* message);
@@ -26,7 +29,8 @@ class InputRun {
   const Input& input_;
   const GraphContext& context_;
   Ledger& ledger_;
-  InputGraph::Deliver deliver_;
+  Deliver deliver_;
+  Answers answers_;
 
   std::optional<OutputFile> mot_;
   std::uint64_t newestTrack_ = 0;

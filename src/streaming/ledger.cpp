@@ -28,6 +28,15 @@ std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
       ++classes_[holder.classifications.front().label].detections;
   };
   addClasses(scene);
+  for (const ZoneState& zone : scene.zones) {
+    for (const char* kind :
+         {zone.arrow.empty() ? "enter" : "in", zone.arrow.empty() ? "leave" : "out"})
+      events_.try_emplace({zone.name, kind});
+  }
+  for (const Event& event : scene.events) {
+    if (!event.count)
+      ++events_[{event.name, event.direction.empty() ? event.type : event.direction}];
+  }
   for (const Classification& found : scene.segmentation.classes) ++classes_[found.label].detections;
   forEachObject(scene.objects, [&](const Object& object) {
     if (!object.predicted && object.label != "text") addClasses(object);
@@ -87,6 +96,7 @@ Summary Ledger::summary() const {
   for (const auto& [label, totals] : classes_) {
     summary.classes.push_back({label, totals.detections, totals.tracks});
   }
+  for (const auto& [key, count] : events_) summary.events.push_back({key.first, key.second, count});
   std::ranges::stable_sort(summary.classes, std::greater{}, &Summary::Class::detections);
   return summary;
 }

@@ -27,6 +27,7 @@ class Ledger {
   mutable std::mutex mutex_;
   Summary summary_;
   std::map<std::string, Summary::Class> classes_;
+  std::map<std::pair<std::string, std::string>, std::uint64_t> events_;  ///< By name and kind.
   double totalWeight_ = 0;
   double finishedWeight_ = 0;
   std::map<const Input*, double> runningWeights_;

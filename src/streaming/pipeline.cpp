@@ -11,14 +11,10 @@
 #include "publish/tables.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/input_run.hpp"
+#include "streaming/journal.hpp"
 
 namespace vidette {
 namespace {
-
-Job withDefaults(Job job) {
-  if (job.stages.empty()) job.stages.emplace_back();
-  return job;
-}
 
 Summary::Step stepOf(std::string name, const StepClock& clock) {
   const StepClock::Reading time = clock.read();
@@ -29,53 +25,101 @@ Summary::Step stepOf(std::string name, const StepClock& clock) {
 
 class Pipeline::Impl {
  public:
-  explicit Impl(Job job) : job_(withDefaults(std::move(job))), inputs_(planInputs(job_)) {}
+  explicit Impl(Job job) : job_(std::move(job)), inputs_(planInputs(job_)), tables_(inputs_) {}
 
   Summary run() {
     if (std::exchange(hasRun_, true)) fail<UsageError>("a Pipeline runs only once");
     initializeGStreamer();
     std::optional<Window> window;
-    if (job_.outputs.show) window.emplace();
-    GraphContext context{Stages::load(job_, noteTaker()), job_.track, window ? &*window : nullptr,
-                         &stopping};
-    keepUsable(inputs_, !context.stages.onFrames.empty(), !context.stages.onSound.empty());
+    if (std::ranges::any_of(inputs_, [](const Input& input) { return input.recipe->outputs.show; }))
+      window.emplace();
+    loadStages(window ? &*window : nullptr);
+    keepUsable();
+    if (Journal::suits(inputs_)) journal_.emplace(job_, stages_);
+    if (job_.resume) skipFinished();
     ledger.expect(inputs_);
 
     const auto start = std::chrono::steady_clock::now();
-    runInputs(context);
+    runInputs(window.has_value());
     if (failure_) std::rethrow_exception(failure_);
     Summary summary = ledger.summary();
     summary.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     summary.stopped = stopping;
-    addSharedSteps(context, summary.steps);
+    addSharedSteps(summary.steps);
+    contexts_.clear();
+    stages_.clear();
     return summary;
   }
 
  private:
-  void runInputs(const GraphContext& context) {
+  void loadStages(Window* window) {
+    for (const Input& input : inputs_) {
+      const Recipe* recipe = input.recipe.get();
+      if (!contexts_.contains(recipe))
+        contexts_[recipe] = {Stages::load(*recipe, stages_, noteTaker()),
+                             recipe->outputs.show ? window : nullptr, &stopping};
+    }
+  }
+
+  /// Drops the files of folders that their models have no use for.
+  void keepUsable() {
+    const Input first = inputs_.front();
+    std::erase_if(inputs_, [&](const Input& input) {
+      const Stages& stages = contextOf(input).stages;
+      return input.inFolder &&
+             ((input.sound && stages.onSound.empty()) || (input.still && stages.onFrames.empty()));
+    });
+    if (inputs_.empty())
+      fail("there are no videos or ",
+           contextOf(first).stages.onFrames.empty() ? "sound files" : "images", " in ",
+           std::filesystem::path(first.path).parent_path().string());
+  }
+
+  void skipFinished() {
+    const std::size_t count = inputs_.size();
+    if (journal_) tables_.keep(journal_->removeFinished(inputs_, tables_));
+    if (inputs_.size() == count) return;
+    tables_.open();
+    tell({Notice::Kind::Note,
+          concat(count - inputs_.size(), " of ", count,
+                 " files were finished by an earlier run, and are not run again")});
+  }
+
+  const GraphContext& contextOf(const Input& input) const {
+    return contexts_.at(input.recipe.get());
+  }
+
+  void runInputs(bool shown) {
     // An image is one frame, so it takes several at once to keep the workers busy.
     constexpr std::size_t kMaxAtOnce = 32;
     const std::size_t atOnce =
-        context.window != nullptr
-            ? 1
-            : std::min({inputs_.size(), 2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce});
+        shown ? 1
+              : std::min({inputs_.size(), 2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce});
     std::atomic<std::size_t> next = 0;
     std::vector<std::jthread> lanes;
     while (lanes.size() < atOnce) {
       lanes.emplace_back([&] {
         for (std::size_t i = next++; i < inputs_.size() && !stopping; i = next++)
-          runInput(inputs_[i], context);
+          runInput(inputs_[i]);
       });
     }
   }
 
-  void runInput(const Input& input, const GraphContext& context) {
+  void runInput(const Input& input) {
+    const GraphContext& context = contextOf(input);
+    const auto write = [&](const std::string& path, const std::string& rows) {
+      exclusively([&] { tables_.write(path, input.id, rows); });
+    };
     bool failed = false;
     try {
-      InputRun(input, context, ledger, [this](const Scene& scene) {
-        deliver(scene);
-      }).run(noteTaker());
+      const bool whole =
+          InputRun(
+              input, context, ledger, [&](const Scene& scene) { deliver(input, scene); }, write)
+              .run(noteTaker());
+      exclusively([&] {
+        if (whole && journal_) journal_->noteFinished(input, tables_.checksumOf(input.id));
+      });
     } catch (const std::exception& error) {
       failed = true;
       tell({Notice::Kind::Failure, error.what()});
@@ -86,21 +130,18 @@ class Pipeline::Impl {
     }
   }
 
-  void deliver(const Scene& scene) {
+  void deliver(const Input& input, const Scene& scene) {
+    const Outputs& outputs = input.recipe->outputs;
     exclusively([&] {
       const StepClock::Scope timed(deliveryClock_);
-      // Opened only now, so that a run that cannot start leaves an earlier one's files alone.
-      if (!std::exchange(tablesOpen_, true)) openTables();
-      if (json_) json_->write(toJson(scene, {job_.outputs.bulk}) + "\n");
-      if (csv_) csv_->write(csvRows(scene));
+      tables_.open();
+      if (!outputs.json.empty())
+        tables_.write(outputs.json, input.id, toJson(scene, {outputs.bulk}) + "\n");
+      if (!outputs.csv.empty()) tables_.write(outputs.csv, input.id, csvRows(scene));
+      if (!outputs.events.empty())
+        tables_.write(outputs.events, input.id, eventRows(scene, input.recipe->start));
       if (onResult) onResult({scene});
     });
-  }
-
-  void openTables() {
-    if (!job_.outputs.json.empty()) json_.emplace(job_.outputs.json, OutputFile::Mode::Replace);
-    if (!job_.outputs.csv.empty())
-      csv_.emplace(job_.outputs.csv, OutputFile::Mode::Replace).write(csvHeader());
   }
 
   void tell(const Notice& notice) {
@@ -128,13 +169,9 @@ class Pipeline::Impl {
     }
   }
 
-  void addSharedSteps(const GraphContext& context, std::vector<Summary::Step>& steps) const {
+  void addSharedSteps(std::vector<Summary::Step>& steps) const {
     std::vector<Summary::Step> first;
-    std::vector<LoadedStage> all;
-    for (const auto* kind :
-         {&context.stages.onFrames, &context.stages.onObjects, &context.stages.onSound})
-      all.insert(all.end(), kind->begin(), kind->end());
-    for (const LoadedStage& stage : all) {
+    for (const LoadedStage& stage : stages_) {
       const Model& model = stage.executor->model();
       const RunnerClocks& clocks = stage.executor->clocks();
       first.push_back(stepOf("preprocess", clocks.preprocess));
@@ -149,12 +186,13 @@ class Pipeline::Impl {
 
   Job job_;
   std::vector<Input> inputs_;
+  std::vector<LoadedStage> stages_;
+  std::map<const Recipe*, GraphContext> contexts_;
+  std::optional<Journal> journal_;
   bool hasRun_ = false;
 
   std::mutex mutex_;  ///< Guards the members below it, and is held while a callback runs.
-  bool tablesOpen_ = false;
-  std::optional<OutputFile> json_;
-  std::optional<OutputFile> csv_;
+  SharedTables tables_;
   std::exception_ptr failure_;
   bool readerGone_ = false;
   StepClock deliveryClock_;

@@ -1,6 +1,7 @@
 #include "streaming/plan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/fail.hpp"
@@ -12,8 +13,6 @@ namespace vidette {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kMaxInterval = 100'000;
 
 bool isFolder(const fs::path& path) {
   std::error_code ignored;
@@ -37,13 +36,14 @@ Found foundAt(const fs::path& path, const std::string& id, const fs::path& name)
           name};
 }
 
-/// Leaves out hidden files, and the folder that an earlier run's outputs are in.
-std::vector<fs::path> mediaIn(const fs::path& folder, const fs::path& outputFolder) {
+/// Leaves out hidden files, and the folders that an earlier run's outputs are in.
+std::vector<fs::path> mediaIn(const fs::path& folder, const Outputs& outputs) {
   std::vector<fs::path> files;
   for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
     std::error_code ignored;
     if (entry->path().filename().string().starts_with('.') ||
-        (entry->is_directory(ignored) && fs::equivalent(*entry, outputFolder, ignored))) {
+        (entry->is_directory(ignored) && (fs::equivalent(*entry, outputs.annotated, ignored) ||
+                                          fs::equivalent(*entry, outputs.snapshots, ignored)))) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory(ignored) &&
                (hasMediaExtension(*entry) || hasSoundExtension(*entry))) {
@@ -63,13 +63,14 @@ void expand(const Source& source, const Outputs& outputs, std::vector<Found>& fo
   if (!isFolder(location))
     return found.push_back(foundAt(location, source.id, location.filename()));
   try {
-    for (const fs::path& file : mediaIn(location, outputs.annotated)) {
+    for (const fs::path& file : mediaIn(location, outputs)) {
       const fs::path name = file.lexically_relative(location);
       found.push_back(foundAt(file, source.id.empty() ? "" : (source.id / name).string(), name));
       found.back().input.inFolder = true;
     }
   } catch (const std::runtime_error& error) {
-    found.push_back({{.path = location, .id = location, .problem = error.what()}, {}});
+    found.push_back(
+        {{.path = location, .id = location, .inFolder = true, .problem = error.what()}, {}});
   }
 }
 
@@ -81,7 +82,7 @@ class FolderNames {
     const bool looksLikeFile =
         outputFormatOf(folder_) != nullptr || folder_.extension() == ".txt" || folder == "-";
     if (!isFolder(folder_) && (looksLikeFile || fs::exists(folder_, ignored))) {
-      fail<UsageError>("with several inputs, ", what, " must be a folder, not ", folder);
+      fail<UsageError>("with several inputs or files, ", what, " must be a folder, not ", folder);
     }
   }
 
@@ -98,19 +99,35 @@ class FolderNames {
   std::set<std::string> taken_;
 };
 
-bool wantsFolder(const Job& job, const std::string& output) {
-  return job.sources.size() > 1 || isFolder(job.sources.front().location) || isFolder(output) ||
-         output.ends_with('/');
+/// The files of the sources that send one kind of output to the same place.
+struct Group {
+  std::vector<Found*> members;
+  std::set<const Recipe*> sources;
+
+  bool wantsFolder(const std::string& output) const {
+    return sources.size() > 1 || members.front()->input.inFolder || isFolder(output) ||
+           output.ends_with('/');
+  }
+};
+
+std::map<std::string, Group> groupedBy(std::string Outputs::* kind, std::vector<Found>& found) {
+  std::map<std::string, Group> groups;
+  for (Found& one : found) {
+    const std::string& output = one.input.recipe->outputs.*kind;
+    if (output.empty()) continue;
+    groups[output].members.push_back(&one);
+    groups[output].sources.insert(one.input.recipe.get());
+  }
+  return groups;
 }
 
-void nameAnnotated(const Job& job, std::vector<Found>& found) {
-  const std::string& output = job.outputs.annotated;
-  if (output.find("://") != std::string::npos) {
+void nameAnnotated(const std::string& output, const Group& group) {
+  if (output.find("://") != std::string::npos)
     fail<UsageError>("the annotated output is a URL; this version writes only files");
-  }
-  if (wantsFolder(job, output)) {
+  if (group.wantsFolder(output)) {
     FolderNames names(output, "the annotated output");
-    for (auto& [input, name] : found) {
+    for (Found* found : group.members) {
+      auto& [input, name] = *found;
       if (input.sound) continue;
       const OutputFormat* own = outputFormatOf(name);
       const char* usual = input.still ? ".png" : ".mp4";
@@ -119,7 +136,7 @@ void nameAnnotated(const Job& job, std::vector<Found>& found) {
     }
     return;
   }
-  Input& input = found.front().input;
+  Input& input = group.members.front()->input;
   const OutputFormat* format = outputFormatOf(output);
   // An input that cannot be read has no kind, and is reported when it is run.
   if (format == nullptr || (input.bytes > 0 && format->still != input.still)) {
@@ -129,42 +146,40 @@ void nameAnnotated(const Job& job, std::vector<Found>& found) {
   input.annotated = output;
 }
 
-void nameMot(const Job& job, std::vector<Found>& found) {
-  if (!wantsFolder(job, job.outputs.mot)) {
-    found.front().input.mot = job.outputs.mot;
-    return;
-  }
-  FolderNames names(job.outputs.mot, "the MOT output");
-  for (auto& [input, name] : found) input.mot = names.next(name, ".txt");
+void nameEach(std::string Input::* member, const std::string& folder, const Group& group,
+              const char* what, const char* ending) {
+  FolderNames names(folder, what);
+  for (Found* found : group.members) found->input.*member = names.next(found->name, ending);
 }
 
-void checkValues(const Job& job) {
-  if (job.sources.empty()) fail<UsageError>("the job has no source");
-  constexpr std::size_t kMaxStages = 16;
-  if (job.stages.size() > kMaxStages)
-    fail<UsageError>("the job has ", job.stages.size(), " models; expected at most ", kMaxStages);
-  for (const Stage& stage : job.stages) {
-    if (stage.refresh < 0 || stage.refresh > kMaxInterval)
-      fail<UsageError>("the refresh is ", stage.refresh, "; expected a number from 0 to ",
-                       kMaxInterval);
-    if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
-      fail<UsageError>("only a chained model has a refresh, or classes to run on");
-    if (stage.confidence && !(*stage.confidence >= 0 && *stage.confidence <= 1)) {
-      fail<UsageError>("the confidence is ", *stage.confidence, "; expected a number from 0 to 1");
-    }
-    if (stage.interval < 1 || stage.interval > kMaxInterval) {
-      fail<UsageError>("the interval is ", stage.interval, "; expected a number from 1 to ",
-                       kMaxInterval);
-    }
+void nameOutputs(std::vector<Found>& found) {
+  for (const auto& [output, group] : groupedBy(&Outputs::annotated, found))
+    nameAnnotated(output, group);
+  for (const auto& [output, group] : groupedBy(&Outputs::mot, found)) {
+    group.members.front()->input.mot = output;
+    if (group.wantsFolder(output)) nameEach(&Input::mot, output, group, "the MOT output", ".txt");
+  }
+  for (const auto& [output, group] : groupedBy(&Outputs::snapshots, found))
+    nameEach(&Input::snapshotStart, output, group, "the snapshots", "_");
+  for (const auto& [output, group] : groupedBy(&Outputs::counts, found)) {
+    if (std::ranges::all_of(group.sources,
+                            [](const Recipe* recipe) { return recipe->site.lines.empty(); }))
+      fail<UsageError>("there is a file for counts, but no line to count at");
   }
 }
 
-void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
+void refuseOverwriting(const std::vector<Input>& inputs) {
   OverwriteGuard guard;
-  for (const Input& input : inputs) guard.addInput(input.path);
-  for (const Stage& stage : job.stages) guard.addInputs(stage);
-  guard.addOutput(job.outputs.json);
-  guard.addOutput(job.outputs.csv);
+  std::set<const Recipe*> recipes;
+  std::set<std::pair<std::size_t, std::string>> tables;  // Sources may share one of a kind.
+  for (const Input& input : inputs) {
+    guard.addInput(input.path);
+    if (!recipes.insert(input.recipe.get()).second) continue;
+    for (const Stage& stage : input.recipe->stages) guard.addInputs(stage);
+    const std::vector<std::string> paths = input.recipe->tables();
+    for (std::size_t kind = 0; kind < paths.size(); ++kind) tables.emplace(kind, paths[kind]);
+  }
+  for (const auto& [kind, path] : tables) guard.addOutput(path);
   for (const Input& input : inputs) {
     guard.addOutput(input.annotated);
     guard.addOutput(input.mot);
@@ -174,25 +189,21 @@ void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
 }  // namespace
 
 std::vector<Input> planInputs(const Job& job) {
-  checkValues(job);
+  if (job.sources.empty()) fail<UsageError>("the job has no source");
   std::vector<Found> found;
-  for (const Source& source : job.sources) expand(source, job.outputs, found);
-  if (!job.outputs.annotated.empty()) nameAnnotated(job, found);
-  if (!job.outputs.mot.empty()) nameMot(job, found);
+  for (const Source& source : job.sources) {
+    const auto recipe = std::make_shared<const Recipe>(Recipe::of(job, source));
+    const std::size_t first = found.size();
+    if (recipe->start && isFolder(source.location))
+      fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
+    expand(source, recipe->outputs, found);
+    for (std::size_t i = first; i < found.size(); ++i) found[i].input.recipe = recipe;
+  }
+  nameOutputs(found);
   std::vector<Input> inputs(found.size());
   std::ranges::transform(found, inputs.begin(), &Found::input);
-  refuseOverwriting(job, inputs);
+  refuseOverwriting(inputs);
   return inputs;
-}
-
-void keepUsable(std::vector<Input>& inputs, bool sees, bool listens) {
-  const std::string first = inputs.front().path;
-  std::erase_if(inputs, [&](const Input& input) {
-    return input.inFolder && ((input.sound && !listens) || (input.still && !sees));
-  });
-  if (inputs.empty())
-    fail("there are no videos or ", sees ? "images" : "sound files", " in ",
-         fs::path(first).parent_path().string());
 }
 
 }  // namespace vidette

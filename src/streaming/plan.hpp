@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "vidette/job.hpp"
+#include "streaming/recipe.hpp"
 
 namespace vidette {
 
@@ -18,14 +19,13 @@ struct Input {
   bool inFolder = false;
   std::string annotated{};
   std::string mot{};
-  std::string problem{};  ///< Why it cannot be run, if that is known already.
+  std::string problem{};        ///< Why it cannot be run, if that is known already.
+  std::string snapshotStart{};  ///< Of the paths of its snapshots.
+  std::shared_ptr<const Recipe> recipe{};
 };
 
 /// Checks a job, expands its folders and names each input's outputs. It writes nothing.
 /// Throws UsageError for a job that cannot be right.
 std::vector<Input> planInputs(const Job& job);
-
-/// Drops the files of folders that the job's models have no use for.
-void keepUsable(std::vector<Input>& inputs, bool sees, bool listens);
 
 }  // namespace vidette

@@ -1,5 +1,6 @@
 #include "streaming/stages.hpp"
 
+#include "analytics/site.hpp"
 #include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
@@ -34,13 +35,72 @@ std::shared_ptr<Executor> finderFor(const LoadedStage& chained, const Finders& f
   return finder;
 }
 
+/// Those that pass the stage's own choice of classes.
+std::vector<Classification> classesOf(const LoadedStage& loaded) {
+  std::vector<Classification> classes;
+  const std::vector<std::string>& names = loaded.executor->model().info.decoding.labels.names;
+  for (std::size_t id = 0; id < names.size(); ++id) {
+    const Classification one{.label = names[id], .classId = static_cast<int>(id)};
+    if (loaded.stage.classes.empty() || isOneOf(one, loaded.stage.classes)) classes.push_back(one);
+  }
+  return classes;
+}
+
+/// A misspelt class would hide nothing, count nothing, or find everyone without it.
+void checkClasses(const Recipe& recipe, const std::vector<LoadedStage>& stages) {
+  std::vector<Classification> known;
+  for (const LoadedStage& loaded : stages) {
+    const Model& model = loaded.executor->model();
+    const bool open = !loaded.stage.gallery.empty() ||
+                      (model.family().findsObjects() && model.info.decoding.labels.names.empty());
+    if (open) return;
+    std::ranges::move(classesOf(loaded), std::back_inserter(known));
+  }
+  const auto require = [&](const std::vector<std::string>& names, const std::string& user) {
+    for (const std::string& name : names) {
+      if (std::ranges::any_of(known,
+                              [&](const Classification& one) { return isOneOf(one, {name}); }))
+        continue;
+      std::vector<std::string> labels;
+      for (const Classification& one : known) labels.push_back(one.label);
+      fail<UsageError>(user, " names the class '", excerpt(name),
+                       "', which no model gives or keeps",
+                       labels.empty() ? "" : ". The nearest is '" + nearestTo(name, labels) + "'");
+    }
+  };
+  require(recipe.outputs.blur, "blur");
+  require(recipe.outputs.pixelate, "pixelate");
+  for (const Zone& line : recipe.site.lines) require(line.classes, "the line '" + line.name + "'");
+  for (const Zone& zone : recipe.site.zones) require(zone.classes, "the zone '" + zone.name + "'");
+  for (const Rule& rule : recipe.site.rules) {
+    for (const auto* names : {&rule.classes, &rule.with, &rule.without})
+      require(*names, "the rule '" + rule.name + "'");
+  }
+}
+
+LoadedStage loadOnce(const Stage& stage, std::vector<LoadedStage>& loaded, const Notify& notify) {
+  const auto known = std::ranges::find(loaded, stage, &LoadedStage::stage);
+  return known != loaded.end()
+             ? *known
+             : loaded.emplace_back(stage, acquireExecutor("", optionsOf(stage), notify));
+}
+
 }  // namespace
 
-Stages Stages::load(const Job& job, const Notify& notify) {
+Stages Stages::load(const Recipe& recipe, std::vector<LoadedStage>& earlier, const Notify& notify) {
   Stages stages;
-  for (const Stage& stage : job.stages) {
-    LoadedStage loaded{stage, acquireExecutor("", optionsOf(stage), notify)};
+  std::vector<LoadedStage> all;
+  for (const Stage& stage : recipe.stages) {
+    LoadedStage loaded = all.emplace_back(loadOnce(stage, earlier, notify));
     const Model& model = loaded.executor->model();
+    const bool detects = !stage.chained && model.family().findsObjects();
+    if (stage.tiles && !detects)
+      fail<UsageError>("tiles are only for a model that finds objects, and ", model.stage(),
+                       " does not");
+    loaded.stage.tiles = stage.tiles || (detects && recipe.hides());
+    if (detects && !stage.classes.empty()) {
+      for (const Classification& one : classesOf(loaded)) stages.chosenLabels.push_back(one.label);
+    }
     if (stage.chained) requireChainable(model.info);
     stages.enlargement = std::max(stages.enlargement, model.info.recognition.fit.enlargement);
     (stage.chained      ? stages.onObjects
@@ -48,9 +108,11 @@ Stages Stages::load(const Job& job, const Notify& notify) {
                         : stages.onFrames)
         .push_back(std::move(loaded));
   }
-  const Outputs& outputs = job.outputs;
+  checkClasses(recipe, all);
+  const Outputs& outputs = recipe.outputs;
   if (stages.onFrames.empty() &&
-      (!outputs.annotated.empty() || outputs.show || !outputs.mot.empty()))
+      (!outputs.annotated.empty() || outputs.show || !outputs.mot.empty() ||
+       !outputs.tracks.empty() || !outputs.snapshots.empty() || !isEmpty(recipe.site)))
     fail<UsageError>("there is nothing to draw or track: no model of the job takes pictures");
 
   Finders finders;
@@ -60,6 +122,12 @@ Stages Stages::load(const Job& job, const Notify& notify) {
                 loaded.stage.objectClasses, notify);
       if (loaded.executor->model().family().findsObjects()) finders.push_back(loaded.executor);
     }
+  }
+  // A result that is kept for each track needs the tracker before it.
+  if (!stages.onObjects.empty() && stages.onObjects.front().stage.refresh == 1 &&
+      stages.onObjects.front().executor->model().family().task == "embedding") {
+    stages.forTracking = {stages.onObjects.front()};
+    stages.onObjects.erase(stages.onObjects.begin());
   }
   return stages;
 }

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/notice.hpp"
-#include "vidette/job.hpp"
+#include "streaming/recipe.hpp"
 
 namespace vidette {
 
@@ -14,15 +14,20 @@ struct LoadedStage {
   std::shared_ptr<Executor> executor;
 };
 
-/// A job's models, in the order that each kind runs in.
+/// A source's models, in the order that each kind runs in.
 struct Stages {
   std::vector<LoadedStage> onFrames;
+  std::vector<LoadedStage> forTracking;  ///< On objects, for what they look like.
   std::vector<LoadedStage> onObjects;
   std::vector<LoadedStage> onSound;
   int enlargement = 0;
 
-  /// Throws UsageError for stages that do not go together.
-  static Stages load(const Job& job, const Notify& notify);
+  /// The classes that the user chose of the detectors', as the models name them.
+  std::vector<std::string> chosenLabels{};
+
+  /// Takes from `earlier` what an earlier source had too, and adds the rest to it. Throws
+  /// UsageError for stages that do not go together, or do not give a class that the recipe names.
+  static Stages load(const Recipe& recipe, std::vector<LoadedStage>& earlier, const Notify& notify);
 };
 
 }  // namespace vidette

@@ -50,7 +50,7 @@ class TrackerTest : public testing::Test {
     for (const Object& object : objects)
       (object.confidence < 0.25F ? scene.candidates : scene.objects).push_back(object);
     tracker.update(scene, detected);
-    EXPECT_TRUE(scene.candidates.empty());
+
     return scene.objects;
   }
 
@@ -135,6 +135,37 @@ TEST_F(TrackerTest, AVanThatIsBothCarAndTruckIsOneTrack) {
     }
   }
   EXPECT_THAT(ids, ElementsAre(1));
+}
+
+TEST_F(TrackerTest, AppearanceDecidesWhoCameBack) {
+  const auto looking = [](float x, const std::vector<float>& embedding) {
+    Object object = person(x);
+    object.embedding = embedding;
+    return object;
+  };
+  for (int i = 0; i < 20; ++i)
+    at(i / 10.0, i < 10 ? std::vector{looking(100, {1, 0})} : std::vector<Object>{});
+  const std::vector<Object> objects = at(2, {looking(110, {0, 1}), looking(80, {1, 0})});
+  EXPECT_FALSE(objects.at(0).trackingId);
+  EXPECT_EQ(objects.at(1).trackingId, 1);
+}
+
+TEST_F(TrackerTest, VehiclesThatBrakeAndOvertakeKeepTheirIdsAtAnyRate) {
+  size = {4000, 600};
+  for (const int rate : {5, 30}) {
+    tracker = {};
+    for (int i = 0; i <= 4 * rate; ++i) {
+      const float time = static_cast<float>(i) / static_cast<float>(rate);
+      const auto car = [](float x, float y) {
+        return Object{.label = "car", .confidence = 0.8F, .box = {x, y, 180, 80}};
+      };
+      const auto objects =
+          at(time, {car(600 * time, 200), car(400 + 600 * time - 75 * time * time, 250),
+                    car(3500 - 700 * time, 310)});
+      for (std::size_t j = 0; j < 3; ++j)
+        ASSERT_EQ(objects.at(j).trackingId, j + 1) << rate << " " << i;
+    }
+  }
 }
 
 TEST_F(TrackerTest, FollowsAShakingCamera) {

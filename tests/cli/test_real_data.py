@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import numpy as np
 import pytest
 from support.cli import VIDETTE, only_box, run, vidette
 from support.media import audio_bytes, ffmpeg, first_frame, frame_times
@@ -24,23 +25,42 @@ def test_yolox_agrees_with_the_reference(shared, yolox):
         only_box({"objects": [found]}, rect, 2)
 
 
-@pytest.mark.parametrize(
-    ("name", "rate", "bytetrack"), [("PETS09-S2L1", 10, 49.1), ("TUD-Campus", 25, 48.6)]
-)
-def test_tracking_beats_bytetrack(shared, name, rate, bytetrack):
-    sequence = shared / "data/mot" / name
-    vidette("track", sequence / "det.txt", "--fps", rate, "--mot", "out.txt")
-    assert hota(read_mot(sequence / "gt.txt"), read_mot("out.txt")) >= bytetrack
+def test_tracking_is_well_ahead_of_bytetrack(shared):
+    def score(name, rate, step=1):
+        truth, found = (
+            read_mot(shared / "data/mot" / name / file) for file in ("gt.txt", "det.txt")
+        )
+        truth, found = (rows[(rows[:, 0] - 1) % step == 0] for rows in (truth, found))
+        for rows in (truth, found):
+            rows[:, 0] = (rows[:, 0] - 1) // step + 1
+        np.savetxt("det.txt", found, "%g", ",")
+        vidette("track", "det.txt", "--fps", rate / step, "--mot", "out.txt")
+        return hota(truth, read_mot("out.txt"))
+
+    pets, campus, fifth = (
+        score("PETS09-S2L1", 10),
+        score("TUD-Campus", 25),
+        score("PETS09-S2L1", 10, 5),
+    )
+    print(f"HOTA {pets:.1f}, {campus:.1f}, at every fifth frame {fifth:.1f}")
+    assert (pets - 49.1 + campus - 48.6) / 2 >= 10
+    assert pets >= 60
+    assert fifth >= 55
 
 
 def test_the_main_job(shared, yolox):
     arguments = ("--classes", "person", "--mot", "out.txt", "--out", "out.mp4")
-    records = run(shared / "data/video/vtest.avi", yolox, *arguments, timeout=600)
-    assert hota(read_mot(shared / "data/mot/PETS09-S2L1/gt.txt"), read_mot("out.txt")) >= 49.1
+    true_counts = {300: (14, 18), 384: (14, 18), 560: (15, 19)}
+    lines = [f"--line={x}={x},0,{x},100%" for x in true_counts]
+    records = run(shared / "data/video/vtest.avi", yolox, *arguments, *lines, timeout=600)
+    print(records[-1]["zones"])
+    for line in records[-1]["zones"]:
+        assert (line["in"], line["out"]) == pytest.approx(true_counts[int(line["name"])], abs=1)
+    assert hota(read_mot(shared / "data/mot/PETS09-S2L1/gt.txt"), read_mot("out.txt")) >= 49.1 + 9
     assert frame_times("out.mp4") == pytest.approx([index / 10 for index in range(795)])
     # Drawing must never reach the frames that the decoder still predicts from.
     ffmpeg("-i", shared / "data/video/vtest.avi", "-c", "copy", "-frames:v", 40, "start.avi")
-    undrawn = run("start.avi", yolox, "--classes", "person")
+    undrawn = run("start.avi", yolox, "--classes", "person", *lines)
     assert [record["objects"] for record in undrawn] == [
         record["objects"] for record in records[:40]
     ]

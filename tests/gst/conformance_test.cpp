@@ -25,6 +25,7 @@ const std::map<std::string, Subject>& subjects() {
       {"vdtdetect", {Role::Filter, "model=MODEL inference-interval=2"}},
       {"vdtclassify", {Role::Filter, "model=MODEL batch-size=2 batch-timeout=10000"}},
       {"vdttrack", {Role::Filter, ""}},
+      {"vdtzones", {Role::Filter, "lines=gate=50%,0,50%,100%", "vdttrack ! "}},
       {"vdtoverlay", {Role::Painter, ""}},
       {"vdtpublish", {Role::Filter, "method=file file-path=OUTPUT"}},
       {"vdtencode", {Role::Encoder, ""}},

@@ -1,5 +1,6 @@
 """Runs the command line as a user does, and checks every record against the schema."""
 
+import csv
 import json
 import os
 import subprocess
@@ -56,6 +57,11 @@ def parse_records(text):
 def run(source, model, *arguments, **options):
     done = vidette("run", source, "--model", model, "--json", "-", *arguments, **options)
     return parse_records(done.stdout)
+
+
+def table(path):
+    with open(path, newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def box(found):

@@ -10,8 +10,8 @@ namespace vidette {
 std::vector<GType> publicTypes() {
   return {sourceType(),      inferType(),   detectType(), classifyType(),  preprocessType(),
           postprocessType(), metaMuxType(), bypassType(), streamMuxType(), streamDemuxType(),
-          filterType(),      cropType(),    pythonType(), trackType(),     overlayType(),
-          publishType(),     encodeType()};
+          filterType(),      cropType(),    pythonType(), trackType(),     zonesType(),
+          overlayType(),     publishType(), encodeType()};
 }
 
 }  // namespace vidette

@@ -9,6 +9,7 @@ namespace vidette {
 
 class Executor;
 struct InferSettings;
+struct Site;
 
 GType sourceType();
 GType inferType();
@@ -24,6 +25,7 @@ GType filterType();
 GType cropType();
 GType pythonType();
 GType trackType();
+GType zonesType();
 GType overlayType();
 GType publishType();
 GType encodeType();
@@ -38,5 +40,7 @@ std::vector<GType> publicTypes();
 void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
 /// Sets all of its properties at once.
 void useSettings(GstElement* infer, const InferSettings& settings);
+/// Gives vdtzones more to watch than its properties do.
+void useSite(GstElement* zones, const Site& site);
 
 }  // namespace vidette

@@ -45,6 +45,9 @@ class Infer final : public QueuedElement {
     if (!tensorsIn && !model.info.unfeedable.empty())
       fail(model.file.string(), ": ", model.info.unfeedable);
     if (!tensorsIn && onObjects()) requireChainable(model.info);
+    if (settings.tiles &&
+        (tensorsIn || onObjects() || !model.family().findsObjects() || model.options.undecoded))
+      fail<UsageError>("tiles are only for a model that finds objects in whole frames");
     concurrency_ = executor->concurrency();
     source_ = std::make_unique<Executor::Source>(executor);
     // Results are taken in order, so a worker that finishes early needs a further frame to start
@@ -179,6 +182,7 @@ class Infer final : public QueuedElement {
     const Selection& selection = settings.selection;
     FeederOptions options{selection.interval, selection.objectClasses, settings.refresh, nullptr,
                           warner()};
+    if (settings.tiles) options.tileSize = settings.tileSize;
     if (model.info.sound) return makeSoundFeeder(model.info, options);
     if (!model.options.gallery.empty()) {
       const auto finder = onObjects() ? kFinder.ask(sinkPad()) : std::nullopt;

@@ -1,5 +1,8 @@
 #include "draw/overlay.hpp"
 
+#include <deque>
+
+#include "draw/secret_memory.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
@@ -14,24 +17,107 @@ class OverlayElement final : public FilterElement {
     properties.number("thickness", "Of lines, in pixels (0: by the picture's size)", thickness_, 0,
                       100);
     properties.number("font-size", "In pixels (0: by the picture's size)", fontSize_, 0, 400);
+    properties.list("blur", "The labels or ids of the objects to hide, with commas", hiding_.blur);
+    properties.list("pixelate", "Likewise, in blocks", hiding_.pixelate);
+    properties.fraction("blur-margin", "How much more to hide on each side of a box", margin_,
+                        HidingStyle{}.margin);
+    properties.flag("draw", "Draw the results even though something is hidden", draw_);
+  }
+
+  void start() override { hiding_.margin = margin_.value_or(HidingStyle{}.margin); }
+
+  void stop() override {
+    FilterElement::stop();
+    forget();
   }
 
  protected:
   void process(BufferRef& buffer) override {
-    Annotations annotations = read(buffer.get());
-    const Scene scene = annotations.scene();
-    std::move(annotations).write(buffer);
-    if (!Overlay::hasAnythingToDraw(scene)) return;  // Mapping to write may copy the pixels.
-    const VideoFrame frame(buffer.get(), stream().info(), scene.orientation, GST_MAP_READWRITE);
-    overlay_.draw(scene, frame.view(),
-                  {labels_, static_cast<int>(thickness_), static_cast<int>(fontSize_)});
+    Frame frame = take(std::move(buffer));
+    buffer = paint(std::move(frame));
+  }
+
+  // While something is to be hidden, a frame that no detector saw waits for the next that one did.
+  GstFlowReturn chain(BufferRef buffer) override {
+    if (hiding_.empty()) return FilterElement::chain(std::move(buffer));
+    Frame frame = take(std::move(buffer));
+    const std::vector<Secret> own = secretsIn(frame.scene, hiding_);
+    frame.secrets = memory_.update(own, frame.scene, frame.detected);
+    const bool detected = frame.detected;
+    for (std::size_t i = 0; detected && i < waiting_.size(); ++i)
+      addLaterSecrets(waiting_[i].secrets, own);
+    waiting_.push_back(std::move(frame));
+    constexpr std::size_t kMaxWaiting = 64;
+    if (!detected && waiting_.size() <= kMaxWaiting) return GST_FLOW_OK;
+    return detected ? release(waiting_.size(), false) : release(1, true);
+  }
+
+  bool sinkEvent(EventRef event) override {
+    const GstEventType type = GST_EVENT_TYPE(event.get());
+    if (type == GST_EVENT_FLUSH_STOP) forget();
+    if (type == GST_EVENT_EOS || type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT ||
+        type == GST_EVENT_STREAM_START || type == GST_EVENT_GAP)
+      release(waiting_.size(), true);
+    return FilterElement::sinkEvent(std::move(event));
   }
 
  private:
+  struct Frame {
+    BufferRef buffer;
+    Scene scene;
+    bool detected;
+    std::vector<Secret> secrets{};
+  };
+
+  Frame take(BufferRef buffer) {
+    Annotations annotations = read(buffer.get());
+    Frame frame{nullptr, annotations.scene(), annotations.record().detected()};
+    std::move(annotations).write(buffer);
+    frame.buffer = std::move(buffer);
+    return frame;
+  }
+
+  BufferRef paint(Frame frame) {
+    const bool draws = (draw_ || hiding_.empty()) && Overlay::hasAnythingToDraw(frame.scene);
+    // Mapping to write may copy the pixels.
+    if (draws || !frame.secrets.empty()) {
+      const VideoFrame pixels(frame.buffer.get(), stream().info(), frame.scene.orientation,
+                              GST_MAP_READWRITE);
+      hide(pixels.view(), frame.secrets);
+      if (draws)
+        overlay_.draw(frame.scene, pixels.view(),
+                      {labels_, static_cast<int>(thickness_), static_cast<int>(fontSize_)});
+    }
+    return std::move(frame.buffer);
+  }
+
+  /// `blind` frames could show anything, so they are hidden whole.
+  GstFlowReturn release(std::size_t count, bool blind) {
+    GstFlowReturn flow = GST_FLOW_OK;
+    for (; count > 0; --count) {
+      Frame frame = std::move(waiting_.front());
+      waiting_.pop_front();
+      if (blind) frame.secrets = {{Rect::of(frame.scene.size).box(), hiding_.blur.empty()}};
+      if (flow == GST_FLOW_OK) flow = gst_pad_push(sourcePad(), paint(std::move(frame)).release());
+    }
+    return flow;
+  }
+
+  void forget() {
+    waiting_.clear();
+    memory_ = {};
+  }
+
   bool labels_ = true;
   unsigned thickness_ = 0;
   unsigned fontSize_ = 0;
+  HidingStyle hiding_;
+  std::optional<float> margin_;
+  bool draw_ = false;
+
   Overlay overlay_;
+  SecretMemory memory_;
+  std::deque<Frame> waiting_;
 };
 
 }  // namespace
@@ -42,7 +128,7 @@ GType overlayType() {
       .typeName = "VdtOverlay",
       .title = "Result overlay",
       .category = "Filter/Editor/Video",
-      .description = "Draws results on the video's own planes",
+      .description = "Draws results on the video's own planes, or hides objects",
       .pads = FilterElement::pads(kPixelCaps),
       .create = create<OverlayElement>,
   });

@@ -4,8 +4,8 @@
 #include "gst/meta/sound_meta.hpp"
 #include "gst/python/interpreter.hpp"
 #include "gst/support/filter_element.hpp"
+#include "gst/support/picture_file.hpp"
 #include "gst/support/video_frame.hpp"
-#include "preprocess/preprocessor.hpp"
 
 namespace vidette {
 namespace {
@@ -64,11 +64,7 @@ class Python final : public FilterElement {
     const StreamState& state = self.stream();
     if (!gst_caps_can_intersect(state.caps(), parseCaps(kPixelCaps).get())) return false;
     const VideoFrame frame(self.frame_, state.info(), state.orientation(), GST_MAP_READ);
-    const ImageView& image = frame.view();
-    const PreprocessSpec spec{.size = uprightSize(image.size, image.orientation),
-                              .layout = Layout::Nhwc,
-                              .type = DataType::Uint8};
-    Preprocessor(spec).writeContent(image, place(spec, image, Rect::of(image.size)), target);
+    readRgb(frame.view(), Rect::of(frame.view().size), target);
     return true;
   } catch (const std::exception&) {
     return false;

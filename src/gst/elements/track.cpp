@@ -8,18 +8,36 @@ namespace {
 
 class Track final : public FilterElement {
  public:
+  void declare(Properties& properties) override {
+    properties.choice(
+        "tracking-type", "The tracker is the same for all", type_, "VdtTrackingType",
+        {{"short-term-imageless", "Carry boxes over frames in which they were not found"},
+         {"short-term", "The same"},
+         {"zero-term-imageless", "Give only boxes that were found"},
+         {"zero-term", "The same"}});
+  }
+
   void start() override { tracker_ = {}; }
 
  protected:
   void process(BufferRef& buffer) override {
     Annotations annotations = read(buffer.get());
-    // Other detectors do not say when they skip a frame, so theirs all count as seen.
-    tracker_.update(annotations.scene(),
-                    annotations.scene().inferred || !annotations.record().offeredToModel);
+    Scene& scene = annotations.scene();
+    tracker_.update(scene, annotations.record().detected());
+    annotations.record().tracked = true;
+    if (type_ >= Type::ZeroTermImageless) {
+      std::erase_if(scene.objects, [&](const Object& object) {
+        if (object.predicted && object.trackingId) scene.hiddenTracks.push_back(*object.trackingId);
+        return object.predicted;
+      });
+    }
     std::move(annotations).write(buffer);
   }
 
  private:
+  enum class Type : std::uint8_t { ShortTermImageless, ShortTerm, ZeroTermImageless, ZeroTerm };
+
+  Type type_ = Type::ShortTermImageless;
   Tracker tracker_;
 };
 

@@ -54,6 +54,7 @@ struct FeederOptions {
   unsigned refresh = 1;
   const Gallery* gallery = nullptr;
   Notify warn{};
+  std::optional<unsigned> tileSize{};  ///< Set for tiles. 0 is by the model's input.
 };
 
 /// The model, and the gallery, must outlive a feeder and its work.

@@ -53,6 +53,10 @@ void InferSettings::declare(Properties& properties) {
   properties.number("reclassify-interval",
                     "For roi-list: keep a track's result for this many frames (0: for good)",
                     refresh, 0, 100000);
+  properties.flag("tiles", "Also look at a large frame in overlapping tiles, for small objects",
+                  tiles);
+  properties.number("tile-size", "A tile's longer side, in pixels (0: by the model's input)",
+                    tileSize, 0, 16384);
   declareDecoderProperties(properties, model);
   properties.text("model", "A model file, or a name in the catalog", model.model);
   properties.text("backend", "The inference runtime, or auto", model.backend);

@@ -25,6 +25,8 @@ struct InferSettings {
   std::string instanceId{};
   Overload overload = Overload::Auto;
   unsigned refresh = 1;
+  bool tiles = false;
+  unsigned tileSize = 0;
 
   void declare(Properties& properties);
 };

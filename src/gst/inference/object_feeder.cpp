@@ -37,10 +37,10 @@ struct Subject {
   std::optional<Crop> crop{};  ///< Set if the model is run on it.
 };
 
-void attachTo(const Subject& subject, Scene found, const Box& frame) {
+void attachTo(const Subject& subject, Scene found, Scene& scene) {
   Object& object = *subject.object;
   if (subject.crop) {
-    found.candidates.clear();
+    std::ranges::move(std::exchange(found.candidates, {}), std::back_inserter(scene.candidates));
     object.crops.push_back(*subject.crop);
     if (subject.kept) {
       subject.kept->result = found;
@@ -49,7 +49,7 @@ void attachTo(const Subject& subject, Scene found, const Box& frame) {
     }
   } else if (subject.kept && subject.kept->box.area() > 0) {
     found = subject.kept->result;
-    mapObjects(found, Mapping::between(subject.kept->box, object.box), frame);
+    mapObjects(found, Mapping::between(subject.kept->box, object.box), Rect::of(scene.size).box());
     forEachObject(found.objects, [](Object& child) { child.predicted = true; });
   }
   absorb(object, std::move(found));
@@ -91,7 +91,7 @@ class ObjectFeeder final : public Feeder {
       for (auto subject = subjects.rbegin(); subject != subjects.rend(); ++subject) {
         Scene found = subject->crop ? std::move(results[--left]) : Scene{};
         identify(found, gallery, model);
-        attachTo(*subject, std::move(found), Rect::of(annotations->scene().size).box());
+        attachTo(*subject, std::move(found), annotations->scene());
       }
       if (model.family().findsObjects()) annotations->record().chainedStage = model.stage();
       std::move(*annotations).write(out);

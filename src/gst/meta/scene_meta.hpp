@@ -24,6 +24,10 @@ struct SceneRecord {
   std::uint64_t mirror = 0;     ///< Names the GstAnalytics entries that were made from it.
   std::string chainedStage{};   ///< The latest stage that looked for objects in objects.
   std::optional<Cut> cut{};
+  bool tracked = false;  ///< vdttrack has passed it.
+
+  /// Other detectors do not say when they skip a frame, so theirs all count as seen.
+  bool detected() const { return scene.inferred || !offeredToModel; }
 };
 
 std::shared_ptr<const SceneRecord> sceneRecordOf(GstBuffer* buffer);

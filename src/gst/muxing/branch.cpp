@@ -31,6 +31,7 @@ void mergeRecord(SceneRecord& record, SceneRecord other) {
   }
   if (!other.scene.durationNs) scene.inferred = scene.inferred || other.scene.inferred;
   if (!other.chainedStage.empty()) record.chainedStage = other.chainedStage;
+  record.tracked = record.tracked || other.tracked;
   bringInto(scene, other.scene);
   merge(scene, std::move(other.scene));
 }

@@ -73,6 +73,11 @@ Event eventFrom(const JsonValue& json) {
   event.type = json["type"].string();
   event.startNs = wholeFrom(json["start_ns"], -kMaxNs);
   event.endNs = wholeFrom(json["end_ns"], -kMaxNs);
+  event.name = textFrom(json["name"]);
+  event.direction = textFrom(json["direction"]);
+  event.snapshot = textFrom(json["snapshot"]);
+  if (json["tracking_id"]) event.trackingId = wholeFrom(json["tracking_id"]);
+  if (json["count"]) event.count = wholeFrom(json["count"]);
   return event;
 }
 
@@ -93,6 +98,8 @@ Object objectFrom(const JsonValue& json) {
   object.angle = angleFrom(json);
   if (json["tracking_id"]) object.trackingId = wholeFrom(json["tracking_id"]);
   object.predicted = json["predicted"] && json["predicted"].boolean();
+  object.stationary = json["stationary"] && json["stationary"].boolean();
+  object.zones = listFrom(json["zones"], textFrom);
   object.keypoints = listFrom(json["keypoints"], keypointFrom);
   object.links = listFrom(json["links"], [&](const JsonValue& link) {
     link.numbers(2);

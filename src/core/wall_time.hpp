@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace vidette {
+
+/// A date and a time of day, with the offset from UTC as it was written, if it was.
+class WallTime {
+ public:
+  /// Reads ISO 8601, such as "2026-03-01T08:00:00+01:00". Throws UsageError.
+  explicit WallTime(const std::string& text);
+
+  /// A later time in the same form, to the millisecond.
+  std::string after(std::int64_t nanoseconds) const;
+
+ private:
+  std::int64_t milliseconds_ = 0;
+  std::string offset_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,171 @@
+#include "core/yaml_value.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace vidette {
+
+YamlValue::YamlValue(const YAML::Node& node, std::string origin, std::string key, int line)
+    : node_(std::make_shared<YAML::Node>(node)),
+      origin_(std::move(origin)),
+      key_(std::move(key)),
+      line_(line) {}
+
+YamlValue YamlValue::parse(const std::string& text, const std::string& origin) {
+  if (text.size() > kMaxBytes) fail<UsageError>(origin, " is larger than 1 MiB");
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
+    if (documents.size() != 1)
+      fail<UsageError>(origin, " has ", documents.size(), " YAML documents; expected one");
+    return {documents[0], origin, "the content", 1};
+  } catch (const YAML::Exception& error) {
+    fail<UsageError>(origin, ", line ", error.mark.line + 1, " is not valid YAML: ", error.msg);
+  }
+}
+
+bool YamlValue::isMap() const {
+  return node_->IsMap();
+}
+
+bool YamlValue::isList() const {
+  return node_->IsSequence();
+}
+
+void YamlValue::read(const std::vector<Field>& fields) const {
+  std::vector<std::string> keys;
+  for (const Field& field : fields) keys.push_back(field.key);
+  constexpr std::size_t kMaxKeys = 100;
+  for (const YamlValue& member : members(kMaxKeys)) {
+    const auto field = std::ranges::find(fields, member.key_, &Field::key);
+    if (field == fields.end())
+      member.refuse(concat("there is no key '", excerpt(member.key_), "' here. The nearest is '",
+                           nearestTo(member.key_, keys), "', of ", join(keys)));
+    field->read(member);
+  }
+}
+
+std::vector<YamlValue> YamlValue::members(std::size_t most) const {
+  if (!isMap()) expected("keys with values");
+  if (node_->size() > most) expected(concat("at most ", most, " keys"));
+  std::vector<YamlValue> members;
+  std::set<std::string> seen;
+  for (const auto& entry : *node_) {
+    members.push_back({entry.second, origin_, entry.first.Scalar(), entry.first.Mark().line + 1});
+    if (members.back().key_.empty()) members.back().refuse("a key is not a name");
+    if (!seen.insert(members.back().key_).second)
+      members.back().refuse(concat("'", excerpt(members.back().key_), "' is given twice"));
+  }
+  return members;
+}
+
+std::vector<YamlValue> YamlValue::items(std::size_t most) const {
+  if (!isList()) return {*this};
+  if (node_->size() > most) expected(concat("at most ", most, " items"));
+  std::vector<YamlValue> items;
+  for (const YAML::Node& item : *node_)
+    items.push_back({item, origin_, key_, item.IsNull() ? line_ : item.Mark().line + 1});
+  return items;
+}
+
+std::string YamlValue::text() const {
+  constexpr std::size_t kMaxLength = 8192;
+  if (!node_->IsScalar()) expected("one value");
+  const std::string& raw = node_->Scalar();
+  if (raw.size() > kMaxLength || raw.find('\0') != std::string::npos)
+    expected("text of at most 8192 bytes");
+  std::string text;
+  for (std::size_t at = 0; at < raw.size(); ++at) {
+    if (raw.compare(at, 3, "$${") == 0) {
+      text += raw[++at];
+    } else if (raw.compare(at, 2, "${") != 0) {
+      text += raw[at];
+    } else {
+      const std::size_t end = raw.find('}', at);
+      if (end == std::string::npos) expected("a } after ${");
+      const std::string inside = raw.substr(at + 2, end - at - 2);
+      const std::size_t fallback = inside.find(":-");
+      const char* value = std::getenv(inside.substr(0, fallback).c_str());
+      if (value == nullptr && fallback == std::string::npos)
+        refuse(concat("the environment variable ", excerpt(inside), " is not set"));
+      text += fallback == std::string::npos || (value != nullptr && *value != 0)
+                  ? value
+                  : inside.substr(fallback + 2);
+      at = end;
+    }
+  }
+  return text;
+}
+
+std::vector<std::string> YamlValue::names() const {
+  constexpr std::size_t kMaxNames = 1000;
+  std::vector<std::string> names;
+  for (const YamlValue& item : items(kMaxNames)) {
+    const std::string text = item.text();
+    for (const std::string_view name :
+         isList() ? std::vector<std::string_view>{text} : split(text, ',')) {
+      if (!trim(name).empty()) names.emplace_back(trim(name));
+    }
+  }
+  if (names.empty()) expected("a name");
+  return names;
+}
+
+bool YamlValue::boolean() const {
+  const std::string word = lowercase(trim(text()));
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word != "false" && word != "no" && word != "off") expected("true or false");
+  return false;
+}
+
+double YamlValue::number(double least, double most) const {
+  const double value = parseNumber(trim(text())).value_or(NAN);
+  if (!(value >= least && value <= most)) expected(concat("a number from ", least, " to ", most));
+  return value;
+}
+
+int YamlValue::integer(int least, int most) const {
+  const double value = number(least, most);
+  if (value != std::floor(value)) expected("a whole number");
+  return static_cast<int>(value);
+}
+
+double YamlValue::seconds() const {
+  static const std::map<std::string, double> kUnits{
+      {"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+  const std::string whole = lowercase(trim(text()));
+  const std::size_t digits = whole.find_last_of("0123456789") + 1;
+  const auto unit = kUnits.find(std::string(trim(whole.substr(digits))));
+  const double count = parseNumber(whole.substr(0, digits)).value_or(-1);
+  if (unit == kUnits.end() || count < 0) expected("a duration like 500ms, 3s, 5m or 1h");
+  return count * unit->second;
+}
+
+void YamlValue::verify(const std::function<void()>& check) const {
+  try {
+    check();
+  } catch (const Error& error) {
+    refuse(error.what());
+  }
+}
+
+void YamlValue::refuse(const std::string& problem) const {
+  fail<UsageError>(origin_, ", line ", line_, ": ", problem);
+}
+
+void YamlValue::expected(const std::string& what) const {
+  const std::string found = node_->IsScalar() ? "'" + excerpt(node_->Scalar()) + "'"
+                            : isMap()         ? "a group of keys"
+                            : isList()        ? "a list"
+                                              : "empty";
+  refuse(concat(excerpt(key_), " is ", found, "; expected ", what));
+}
+
+}  // namespace vidette

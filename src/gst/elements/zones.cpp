@@ -1,0 +1,134 @@
+#include "analytics/site.hpp"
+#include "analytics/site_watch.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "core/text_file.hpp"
+#include "gst/elements/elements.hpp"
+#include "gst/support/filter_element.hpp"
+#include "gst/support/video_frame.hpp"
+
+namespace vidette {
+namespace {
+
+class Zones final : public FilterElement {
+ public:
+  void declare(Properties& properties) override {
+    properties.text("lines", "NAME=x1,y1,x2,y2 in pixels or like 50%, with semicolons between",
+                    lines_);
+    properties.text("zones", "NAME=x,y,x,y,x,y... likewise", zones_);
+    properties.list("classes", "The labels or ids that those watch, with commas (unset: all)",
+                    classes_);
+    properties.choice("anchor", "The point of a box that those test", anchor_, "VdtAnchor",
+                      {{"center", "Its centre"}, {"foot", "The middle of its bottom edge"}});
+    properties.text("config",
+                    "A YAML file, or text in braces, with lines, zones, rules and stationary",
+                    config_);
+  }
+
+  void start() override {
+    Site site = combined(given, {zonesIn(lines_), zonesIn(zones_)});
+    if (!config_.empty()) {
+      const bool isText = trim(config_).starts_with('{');
+      SiteReader reader;
+      YamlValue::parse(isText ? config_ : readTextFile(config_, "zones file", YamlValue::kMaxBytes),
+                       isText ? "config" : config_)
+          .read(reader.fields());
+      site = combined(site, reader.finish(site));
+    }
+    watch_ = std::make_unique<SiteWatch>(std::move(site));
+    tracked_ = false;
+    untrackedFrames_ = 0;
+  }
+
+  Site given;  ///< In addition to the properties.
+
+ protected:
+  void process(BufferRef& buffer) override {
+    Annotations annotations = read(buffer.get());
+    Scene& scene = annotations.scene();
+    noteTracking(annotations.record());
+    const std::size_t earlier = scene.events.size();
+    watch_->update(scene, annotations.record().detected(), tracked_);
+    for (std::size_t i = earlier; i < scene.events.size(); ++i) post(scene.events[i], scene);
+    std::move(annotations).write(buffer);
+  }
+
+ private:
+  enum class Anchor : std::uint8_t { Center, Foot };
+
+  std::vector<Zone> zonesIn(const std::string& text) const {
+    std::vector<Zone> zones;
+    for (const std::string_view one : split(text, ';')) {
+      if (trim(one).empty()) continue;
+      const std::size_t equals = one.rfind('=');
+      if (equals == std::string_view::npos)
+        fail<UsageError>("found '", excerpt(one), "'; expected NAME=x,y,x,y");
+      zones.push_back({std::string(trim(one.substr(0, equals))),
+                       std::string(one.substr(equals + 1)), classes_, anchor_ == Anchor::Foot});
+    }
+    return zones;
+  }
+
+  void noteTracking(const SceneRecord& record) {
+    // Another tracker shows itself only by its first id.
+    constexpr unsigned kPatience = 5;
+    const std::vector<Object>& objects = record.scene.objects;
+    tracked_ = tracked_ || record.tracked || std::ranges::any_of(objects, [](const Object& object) {
+                 return object.trackingId.has_value();
+               });
+    if (!tracked_ && !objects.empty() && ++untrackedFrames_ == kPatience)
+      postWarning(gst(),
+                  "the objects have no tracking ids, so nothing can cross, enter or fire. Put "
+                  "vdttrack before vdtzones.");
+  }
+
+  void post(const Event& event, const Scene& scene) {
+    GstStructure* fields =
+        gst_structure_new("vidette-event", "start-ns", G_TYPE_INT64, event.startNs, "end-ns",
+                          G_TYPE_INT64, event.endNs, nullptr);
+    for (const auto& [key, text] : {std::pair("source", scene.source),
+                                    {"id", event.id},
+                                    {"type", event.type},
+                                    {"name", event.name},
+                                    {"direction", event.direction},
+                                    {"label", event.label}}) {
+      if (!text.empty())
+        gst_structure_set(fields, key, G_TYPE_STRING, validUtf8(text).c_str(), nullptr);
+    }
+    if (event.trackingId)
+      gst_structure_set(fields, "tracking-id", G_TYPE_UINT64, *event.trackingId, nullptr);
+    if (event.count) gst_structure_set(fields, "count", G_TYPE_UINT64, *event.count, nullptr);
+    gst_element_post_message(gst(), gst_message_new_element(GST_OBJECT(gst()), fields));
+  }
+
+  std::string lines_;
+  std::string zones_;
+  std::vector<std::string> classes_;
+  Anchor anchor_ = Anchor::Center;
+  std::string config_;
+
+  std::unique_ptr<SiteWatch> watch_;
+  bool tracked_ = false;
+  std::uint64_t untrackedFrames_ = 0;
+};
+
+}  // namespace
+
+GType zonesType() {
+  static const GType kType = registerType({
+      .name = "vdtzones",
+      .typeName = "VdtZones",
+      .title = "Lines, zones and rules",
+      .category = "Filter/Analyzer/Video",
+      .description = "Turns tracks into crossings, visits and alarms",
+      .pads = FilterElement::pads(kAnyVideoCaps),
+      .create = create<Zones>,
+  });
+  return kType;
+}
+
+void useSite(GstElement* zones, const Site& site) {
+  dynamic_cast<Zones&>(*Element::of(zones)).given = site;
+}
+
+}  // namespace vidette

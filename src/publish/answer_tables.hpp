@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+
+#include "core/wall_time.hpp"
+#include "vidette/job.hpp"
+#include "vidette/scene.hpp"
+
+// The tables of events and of counts. Every row starts with its source and ends in a newline.
+
+namespace vidette {
+
+using StartTime = std::optional<WallTime>;
+
+std::string secondsCell(std::int64_t nanoseconds);
+/// Empty without a start time.
+std::string timeCell(const StartTime& start, std::int64_t nanoseconds);
+
+inline constexpr std::string_view kEventsHeader =
+    "source,id,time_s,time,duration_s,type,name,direction,tracking_id,label,confidence,count,"
+    "snapshot\n";
+std::string eventRows(const Scene& scene, const StartTime& start);
+
+/// Adds up one input's crossings.
+class CountTable {
+ public:
+  static constexpr std::string_view kHeader =
+      "source,time_s,time,duration_s,name,direction,label,count\n";
+
+  /// `labels` get their rows even if none of them is ever seen.
+  CountTable(std::vector<Zone> lines, double everySeconds, const std::vector<std::string>& labels);
+
+  void add(const Scene& scene);
+  /// A class that is first seen late has its zeros in the early periods too.
+  std::string rows(const StartTime& start) const;
+
+ private:
+  using Key = std::tuple<std::int64_t, std::string, std::string, std::string>;
+
+  std::int64_t periodOf(std::int64_t nanoseconds) const;
+
+  std::vector<Zone> lines_;
+  std::int64_t everyNs_;
+  std::map<std::string, int> classIds_;  ///< By label.
+  std::map<Key, std::uint64_t> counts_;
+  std::string source_;
+  std::int64_t lastNs_ = 0;
+  std::int64_t endNs_ = 0;
+};
+
+}  // namespace vidette

@@ -1,0 +1,75 @@
+#include "streaming/answers.hpp"
+
+#include "core/fail.hpp"
+
+namespace vidette {
+
+Answers::Answers(const Input& input, const std::vector<std::string>& labels, Write write)
+    : input_(input),
+      outputs_(input.recipe->outputs),
+      write_(std::move(write)),
+      counts_(input.recipe->site.lines, outputs_.everySeconds, labels),
+      snapshots_({outputs_.blur, outputs_.pixelate}) {}
+
+void Answers::take(Scene& scene, const MapFrame& frame) {
+  begun_ = true;
+  if (!outputs_.counts.empty()) counts_.add(scene);
+  if (!outputs_.snapshots.empty()) {
+    snapshots_.see(scene);
+    for (Event& event : scene.events) {
+      const auto object = std::ranges::find(scene.objects, event.trackingId, &Object::trackingId);
+      if (event.type != "rule" || object == scene.objects.end()) continue;
+      event.snapshot = concat(input_.snapshotStart, "event_", event.id, ".jpg");
+      snapshots_.ofFrame(*object, frame).write(event.snapshot);
+    }
+  }
+  if (!outputs_.tracks.empty() || !outputs_.snapshots.empty()) follow(scene, frame);
+}
+
+void Answers::follow(const Scene& scene, const MapFrame& frame) {
+  const Timeline::Tick tick = timeline_.advance(scene.ptsNs);
+  if (tick.jumped) endTracks(INT64_MAX);
+  for (const Object& object : scene.objects) {
+    // In an image, each object is its own story.
+    if (!object.trackingId && !input_.still) continue;
+    Followed& track = tracks_[object.trackingId.value_or(object.id)];
+    track.aliveNs = tick.timeNs;
+    if (object.predicted) continue;
+    track.story.add(object, scene);
+    constexpr float kWorthACopy = 1.05F;
+    const float quality = qualityOf(object, scene.size);
+    if (outputs_.snapshots.empty() || quality < kWorthACopy * track.quality) continue;
+    track.best = snapshots_.ofObject(object, frame);
+    track.quality = quality;
+  }
+  for (const std::uint64_t id : scene.hiddenTracks) {
+    if (const auto track = tracks_.find(id); track != tracks_.end())
+      track->second.aliveNs = tick.timeNs;
+  }
+  endTracks(tick.timeNs - kTrackGraceNs);
+}
+
+void Answers::endTracks(std::int64_t aliveBeforeNs) {
+  for (auto entry = tracks_.begin(); entry != tracks_.end();) {
+    if (entry->second.aliveNs >= aliveBeforeNs) {
+      ++entry;
+      continue;
+    }
+    const auto ended = tracks_.extract(entry++);
+    Followed& track = ended.mapped();
+    if (!track.best.rgb.empty()) {
+      track.story.snapshot = concat(input_.snapshotStart, ended.key(), ".jpg");
+      track.best.write(track.story.snapshot);
+    }
+    write_(outputs_.tracks, track.story.row(input_.id, input_.recipe->start));
+  }
+}
+
+void Answers::finish() {
+  if (!begun_) return;
+  if (!outputs_.counts.empty() && !input_.still)
+    write_(outputs_.counts, counts_.rows(input_.recipe->start));
+  endTracks(INT64_MAX);
+}
+
+}  // namespace vidette

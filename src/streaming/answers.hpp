@@ -1,0 +1,42 @@
+#pragma once
+
+#include "publish/track_table.hpp"
+#include "streaming/plan.hpp"
+#include "streaming/snapshots.hpp"
+
+namespace vidette {
+
+/// Makes one input's rows of counts and tracks, and its snapshots.
+class Answers {
+ public:
+  using Write = std::function<void(const std::string& path, const std::string& rows)>;
+
+  /// `labels` are counted even if none is seen.
+  Answers(const Input& input, const std::vector<std::string>& labels, Write write);
+
+  /// Gives the events of rules their snapshots.
+  void take(Scene& scene, const MapFrame& frame);
+  void finish();
+
+ private:
+  struct Followed {
+    TrackStory story{};
+    Snapshot best{};
+    float quality = 0;
+    std::int64_t aliveNs = 0;
+  };
+
+  void follow(const Scene& scene, const MapFrame& frame);
+  void endTracks(std::int64_t aliveBeforeNs);
+
+  const Input& input_;
+  const Outputs& outputs_;
+  Write write_;
+  CountTable counts_;
+  SnapshotTaker snapshots_;
+  std::map<std::uint64_t, Followed> tracks_;
+  Timeline timeline_;
+  bool begun_ = false;
+};
+
+}  // namespace vidette

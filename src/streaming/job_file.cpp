@@ -1,0 +1,182 @@
+// share/job.schema.json describes what is read here.
+
+#include <filesystem>
+
+#include "analytics/site.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "core/text_file.hpp"
+#include "core/wall_time.hpp"
+
+namespace vidette {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Field = YamlValue::Field;
+using Value = const YamlValue&;
+
+constexpr std::size_t kMaxSources = 4096;
+constexpr std::size_t kMaxStages = 16;
+constexpr int kMaxCount = 100'000;
+
+Field text(const char* key, std::string& target) {
+  return {key, [&target](Value value) { target = value.text(); }};
+}
+
+Field names(const char* key, std::vector<std::string>& target) {
+  return {key, [&target](Value value) { target = value.names(); }};
+}
+
+Field flag(const char* key, bool& target) {
+  return {key, [&target](Value value) { target = value.boolean(); }};
+}
+
+Field count(const char* key, int& target, int least, int most) {
+  return {key, [&target, least, most](Value value) { target = value.integer(least, most); }};
+}
+
+class JobReader {
+ public:
+  explicit JobReader(fs::path file) : file_(std::move(file)) {}
+
+  Job read() const {
+    const YamlValue root =
+        YamlValue::parse(readTextFile(file_, "job file", YamlValue::kMaxBytes), file_);
+    Job job{.resume = true};
+    SiteReader site;
+    std::vector<YamlValue> sources;
+    bool named = false;
+    std::vector<Field> fields = commonFields(job, site);
+    fields.insert(fields.begin(), {{"version", [](Value value) { value.integer(1, 1); }},
+                                   {"sources",
+                                    [&](Value value) {
+                                      sources = (named = value.isMap()) ? value.members(kMaxSources)
+                                                                        : value.items(kMaxSources);
+                                    }},
+                                   flag("track", job.track),
+                                   flag("resume", job.resume)});
+    root.read(fields);
+    if (sources.empty()) root.refuse("the job has no sources");
+    for (Value source : sources) job.sources.push_back(sourceFrom(source, named, site));
+    // Its rules may name zones that each source lays out for itself.
+    for (const Source& source : job.sources) job.site = site.finish(source.site);
+    return job;
+  }
+
+ private:
+  /// A path is relative to the job file. JSON text, "-" and URLs are not paths.
+  std::string pathFrom(Value value) const {
+    const std::string given = value.text();
+    if (trim(given).empty()) value.refuse(value.key() + " is empty");
+    if (given == "-" || trim(given).starts_with('{') || given.find("://") != std::string::npos)
+      return given;
+    const fs::path path = file_.parent_path() / given;
+    std::error_code absent;
+    if (fs::equivalent(path, file_, absent))
+      value.refuse(value.key() + " names the job file itself");
+    return path;
+  }
+
+  Field path(const char* key, std::string& target) const {
+    return {key, [this, &target](Value value) { target = pathFrom(value); }};
+  }
+
+  std::string modelFrom(Value value) const {
+    const std::string name = value.text();
+    std::error_code absent;
+    const bool isFile = name.find_first_of("./") != std::string::npos ||
+                        fs::exists(file_.parent_path() / name, absent);
+    return isFile && !name.starts_with("hf:") ? pathFrom(value) : name;
+  }
+
+  Stage stageFrom(Value value) const {
+    if (!value.isMap()) return {.model = modelFrom(value)};
+    Stage stage;
+    const auto model = [&](Value own) {
+      if (!stage.model.empty()) own.refuse("a stage has one model. Start the next with a dash.");
+      stage.model = modelFrom(own);
+      stage.chained = own.key() == "then";
+    };
+    constexpr int kMaxSide = 16384;
+    value.read({{"model", model},
+                {"then", model},
+                path("model-info", stage.modelInfo),
+                path("labels", stage.labels),
+                names("classes", stage.classes),
+                {"confidence", [&](Value own) { stage.confidence = own.number(0, 1); }},
+                count("interval", stage.interval, 1, kMaxCount),
+                text("backend", stage.backend),
+                text("device", stage.device),
+                names("backend-options", stage.backendOptions),
+                text("module", stage.module),
+                path("settings", stage.settings),
+                text("alphabet", stage.alphabet),
+                text("pattern", stage.pattern),
+                path("gallery", stage.gallery),
+                names("on", stage.objectClasses),
+                count("refresh", stage.refresh, 0, kMaxCount),
+                flag("tiles", stage.tiles),
+                count("tile-size", stage.tileSize, 0, kMaxSide)});
+    stage.tiles = stage.tiles || stage.tileSize > 0;
+    return stage;
+  }
+
+  void readOutputs(Value value, Outputs& outputs) const {
+    value.read({path("json", outputs.json),
+                path("csv", outputs.csv),
+                path("mot", outputs.mot),
+                path("out", outputs.annotated),
+                path("events", outputs.events),
+                path("counts", outputs.counts),
+                {"every", [&](Value own) { outputs.everySeconds = own.seconds(); }},
+                path("tracks", outputs.tracks),
+                path("snapshots", outputs.snapshots),
+                names("blur", outputs.blur),
+                names("pixelate", outputs.pixelate),
+                flag("draw", outputs.draw),
+                flag("show", outputs.show),
+                flag("bulk", outputs.bulk)});
+  }
+
+  /// What both a job and a source have.
+  template <typename Owner>
+  std::vector<Field> commonFields(Owner& owner, SiteReader& site) const {
+    std::vector<Field> fields = site.fields();
+    fields.insert(fields.begin(), {"stages", [&](Value all) {
+                                     for (Value one : all.items(kMaxStages))
+                                       owner.stages.push_back(stageFrom(one));
+                                   }});
+    fields.push_back({"outputs", [&](Value value) { readOutputs(value, owner.outputs); }});
+    return fields;
+  }
+
+  Source sourceFrom(Value value, bool named, const SiteReader& around) const {
+    Source source{.id = named ? value.key() : ""};
+    if (!value.isMap()) {
+      source.location = pathFrom(value);
+      return source;
+    }
+    SiteReader site;
+    std::vector<Field> fields = commonFields(source, site);
+    fields.insert(fields.begin(), {path("location", source.location),
+                                   {"start-time", [&](Value own) {
+                                      source.startTime = own.text();
+                                      own.verify([&] { WallTime(source.startTime).after(0); });
+                                    }}});
+    value.read(fields);
+    if (source.location.empty()) value.refuse("a source has no location");
+    source.site = site.finish(around.unchecked());
+    return source;
+  }
+
+  fs::path file_;
+};
+
+}  // namespace
+
+Job loadJob(const std::string& path) {
+  return JobReader(path).read();
+}
+
+}  // namespace vidette

@@ -1,0 +1,78 @@
+#include "streaming/recipe.hpp"
+
+#include "analytics/site.hpp"
+#include "core/fail.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr int kMaxInterval = 100'000;
+
+void checkStages(const std::vector<Stage>& stages) {
+  constexpr std::size_t kMaxStages = 16;
+  if (stages.size() > kMaxStages)
+    fail<UsageError>("the job has ", stages.size(), " models; expected at most ", kMaxStages);
+  for (const Stage& stage : stages) {
+    if (stage.refresh < 0 || stage.refresh > kMaxInterval)
+      fail<UsageError>("the refresh is ", stage.refresh, "; expected a number from 0 to ",
+                       kMaxInterval);
+    if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
+      fail<UsageError>("only a chained model has a refresh, or classes to run on");
+    constexpr int kMaxSide = 16384;
+    if (stage.tileSize < 0 || stage.tileSize > kMaxSide)
+      fail<UsageError>("the tile size is ", stage.tileSize, "; expected at most ", kMaxSide);
+    if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
+    if (stage.confidence && !(*stage.confidence >= 0 && *stage.confidence <= 1)) {
+      fail<UsageError>("the confidence is ", *stage.confidence, "; expected a number from 0 to 1");
+    }
+    if (stage.interval < 1 || stage.interval > kMaxInterval) {
+      fail<UsageError>("the interval is ", stage.interval, "; expected a number from 1 to ",
+                       kMaxInterval);
+    }
+  }
+}
+
+void checkOutputs(const Recipe& recipe) {
+  const Outputs& outputs = recipe.outputs;
+  constexpr double kLeastPeriod = 0.1;
+  if (outputs.everySeconds != 0 &&
+      !(outputs.everySeconds >= kLeastPeriod && outputs.everySeconds <= kMaxSeconds))
+    fail<UsageError>("the period is ", outputs.everySeconds, " s; expected from 0.1 s to a year");
+  if (outputs.everySeconds != 0 && outputs.counts.empty())
+    fail<UsageError>("a period is given, but no file for the counts");
+  if (!recipe.track &&
+      (!isEmpty(recipe.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
+    fail<UsageError>(
+        "lines, zones, rules, tracks and snapshots need tracking, which is turned off");
+  if (recipe.hides() && outputs.annotated.empty() && outputs.snapshots.empty() && !outputs.show)
+    fail<UsageError>("there are classes to hide, but no picture is written or shown");
+}
+
+Outputs laidOver(Outputs outputs, const Outputs& own) {
+  for (const auto path :
+       {&Outputs::json, &Outputs::csv, &Outputs::mot, &Outputs::annotated, &Outputs::events,
+        &Outputs::counts, &Outputs::tracks, &Outputs::snapshots}) {
+    if (!(own.*path).empty()) outputs.*path = own.*path;
+  }
+  for (const auto flag : {&Outputs::show, &Outputs::bulk, &Outputs::draw})
+    outputs.*flag = outputs.*flag || own.*flag;
+  for (const auto list : {&Outputs::blur, &Outputs::pixelate})
+    (outputs.*list).insert((outputs.*list).end(), (own.*list).begin(), (own.*list).end());
+  if (own.everySeconds != 0) outputs.everySeconds = own.everySeconds;
+  return outputs;
+}
+
+}  // namespace
+
+Recipe Recipe::of(const Job& job, const Source& source) {
+  Recipe recipe{source.stages.empty() ? job.stages : source.stages, combined(job.site, source.site),
+                laidOver(job.outputs, source.outputs), job.track};
+  if (recipe.stages.empty()) recipe.stages.emplace_back();
+  if (!source.startTime.empty()) recipe.start.emplace(source.startTime);
+  checkStages(recipe.stages);
+  check(recipe.site);
+  checkOutputs(recipe);
+  return recipe;
+}
+
+}  // namespace vidette

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "publish/answer_tables.hpp"
+#include "vidette/job.hpp"
+
+namespace vidette {
+
+/// What is to be done with one source: the job's settings, with its own laid over them.
+struct Recipe {
+  std::vector<Stage> stages{};
+  Site site{};
+  Outputs outputs{};
+  bool track = true;
+  StartTime start{};
+
+  /// Throws UsageError for one that cannot be right.
+  static Recipe of(const Job& job, const Source& source);
+
+  bool hides() const { return !outputs.blur.empty() || !outputs.pixelate.empty(); }
+  /// The paths, or "-", of the tables that several inputs can share. Some are empty.
+  std::vector<std::string> tables() const {
+    return {outputs.json, outputs.csv, outputs.events, outputs.counts, outputs.tracks};
+  }
+};
+
+}  // namespace vidette

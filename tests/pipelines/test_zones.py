@@ -1,0 +1,19 @@
+"""vdtzones in a pipeline of the user's own."""
+
+import shlex
+
+from support.cli import command
+
+
+def launch(description):
+    return command("gst-launch-1.0", *shlex.split(description))
+
+
+def test_events_are_on_the_bus_and_a_missing_tracker_is_named(source, finder):
+    start = f'-m {source} ! vdtinfer model="{finder}"'
+    zones = "vdtzones lines=gate=80,0,80,100% config={stationary:\\ 9s} ! fakesink"
+    messages = launch(f"{start} ! vdttrack tracking-type=short-term-imageless ! {zones}").stdout
+    assert messages.count("vidette-event") == 1
+    assert "direction=(string)in" in messages
+    assert "Put vdttrack before" not in messages
+    assert "Put vdttrack before" in launch(f"{start} ! {zones}").stdout
