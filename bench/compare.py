@@ -126,9 +126,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("video", type=Path, help="it is made into 1080p30 H.264 at 4 Mbit/s")
     parser.add_argument("model", type=Path, help="YOLOX at 416x416, as ONNX")
-        parser.add_argument("--detections", type=Path, help="a MOTChallenge file to time tracking on")
+    parser.add_argument("--detections", type=Path, help="a MOTChallenge file to time tracking on")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", choices=["preprocessing", "decoding", "throughput", "split", "memory"])
+    parser.add_argument(
+        "--only", choices=["preprocessing", "decoding", "throughput", "split", "memory"]
+    )
     options = parser.parse_args()
 
     if options.only in (None, "preprocessing"):
@@ -145,7 +147,7 @@ def main() -> None:
         ffmpeg("-i", options.video, "-an", *scale, "-c:v", "libx264", "-b:v", "4M", clip)
         if options.only in (None, "throughput"):
             report(options.rounds, lambda: throughput(clip, options.model))
-                if options.only in (None, "split"):
+        if options.only in (None, "split"):
             report(options.rounds, lambda: split_chain(clip, options.model))
         if options.only in (None, "memory"):
             report(1, lambda: memory(clip, options.model))

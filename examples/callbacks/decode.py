@@ -5,7 +5,7 @@ from typing import Any
 
 import gi
 
-gi.require_versions({"Gst": "1.0", "Vidette": "1.0"})
+gi.require_versions({"Gst": "1.0", "Vidette": "1.0"})  # type: ignore[attr-defined]
 from gi.repository import Gst, Vidette  # noqa: E402
 
 

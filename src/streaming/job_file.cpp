@@ -67,7 +67,7 @@ class JobReader {
  private:
   /// A path is relative to the job file. JSON text, "-" and URLs are not paths.
   std::string pathFrom(Value value) const {
-    const std::string given = value.text();
+    std::string given = value.text();
     if (trim(given).empty()) value.refuse(value.key() + " is empty");
     if (given == "-" || trim(given).starts_with('{') || given.find("://") != std::string::npos)
       return given;

@@ -82,8 +82,9 @@ class Pipeline::Impl {
     if (inputs_.size() == count) return;
     tables_.open();
     tell({Notice::Kind::Note,
-          concat(count - inputs_.size(), " of ", count,
-                 " files were finished by an earlier run, and are not run again")});
+          concat(
+              count - inputs_.size(), " of ", count,
+              " files were finished by an earlier run, and are not run again (--restart would)")});
   }
 
   const GraphContext& contextOf(const Input& input) const {

@@ -168,6 +168,22 @@ void nameOutputs(std::vector<Found>& found) {
   }
 }
 
+/// The names of snapshots are not known ahead, only how they start.
+void refuseOverwritingBySnapshots(const std::vector<Input>& inputs) {
+  std::error_code unreachable;
+  std::set<std::string> starts;
+  for (const Input& input : inputs) {
+    if (!input.snapshotStart.empty())
+      starts.insert(fs::weakly_canonical(fs::absolute(input.snapshotStart), unreachable));
+  }
+  for (const Input& input : inputs) {
+    const std::string path = starts.empty() ? "" : fs::weakly_canonical(input.path, unreachable);
+    if (path.ends_with(".jpg") && starts.contains(path.substr(0, path.rfind('_') + 1)))
+      fail<UsageError>("a snapshot could overwrite the input ", input.path,
+                       ". Choose another folder.");
+  }
+}
+
 void refuseOverwriting(const std::vector<Input>& inputs) {
   OverwriteGuard guard;
   std::set<const Recipe*> recipes;
@@ -203,6 +219,7 @@ std::vector<Input> planInputs(const Job& job) {
   std::vector<Input> inputs(found.size());
   std::ranges::transform(found, inputs.begin(), &Found::input);
   refuseOverwriting(inputs);
+  refuseOverwritingBySnapshots(inputs);
   return inputs;
 }
 

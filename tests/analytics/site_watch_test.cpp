@@ -12,8 +12,13 @@ namespace {
 
 using testing::IsEmpty;
 
-const Zone kGate{"gate", "50%,100,50%,400"};
-const Zone kYard{"yard", "400,100,600,100,600,400,400,400"};
+Zone theGate() {
+  return {"gate", "50%,100,50%,400"};
+}
+
+Zone theYard() {
+  return {"yard", "400,100,600,100,600,400,400,400"};
+}
 
 Object personAt(double x, float y = 250, float confidence = 0.9F) {
   return {.label = "person",
@@ -49,14 +54,14 @@ TEST(Lines, JitterOnTheLineIsOneCrossing) {
                                 : t < 8 ? 500 + 7 * std::sin(9 * t)
                                         : 100 + 50 * t)};
   };
-  EXPECT_THAT(eventsOf({{kGate}}, 10, lingering), ElementsAre("crossingin"));
+  EXPECT_THAT(eventsOf({{theGate()}}, 10, lingering), ElementsAre("crossingin"));
 }
 
 TEST(Lines, PassingBeyondTheEndIsNoCrossing) {
   EXPECT_THAT(
-      eventsOf({{kGate}}, 4, [](double t) { return std::vector{personAt(400 + 50 * t, 420)}; }),
+      eventsOf({{theGate()}}, 4, [](double t) { return std::vector{personAt(400 + 50 * t, 420)}; }),
       IsEmpty());
-  Zone byFoot = kGate;
+  Zone byFoot = theGate();
   byFoot.foot = true;
   EXPECT_THAT(
       eventsOf({{byFoot}}, 4, [](double t) { return std::vector{personAt(600 - 50 * t, 70)}; }),
@@ -72,18 +77,19 @@ TEST(Lines, InIsUpwardsForALineFromLeftToRight) {
 }
 
 TEST(Lines, DetectingEveryTenthFrameCountsWhatHappenedAndNotWhatWasPredicted) {
-  EXPECT_THAT(eventsOf(
-                  {{kGate}}, 4, [](double t) { return std::vector{personAt(475 + 50 * t)}; }, 10),
-              ElementsAre("crossingin"));
   EXPECT_THAT(
       eventsOf(
-          {{kGate}}, 8,
+          {{theGate()}}, 4, [](double t) { return std::vector{personAt(475 + 50 * t)}; }, 10),
+      ElementsAre("crossingin"));
+  EXPECT_THAT(
+      eventsOf(
+          {{theGate()}}, 8,
           [](double t) { return std::vector{personAt(std::min(340 + 50 * t, 490.0))}; }, 10),
       IsEmpty());
 }
 
 TEST(Zones, AParkedObjectWhoseScoreDipsMakesOneVisit) {
-  Zone yard = kYard;
+  Zone yard = theYard();
   yard.dwellSeconds = 4;
   const auto parked = [](double t) {
     return t > 12 && t < 17 ? std::vector<Object>{}
@@ -98,13 +104,13 @@ TEST(Zones, JitterOnTheEdgeIsOneVisitAndFramesWithoutInferenceEndNone) {
   for (const int interval : {1, 30})
     EXPECT_THAT(
         eventsOf(
-            {.zones = {kYard}}, 12,
+            {.zones = {theYard()}}, 12,
             [](double t) { return std::vector{personAt(402 + 7 * std::sin(9 * t))}; }, interval),
         ElementsAre("enter"));
 }
 
 TEST(Rules, APersonWithoutAHelmetFiresOnceAfterTheDuration) {
-  const Site site{.zones = {kYard},
+  const Site site{.zones = {theYard()},
                   .rules = {{.name = "bare",
                              .classes = {"person"},
                              .zone = "yard",

@@ -8,7 +8,6 @@ from pathlib import Path
 import jsonschema
 import numpy as np
 import pytest
-
 from PIL import Image
 from support.cli import ROOT, parse_records, refusal, run, table, vidette
 from support.media import ffmpeg, moving, picture
@@ -107,11 +106,13 @@ def test_lines_lie_in_the_upright_picture_and_are_drawn(walk, finder):
         (("--blur", "red", "--classes", "blue", "--out", "o.png"), "keeps"),
         (("--blur", "red"), "no picture"),
         (("--events", "in.png"), "overwrite"),
+        (("in_0.jpg", "--snapshots", "."), "overwrite"),
     ],
 )
 def test_wrong_usage(finder, arguments, words):
     picture().save("in.png")
-    assert words in refusal("run", "in.png", "--model", finder, *arguments, status=2)
+    picture().save("in_0.jpg")
+    assert words in refusal("run", "in.png", *arguments, "--model", finder, status=2)
 
 
 def test_the_documented_job_gives_each_source_its_own(walk, finder, monkeypatch):

@@ -29,7 +29,9 @@ def test_tiles_find_in_4k_what_the_plain_clip_shows(shared, yolox):
         )
         records = run("in.mp4", yolox, "--classes", "person", "--no-track", *arguments)
         found = [
-            any(iou(box(one), row[2:6] + (*offset, 0, 0)) >= 0.5 for one in record["objects"])
+            any(
+                iou(box(one), np.add(row[2:6], (*offset, 0, 0))) >= 0.5 for one in record["objects"]
+            )
             for index, record in enumerate(records)
             for row in truth[truth[:, 0] == 40 * index + 1]
         ]

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from gi.module import get_introspection_module
-from gi.overrides import override
+from gi.overrides import override  # type: ignore[attr-defined]
 from numpy.typing import ArrayLike, NDArray
 
 # The typelib names the library without a path, and an installation can be anywhere.

@@ -54,12 +54,13 @@ const Api& python() {
 
 class Gil {
  public:
-  Gil() : state_(python().ensureGil()) {}
-  ~Gil() { python().releaseGil(state_); }
+  Gil() : api_(python()), state_(api_.ensureGil()) {}
+  ~Gil() { api_.releaseGil(state_); }
   Gil(const Gil&) = delete;
   Gil& operator=(const Gil&) = delete;
 
  private:
+  const Api& api_;
   int state_;
 };
 
@@ -99,6 +100,7 @@ PythonCallback::PythonCallback(const std::string& file, const std::string& funct
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): python() can throw only on its first call.
 PythonCallback::~PythonCallback() {
   const Gil gil;
   void* result = python().callMethod(object_, "close", nullptr);
