@@ -20,7 +20,8 @@ namespace vidette {
 namespace {
 
 void onBuffer(GstElement* element, std::function<void(GstPad*, GstBuffer*)> handle) {
-  GstPad* pad = padOf(element, "src").get();  // The element keeps it alive.
+  const PadRef source = padOf(element, "src");
+  GstPad* pad = source.get();  // The element keeps it alive.
   addProbe(element, pad, GST_PAD_PROBE_TYPE_BUFFER,
            [pad, handle = std::move(handle)](GstPadProbeInfo* info) {
              handle(pad, gst_pad_probe_info_get_buffer(info));
