@@ -187,7 +187,7 @@ def test_files_that_are_not_models(finder, name, content, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"family": "yolo99"}', "expected one of yolov8"),
+        ('{"family": "yolo99"}', "one of yolov8"),
         ('{"family": "detr"}', "which gives logits"),
         ('{"input": {"std": [1, 0, 1]}}', "input.std is [1,0,1]; expected numbers above 0"),
         ('{"input": {"channel_order": "GBR"}}', "expected one of RGB, BGR"),
