@@ -74,10 +74,8 @@ void SiteWatch::update(Scene& scene, bool detected, bool tracked) {
   if (detected || tracked) updateOccupancy(scene, tracked);
 
   for (Event& event : std::exchange(events_, {})) {
-    constexpr std::size_t kDigits = 16;
-    event.id = sha256Of(concat(scene.source, "\n", scene.generation, "\n", scene.sequence, "\n",
-                               event.type, "\n", event.name, "\n", event.trackingId.value_or(0)))
-                   .substr(0, kDigits);
+    event.id = eventIdOf(concat(scene.source, "\n", scene.generation, "\n", scene.sequence, "\n",
+                                event.type, "\n", event.name, "\n", event.trackingId.value_or(0)));
     scene.events.push_back(std::move(event));
   }
   Scene shapes{.zones = zones_};

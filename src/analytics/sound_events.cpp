@@ -15,10 +15,8 @@ void SoundEvents::update(Scene& window, bool last) {
   keepOwnWords(window, last);
   followSounds(window, last);
   for (Event& event : window.events) {
-    constexpr std::size_t kDigits = 16;
-    event.id = sha256Of(concat(window.source, "\n", window.generation, "\n", event.stage, "\n",
-                               event.type, "\n", event.label, "\n", event.startNs))
-                   .substr(0, kDigits);
+    event.id = eventIdOf(concat(window.source, "\n", window.generation, "\n", event.stage, "\n",
+                                event.type, "\n", event.label, "\n", event.startNs));
   }
 }
 

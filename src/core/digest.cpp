@@ -13,6 +13,11 @@ std::string sha256Of(std::string_view bytes) {
       .get();
 }
 
+std::string eventIdOf(std::string_view facts) {
+  constexpr std::size_t kDigits = 16;
+  return sha256Of(facts).substr(0, kDigits);
+}
+
 std::string sha256OfFile(const std::filesystem::path& path) {
   const Owned<GMappedFile, g_mapped_file_unref> file(
       g_mapped_file_new(path.c_str(), FALSE, nullptr));

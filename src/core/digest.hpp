@@ -10,4 +10,7 @@ namespace vidette {
 std::string sha256Of(std::string_view bytes);
 std::string sha256OfFile(const std::filesystem::path& path);
 
+/// The id of the event that these facts describe.
+std::string eventIdOf(std::string_view facts);
+
 }  // namespace vidette

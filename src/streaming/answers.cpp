@@ -36,9 +36,10 @@ void Answers::follow(const Scene& scene, const MapFrame& frame) {
     track.aliveNs = tick.timeNs;
     if (object.predicted) continue;
     track.story.add(object, scene);
+    if (outputs_.snapshots.empty()) continue;
     constexpr float kWorthACopy = 1.05F;
     const float quality = qualityOf(object, scene.size);
-    if (outputs_.snapshots.empty() || quality < kWorthACopy * track.quality) continue;
+    if (quality < kWorthACopy * track.quality) continue;
     track.best = snapshots_.ofObject(object, frame);
     track.quality = quality;
   }

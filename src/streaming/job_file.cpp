@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 #include "core/wall_time.hpp"
+#include "streaming/recipe.hpp"
 
 namespace vidette {
 namespace {
@@ -17,8 +18,6 @@ using Field = YamlValue::Field;
 using Value = const YamlValue&;
 
 constexpr std::size_t kMaxSources = 4096;
-constexpr std::size_t kMaxStages = 16;
-constexpr int kMaxCount = 100'000;
 
 Field text(const char* key, std::string& target) {
   return {key, [&target](Value value) { target = value.text(); }};
@@ -98,14 +97,13 @@ class JobReader {
       stage.model = modelFrom(own);
       stage.chained = own.key() == "then";
     };
-    constexpr int kMaxSide = 16384;
     value.read({{"model", model},
                 {"then", model},
                 path("model-info", stage.modelInfo),
                 path("labels", stage.labels),
                 names("classes", stage.classes),
                 {"confidence", [&](Value own) { stage.confidence = own.number(0, 1); }},
-                count("interval", stage.interval, 1, kMaxCount),
+                count("interval", stage.interval, 1, kMaxInterval),
                 text("backend", stage.backend),
                 text("device", stage.device),
                 names("backend-options", stage.backendOptions),
@@ -115,9 +113,9 @@ class JobReader {
                 text("pattern", stage.pattern),
                 path("gallery", stage.gallery),
                 names("on", stage.objectClasses),
-                count("refresh", stage.refresh, 0, kMaxCount),
+                count("refresh", stage.refresh, 0, kMaxInterval),
                 flag("tiles", stage.tiles),
-                count("tile-size", stage.tileSize, 0, kMaxSide)});
+                count("tile-size", stage.tileSize, 0, kMaxTileSize)});
     stage.tiles = stage.tiles || stage.tileSize > 0;
     return stage;
   }

@@ -6,10 +6,7 @@
 namespace vidette {
 namespace {
 
-constexpr int kMaxInterval = 100'000;
-
 void checkStages(const std::vector<Stage>& stages) {
-  constexpr std::size_t kMaxStages = 16;
   if (stages.size() > kMaxStages)
     fail<UsageError>("the job has ", stages.size(), " models; expected at most ", kMaxStages);
   for (const Stage& stage : stages) {
@@ -18,9 +15,8 @@ void checkStages(const std::vector<Stage>& stages) {
                        kMaxInterval);
     if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
       fail<UsageError>("only a chained model has a refresh, or classes to run on");
-    constexpr int kMaxSide = 16384;
-    if (stage.tileSize < 0 || stage.tileSize > kMaxSide)
-      fail<UsageError>("the tile size is ", stage.tileSize, "; expected at most ", kMaxSide);
+    if (stage.tileSize < 0 || stage.tileSize > kMaxTileSize)
+      fail<UsageError>("the tile size is ", stage.tileSize, "; expected at most ", kMaxTileSize);
     if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
     if (stage.confidence && !(*stage.confidence >= 0 && *stage.confidence <= 1)) {
       fail<UsageError>("the confidence is ", *stage.confidence, "; expected a number from 0 to 1");

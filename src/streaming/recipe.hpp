@@ -5,6 +5,10 @@
 
 namespace vidette {
 
+inline constexpr std::size_t kMaxStages = 16;
+inline constexpr int kMaxInterval = 100'000;
+inline constexpr int kMaxTileSize = 16384;
+
 /// What is to be done with one source: the job's settings, with its own laid over them.
 struct Recipe {
   std::vector<Stage> stages{};
