@@ -1,9 +1,13 @@
 #include "backends/backend.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <fstream>
+#include <mutex>
 #include <openvino/core/version.hpp>
 #include <openvino/runtime/core.hpp>
 
@@ -28,10 +32,31 @@ constexpr std::array<std::pair<DataType, Type_t>, 11> kTypes{{
     {DataType::Bool, Type_t::boolean},
 }};
 
-/// Never destroyed: networks may outlive this library's statics.
-ov::Core& core() {
-  static auto* const kCore = new ov::Core();
-  return *kCore;
+/// Its plugins stay loaded: they leak a little each time that they are unloaded.
+void endCore(const ov::Core* core) {
+  std::vector<std::string> libraries;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* names) {
+        static_cast<decltype(libraries)*>(names)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &libraries);
+  for (const std::string& path : libraries) {
+    if (path.find("/libopenvino") != std::string::npos)
+      dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
+  delete core;
+}
+
+/// It ends with its last user. Left to the end of the process, its threads can still be leaving
+/// their work when the runtime's statics are destroyed, and then crash.
+std::shared_ptr<ov::Core> core() {
+  static std::mutex mutex;
+  static std::weak_ptr<ov::Core> current;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<ov::Core> held = current.lock();
+  if (!held) current = held = std::shared_ptr<ov::Core>(new ov::Core, endCore);
+  return held;
 }
 
 std::string withCase(std::string text, int (*change)(int)) {
@@ -113,7 +138,7 @@ std::string deviceFor(const Device& device) {
   if (device.kind == "auto" && !std::filesystem::exists("/dev/dri")) return "CPU";
   const std::string kind = device.kind == "auto" ? "GPU" : withCase(device.kind, std::toupper);
   std::string names;
-  for (const std::string& name : core().get_available_devices()) {
+  for (const std::string& name : core()->get_available_devices()) {
     if (name == concat(kind, ".", device.index) || (name == kind && device.index == 0)) return name;
     names += " " + withCase(name, std::tolower);
   }
@@ -124,7 +149,7 @@ std::string deviceFor(const Device& device) {
 ov::AnyMap propertiesFor(const std::string& device, const LoadOptions& options) {
   ov::AnyMap properties(options.runtimeOptions.begin(), options.runtimeOptions.end());
   if (options.halfPrecision) {
-    if (std::ranges::count(core().get_property(device, ov::device::capabilities), "FP16") == 0) {
+    if (std::ranges::count(core()->get_property(device, ov::device::capabilities), "FP16") == 0) {
       fail("this ", device, " cannot compute in fp16");
     }
     properties.insert(ov::hint::inference_precision(ov::element::f16));
@@ -147,14 +172,14 @@ class OvNetwork final : public Network {
     std::ranges::replace(device, '.', ':');
     if (options.compiled) {
       std::ifstream file(path, std::ios::binary);
-      compiled_ = core().import_model(file, target, properties);
+      compiled_ = core()->import_model(file, target, properties);
     } else {
-      const std::shared_ptr<ov::Model> model = core().read_model(path);
+      const std::shared_ptr<ov::Model> model = core()->read_model(path);
       std::map<std::string, ov::PartialShape> shapes;
       for (const auto& [name, shape] : options.inputShapes) shapes[name] = ov::PartialShape(shape);
       if (!shapes.empty()) model->reshape(shapes);
       readMetadata(*model);
-      compiled_ = core().compile_model(model, target, properties);
+      compiled_ = core()->compile_model(model, target, properties);
     }
     for (const auto& port : compiled_.inputs()) inputs.push_back(infoOf(port));
     for (const auto& port : compiled_.outputs()) outputs.push_back(infoOf(port));
@@ -179,6 +204,7 @@ class OvNetwork final : public Network {
     }
   }
 
+  std::shared_ptr<ov::Core> core_ = core();
   ov::CompiledModel compiled_;
 };
 
@@ -190,7 +216,7 @@ class OvBackend final : public Backend {
   }
 
   std::vector<std::string> devices() const override {
-    std::vector<std::string> names = core().get_available_devices();
+    std::vector<std::string> names = core()->get_available_devices();
     for (std::string& name : names) name = withCase(name, std::tolower);
     return names;
   }
