@@ -27,3 +27,18 @@ if(VIDETTE_SANITIZE)
                       -fno-omit-frame-pointer -g1 -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${VIDETTE_SANITIZE})
 endif()
+
+# Most of a file's compile time goes on the standard library, so each folder is compiled as one.
+# Names in unnamed namespaces must therefore differ within a folder.
+function(vidette_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    get_source_file_property(own_definitions ${source} COMPILE_DEFINITIONS)
+    if(NOT own_definitions)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${target}_${group}")
+    endif()
+  endforeach()
+endfunction()

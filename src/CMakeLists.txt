@@ -225,6 +225,8 @@ set(unused_targets "HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_
 set_source_files_properties(preprocess/kernel.cpp
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused_targets})")
 
+vidette_compile_by_folder(vidette_objects)
+
 add_library(vidette SHARED)
 target_link_libraries(vidette PRIVATE vidette_objects)
 target_include_directories(vidette INTERFACE ${PROJECT_SOURCE_DIR}/include)

@@ -4,4 +4,5 @@ set_target_properties(vidette_cli PROPERTIES OUTPUT_NAME vidette)
 target_link_libraries(vidette_cli PRIVATE vidette CLI11::CLI11 Threads::Threads)
 # Nothing here is hot, and optimising CLI11 takes longer than the rest together.
 target_compile_options(vidette_cli PRIVATE -O0)
+vidette_compile_by_folder(vidette_cli)
 install(TARGETS vidette_cli)

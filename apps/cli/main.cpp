@@ -4,7 +4,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 
-int main(int count, char** arguments) {
+int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   using namespace vidette;
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe ends the job in good order instead.
   try {

@@ -18,7 +18,7 @@ struct Cell {
 using Images = std::map<int, Cell>;
 
 /// What one metric counts.
-struct Rule {
+struct Criterion {
   const char* name;
   bool recall = false;
   int firstOverlap = 50;  ///< In percent. It is averaged over every fifth up to the last.
@@ -34,18 +34,18 @@ struct Rule {
 constexpr double kSmall = 32 * 32;
 constexpr double kMedium = 96 * 96;
 constexpr std::array kRules{
-    Rule{.name = "mAP"},
-    Rule{.name = "AP50", .lastOverlap = 50},
-    Rule{.name = "AP75", .firstOverlap = 75, .lastOverlap = 75},
-    Rule{.name = "AP small", .mostArea = kSmall},
-    Rule{.name = "AP medium", .leastArea = kSmall, .mostArea = kMedium},
-    Rule{.name = "AP large", .leastArea = kMedium},
-    Rule{.name = "AR1", .recall = true, .maxFound = 1},
-    Rule{.name = "AR10", .recall = true, .maxFound = 10},
-    Rule{.name = "AR100", .recall = true},
-    Rule{.name = "AR small", .recall = true, .mostArea = kSmall},
-    Rule{.name = "AR medium", .recall = true, .leastArea = kSmall, .mostArea = kMedium},
-    Rule{.name = "AR large", .recall = true, .leastArea = kMedium},
+    Criterion{.name = "mAP"},
+    Criterion{.name = "AP50", .lastOverlap = 50},
+    Criterion{.name = "AP75", .firstOverlap = 75, .lastOverlap = 75},
+    Criterion{.name = "AP small", .mostArea = kSmall},
+    Criterion{.name = "AP medium", .leastArea = kSmall, .mostArea = kMedium},
+    Criterion{.name = "AP large", .leastArea = kMedium},
+    Criterion{.name = "AR1", .recall = true, .maxFound = 1},
+    Criterion{.name = "AR10", .recall = true, .maxFound = 10},
+    Criterion{.name = "AR100", .recall = true},
+    Criterion{.name = "AR small", .recall = true, .mostArea = kSmall},
+    Criterion{.name = "AR medium", .recall = true, .leastArea = kSmall, .mostArea = kMedium},
+    Criterion{.name = "AR large", .recall = true, .leastArea = kMedium},
 };
 
 struct Verdict {
@@ -54,7 +54,7 @@ struct Verdict {
 };
 
 /// A box that lands on a truth that does not count is neither right nor wrong.
-void judge(const Cell& cell, const Rule& rule, double leastOverlap,
+void judge(const Cell& cell, const Criterion& rule, double leastOverlap,
            std::vector<Verdict>& verdicts) {
   std::vector<bool> taken(cell.truth.size());
   for (std::size_t i = 0; i < std::min(cell.found.size(), rule.maxFound); ++i) {
@@ -95,7 +95,7 @@ double averagePrecision(std::vector<Verdict> verdicts, double truths) {
   return sum / kLevels;
 }
 
-double measure(const std::map<int, Images>& categories, const Rule& rule) {
+double measure(const std::map<int, Images>& categories, const Criterion& rule) {
   double sum = 0;
   int count = 0;
   for (const auto& [category, images] : categories) {
@@ -126,7 +126,7 @@ std::vector<std::pair<std::string, double>> cocoMetrics(const std::vector<TrueBo
   for (const TrueBox& box : truth) categories[box.category][box.image].truth.push_back(box);
   for (const FoundBox& box : ranked) categories[box.category][box.image].found.push_back(box);
   std::vector<std::pair<std::string, double>> metrics;
-  for (const Rule& rule : kRules) metrics.emplace_back(rule.name, measure(categories, rule));
+  for (const Criterion& rule : kRules) metrics.emplace_back(rule.name, measure(categories, rule));
   return metrics;
 }
 

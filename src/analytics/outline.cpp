@@ -10,7 +10,7 @@ namespace vidette {
 namespace {
 
 constexpr std::size_t kMaxPoints = 256;
-constexpr double kFar = 100'000;
+constexpr double kFarthest = 100'000;
 
 float distanceFromEdge(Point from, Point to, Point point) {
   const Point along{to.x - from.x, to.y - from.y};
@@ -31,7 +31,7 @@ Outline::Outline(const std::string& text, bool line, const std::string& what) {
     const bool percent = piece.ends_with('%');
     const double value =
         parseNumber(trim(piece.substr(0, piece.size() - (percent ? 1 : 0)))).value_or(NAN);
-    if (!(std::abs(value) <= kFar))
+    if (!(std::abs(value) <= kFarthest))
       fail<UsageError>(what, " has the coordinate '", excerpt(piece),
                        "'; expected pixels, or a share like 50%");
     coordinates_.push_back({static_cast<float>(value), percent});

@@ -27,20 +27,21 @@ struct Architecture {
   Extent extent = Extent::OwnBox;
 };
 
-constexpr std::string_view kFacePoints = "right_eye,left_eye,nose,mouth,right_ear,left_ear";
-constexpr std::string_view kBodyPoints = "hip_center,body_scale,shoulder_center,upper_body_scale";
+constexpr std::string_view kBlazeFacePoints = "right_eye,left_eye,nose,mouth,right_ear,left_ear";
+constexpr std::string_view kBlazeBodyPoints =
+    "hip_center,body_scale,shoulder_center,upper_body_scale";
 
-constexpr Architecture kShortRangeFace{"face", {{{8, 2}, {16, 6}}}, 6, kFacePoints};
-constexpr Architecture kBackCameraFace{"face", {{{16, 2}, {32, 6}}}, 6, kFacePoints};
-constexpr Architecture kFullRangeFace{"face", {{{4, 1}}}, 6, kFacePoints};
+constexpr Architecture kShortRangeFace{"face", {{{8, 2}, {16, 6}}}, 6, kBlazeFacePoints};
+constexpr Architecture kBackCameraFace{"face", {{{16, 2}, {32, 6}}}, 6, kBlazeFacePoints};
+constexpr Architecture kFullRangeFace{"face", {{{4, 1}}}, 6, kBlazeFacePoints};
 constexpr Architecture kPalm{"palm",
                              {{{8, 2}, {16, 6}}},
                              7,
                              "wrist,index_mcp,middle_mcp,ring_mcp,pinky_mcp,thumb_cmc,thumb_mcp"};
 constexpr Architecture kFirstPose{
-    "person", {{{8, 2}, {16, 6}}}, 4, kBodyPoints, Extent::AroundPoints};
-constexpr Architecture kPose{
-    "person", {{{8, 2}, {16, 2}, {32, 6}}}, 4, kBodyPoints, Extent::BodyCircle};
+    "person", {{{8, 2}, {16, 6}}}, 4, kBlazeBodyPoints, Extent::AroundPoints};
+constexpr Architecture kBlazePose{
+    "person", {{{8, 2}, {16, 2}, {32, 6}}}, 4, kBlazeBodyPoints, Extent::BodyCircle};
 
 std::vector<Point> anchorsOf(const Architecture& architecture, Size input) {
   std::vector<Point> anchors;
@@ -55,7 +56,7 @@ std::vector<Point> anchorsOf(const Architecture& architecture, Size input) {
   return anchors;
 }
 
-struct Form {
+struct BlazeForm {
   Architecture architecture;
   std::vector<Point> anchors;
   std::size_t rows;
@@ -80,7 +81,7 @@ struct Vote {
 };
 
 /// These models were trained to be read as the weighted mean of the boxes that overlap.
-void blend(const Form& form, const Decoding& run, std::span<const float> rows,
+void blend(const BlazeForm& form, const Decoding& run, std::span<const float> rows,
            const std::vector<Vote>& votes, Object& object) {
   const std::size_t width = rows.size() / form.anchors.size();
   std::vector<float> mean(width);
@@ -107,7 +108,7 @@ void blend(const Form& form, const Decoding& run, std::span<const float> rows,
   setKeypoints(object, std::move(keypoints), {form.architecture.names}, run.spec);
 }
 
-void decodeAnchors(const Form& form, const Decoding& run) {
+void decodeAnchors(const BlazeForm& form, const Decoding& run) {
   const std::span<const float> rows = run.values(form.rows);
   const std::span<const float> logits = run.values(form.logits);
   Detections found(run.spec, Overlaps::Suppress);
@@ -136,9 +137,9 @@ Fit fitAny(const Evidence& evidence, std::initializer_list<Architecture> archite
     const auto found =
         findOutputs(evidence.outputs, {{1, count, 4 + 2 * architecture.keypoints}, {1, count, 1}});
     if (found.empty() || count == 0) continue;
-    return poseFit(
-        Fit::Level::Certain, architecture.label, architecture.keypoints,
-        std::bind_front(decodeAnchors, Form{architecture, std::move(anchors), found[0], found[1]}));
+    return poseFit(Fit::Level::Certain, architecture.label, architecture.keypoints,
+                   std::bind_front(decodeAnchors, BlazeForm{architecture, std::move(anchors),
+                                                            found[0], found[1]}));
   }
   return {};
 }
@@ -154,7 +155,7 @@ Fit fitPalm(const Evidence& evidence) {
 }
 
 Fit fitBlazePoseDetector(const Evidence& evidence) {
-  return fitAny(evidence, {kFirstPose, kPose});
+  return fitAny(evidence, {kFirstPose, kBlazePose});
 }
 
 }  // namespace vidette

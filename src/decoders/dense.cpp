@@ -22,7 +22,7 @@ enum class Units : std::uint8_t {
   Cells,      ///< Offsets within a grid cell, and logarithms of sizes.
 };
 
-struct Form {
+struct DenseForm {
   bool fieldsFirst = false;  ///< [1, fields, anchors], not [1, anchors, fields].
   bool objectness = false;
   Units units = Units::Pixels;
@@ -56,7 +56,7 @@ bool hasTable(std::span<const Tensor> outputs) {
 }
 
 /// Finds, in the order of memory, a score that each anchor cannot exceed. Few anchors pass it.
-void boundScores(const Table& table, const Form& form, std::vector<float>& bounds) {
+void boundScores(const Table& table, const DenseForm& form, std::vector<float>& bounds) {
   bounds.assign(table.anchors, 0);
   const std::size_t end = table.fields - form.parts.count;
   if (form.objectness) {
@@ -94,7 +94,7 @@ Box boxOf(const Table& table, Units units, std::size_t anchor, Size input, const
                    std::exp(width) * cell.stride, std::exp(height) * cell.stride);
 }
 
-void decodeTable(const Form& form, const Decoding& run) {
+void decodeTable(const DenseForm& form, const Decoding& run) {
   const Table table(run.outputs[form.output], form.fieldsFirst, run.buffers[form.output]);
   const AnchorGrid grid = AnchorGrid::matching(run.input, table.anchors);
   const std::size_t firstPart = table.fields - form.parts.count;
@@ -123,7 +123,7 @@ void decodeTable(const Form& form, const Decoding& run) {
   });
 }
 
-Fit fitOf(bool likely, int classes, const Form& form) {
+Fit fitOf(bool likely, int classes, const DenseForm& form) {
   return {.level = Fit::likelyIf(likely),
           .classCount = classes,
           .decode = std::bind_front(decodeTable, form),
@@ -205,7 +205,7 @@ Fit fitYoloV8(const Evidence& evidence) {
   const bool likely = fieldsFirst
                           ? named(reading) || (reading.onGrid && reading.fields != kCocoPoseFields)
                           : classes == 1 || (reading.onGrid && expected(evidence, classes));
-  return fitOf(likely, classes, Form{.fieldsFirst = fieldsFirst, .units = reading.units});
+  return fitOf(likely, classes, DenseForm{.fieldsFirst = fieldsFirst, .units = reading.units});
 }
 
 Fit fitYoloV8Seg(const Evidence& evidence) {
@@ -257,7 +257,7 @@ Fit fitYoloV5(const Evidence& evidence) {
   const bool onGrid = reading.anchors % 3 == 0 &&
                       !AnchorGrid::matching(evidence.input, reading.anchors / 3).empty();
   if (classes < 1 || (!onGrid && !evidence.hints.named)) return {};
-  return fitOf(onGrid, classes, Form{.objectness = true, .units = reading.units});
+  return fitOf(onGrid, classes, DenseForm{.objectness = true, .units = reading.units});
 }
 
 Fit fitYoloX(const Evidence& evidence) {
@@ -269,7 +269,7 @@ Fit fitYoloX(const Evidence& evidence) {
       expected(evidence, classes) || (reading.mayBeCells && !expected(evidence, classes + 1));
   return fitOf(
       likely, classes,
-      Form{.objectness = true, .units = reading.mayBeCells ? Units::Cells : reading.units});
+      DenseForm{.objectness = true, .units = reading.mayBeCells ? Units::Cells : reading.units});
 }
 
 Fit fitUltralyticsRtDetr(const Evidence& evidence) {
@@ -282,7 +282,7 @@ Fit fitUltralyticsRtDetr(const Evidence& evidence) {
   }
   const int classes = reading.fields - kBoxFields;
   return fitOf(expected(evidence, classes), classes,
-               Form{.units = Units::Fractions, .overlaps = Overlaps::Keep});
+               DenseForm{.units = Units::Fractions, .overlaps = Overlaps::Keep});
 }
 
 }  // namespace vidette

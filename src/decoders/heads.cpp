@@ -11,11 +11,11 @@
 namespace vidette {
 namespace {
 
-constexpr std::size_t kHeads = 3;
+constexpr std::size_t kHeadCount = 3;
 constexpr std::size_t kAnchorsInCell = 3;
 constexpr std::size_t kFirstClass = 5;
 
-using Anchors = std::array<float, kHeads * kAnchorsInCell * 2>;
+using Anchors = std::array<float, kHeadCount * kAnchorsInCell * 2>;
 
 constexpr Anchors kV5Anchors{10, 13, 16,  30,  33, 23,  30,  61,  62,
                              45, 59, 119, 116, 90, 156, 198, 373, 326};
@@ -35,7 +35,7 @@ struct Head {
 
 std::optional<Head> headOf(const Tensor& tensor, Size input) {
   const Shape& shape = tensor.info.shape;
-  for (std::size_t level = 0; level < kHeads; ++level) {
+  for (std::size_t level = 0; level < kHeadCount; ++level) {
     const std::int64_t columns = input.width >> (3 + level);
     const std::int64_t rows = input.height >> (3 + level);
     const auto cells = static_cast<std::size_t>(columns * rows);
@@ -53,14 +53,14 @@ std::optional<Head> headOf(const Tensor& tensor, Size input) {
   return std::nullopt;
 }
 
-struct Form {
+struct HeadsForm {
   Anchors anchors;
   bool exponential = false;  ///< YOLOv3's sizes, which have no upper bound.
   bool logits = false;       ///< Some exports keep the sigmoid.
-  std::array<Head, kHeads> heads{};
+  std::array<Head, kHeadCount> heads{};
 };
 
-void decodeHead(const Form& form, const Head& head, std::span<const float> values,
+void decodeHead(const HeadsForm& form, const Head& head, std::span<const float> values,
                 Detections& found) {
   const float floor = form.logits ? logitFloor(found.floor()) : found.floor();
   const auto stride = static_cast<float>(8 << head.level);
@@ -91,11 +91,11 @@ void decodeHead(const Form& form, const Head& head, std::span<const float> value
   }
 }
 
-Fit fitHeads(const Evidence& evidence, Form form) {
-  if (evidence.outputs.size() != kHeads) return {};
+Fit fitHeads(const Evidence& evidence, HeadsForm form) {
+  if (evidence.outputs.size() != kHeadCount) return {};
   if (evidence.hints.anchors.size() == form.anchors.size())
     std::ranges::copy(evidence.hints.anchors, form.anchors.begin());
-  for (std::size_t i = 0; i < kHeads; ++i) {
+  for (std::size_t i = 0; i < kHeadCount; ++i) {
     const std::optional<Head> head = headOf(evidence.outputs[i], evidence.input);
     if (!head || (i > 0 && head->fields != form.heads[0].fields)) return {};
     form.heads[i] = *head;
@@ -104,7 +104,7 @@ Fit fitHeads(const Evidence& evidence, Form form) {
   return {Fit::Level::Possible, static_cast<int>(form.heads[0].fields - kFirstClass),
           [form](const Decoding& run) {
             Detections found(run.spec, Overlaps::Suppress);
-            for (std::size_t i = 0; i < kHeads; ++i)
+            for (std::size_t i = 0; i < kHeadCount; ++i)
               decodeHead(form, form.heads[i], run.values(i), found);
             found.moveInto(run.scene);
           }};

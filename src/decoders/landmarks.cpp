@@ -12,7 +12,7 @@ namespace {
 constexpr int kCocoPoints = 17;
 constexpr int kHandPoints = 21;
 constexpr int kUpperBodyPoints = 25;
-constexpr int kBodyPoints = 33;
+constexpr int kBodyLandmarks = 33;
 constexpr int kBodyRows = 39;  ///< The last six only serve to follow the body.
 
 Point inInput(float x, float y, Size input) {
@@ -102,7 +102,7 @@ void decodeBody(const BodyForm& form, const Decoding& run) {
   const std::span<const float> rows = run.values(form.outputs[0]);
   const Planes heat = form.heat.with(run.values(form.outputs[3]));
   std::vector<Keypoint> points;
-  for (int i = 0; i < kBodyPoints; ++i) {
+  for (int i = 0; i < kBodyLandmarks; ++i) {
     const float* row = &rows[std::size_t{5} * i];
     points.push_back(
         {.position = refined({row[0], row[1]}, heat, i, run.input), .confidence = sigmoid(row[3])});
@@ -166,7 +166,7 @@ Fit fitBodyLandmarks(const Evidence& evidence) {
   const auto mask = Planes::of(evidence.outputs[found[2]], Layout::Nhwc);
   const auto heat = Planes::of(evidence.outputs[found[3]], Layout::Nhwc);
   if (!mask || !heat) return {};
-  return poseFit(Fit::Level::Certain, "person", kBodyPoints,
+  return poseFit(Fit::Level::Certain, "person", kBodyLandmarks,
                  std::bind_front(decodeBody, BodyForm{found, *mask, *heat}));
 }
 

@@ -9,7 +9,7 @@
 namespace vidette {
 namespace {
 
-struct Form {
+struct QueryForm {
   std::size_t logits = 0;  ///< Indices of the outputs.
   std::size_t boxes = 1;
   bool softmax = false;
@@ -22,7 +22,7 @@ struct Form {
   }
 };
 
-void decodeQueries(const Form& form, const Decoding& run) {
+void decodeQueries(const QueryForm& form, const Decoding& run) {
   const std::size_t width = run.outputs[form.logits].extent(2);
   const std::span<const float> allLogits = run.values(form.logits);
   const std::span<const float> boxes = run.values(form.boxes);
@@ -46,14 +46,14 @@ void decodeQueries(const Form& form, const Decoding& run) {
   found.moveInto(run.scene);
 }
 
-std::optional<Form> formOf(std::span<const Tensor> outputs, bool softmax) {
+std::optional<QueryForm> formOf(std::span<const Tensor> outputs, bool softmax) {
   // With four classes both outputs have one shape, so names go first.
   const auto index = [&](std::string_view name) { return indexOf(outputs, name); };
-  for (const Form& form : {Form{index("logits"), index("pred_boxes"), softmax},
-                           Form{index("labels"), index("dets"), softmax}}) {
+  for (const QueryForm& form : {QueryForm{index("logits"), index("pred_boxes"), softmax},
+                                QueryForm{index("labels"), index("dets"), softmax}}) {
     if (form.describes(outputs)) return form;
   }
-  for (const Form& form : {Form{0, 1, softmax}, Form{1, 0, softmax}}) {
+  for (const QueryForm& form : {QueryForm{0, 1, softmax}, QueryForm{1, 0, softmax}}) {
     if (outputs.size() == 2 && form.describes(outputs)) return form;
   }
   return std::nullopt;
@@ -67,7 +67,7 @@ struct Match {
 
 template <typename IsLikely>
 Fit fit(const Evidence& evidence, bool softmax, const IsLikely& isLikely) {
-  const std::optional<Form> form = formOf(evidence.outputs, softmax);
+  const std::optional<QueryForm> form = formOf(evidence.outputs, softmax);
   if (!form) return {};
   const int classes =
       static_cast<int>(evidence.outputs[form->logits].extent(2)) - (softmax ? 1 : 0);

@@ -10,12 +10,12 @@
 namespace vidette {
 namespace {
 
-struct Form {
+struct TextForm {
   std::size_t tokens = 0;
   bool logits = true;
 };
 
-std::optional<Form> formOf(const Evidence& evidence) {
+std::optional<TextForm> formOf(const Evidence& evidence) {
   if (!matches(evidence.outputs, {{1, kAny, kAny}}) &&
       !matches(evidence.outputs, {{kAny, 1, kAny}}))
     return std::nullopt;
@@ -23,18 +23,18 @@ std::optional<Form> formOf(const Evidence& evidence) {
   const std::int64_t tokens = firstStep.info.shape[2];
   if (tokens < 2 || tokens > kMaxClasses) return std::nullopt;
   firstStep.info.shape = {tokens};
-  return Form{static_cast<std::size_t>(tokens), !isDistribution(firstStep)};
+  return TextForm{static_cast<std::size_t>(tokens), !isDistribution(firstStep)};
 }
 
 /// A label file may leave out the blank at the start, and then the space at the end.
-std::string_view textOf(int token, const Form& form, const Labels& labels) {
+std::string_view textOf(int token, const TextForm& form, const Labels& labels) {
   const int index = labels.names.size() == form.tokens || labels.onlyNamed ? token : token - 1;
   if (!labels.has(index)) return labels.onlyNamed ? "" : " ";
   const std::string& name = labels.names[index];
   return name.size() > 2 && name.front() == '<' && name.back() == '>' ? "" : std::string_view(name);
 }
 
-CtcScores scoresOf(const Form& form, const Decoding& run) {
+CtcScores scoresOf(const TextForm& form, const Decoding& run) {
   CtcScores scores{run.values(0), form.tokens, form.logits};
   if (run.spec.alphabet.empty()) return scores;
   scores.allowed.push_back(0);
@@ -52,13 +52,13 @@ float meanProbability(std::span<const CtcToken> tokens) {
   return sum / static_cast<float>(tokens.size());
 }
 
-std::string spell(std::span<const CtcToken> tokens, const Form& form, const Labels& labels) {
+std::string spell(std::span<const CtcToken> tokens, const TextForm& form, const Labels& labels) {
   std::string text;
   for (const CtcToken& token : tokens) text += textOf(token.id, form, labels);
   return text;
 }
 
-void decodeLine(const Form& form, const Decoding& run) {
+void decodeLine(const TextForm& form, const Decoding& run) {
   const DecoderSpec& spec = run.spec;
   CtcScores scores = scoresOf(form, run);
   // The bar parts words only in speech.
@@ -77,7 +77,7 @@ void decodeLine(const Form& form, const Decoding& run) {
   run.scene.textConfidence = meanProbability(tokens);
 }
 
-void decodeSpeech(const Form& form, const Decoding& run) {
+void decodeSpeech(const TextForm& form, const Decoding& run) {
   const CtcScores scores = scoresOf(form, run);
   const std::vector<CtcToken> tokens = readGreedily(scores);
   const auto partsWords = [&](const CtcToken& token) {
@@ -101,7 +101,7 @@ void decodeSpeech(const Form& form, const Decoding& run) {
   }
 }
 
-Fit lineFit(Fit::Level level, const Form& form) {
+Fit lineFit(Fit::Level level, const TextForm& form) {
   return {.level = level,
           .classCount = static_cast<int>(form.tokens),
           .decode = std::bind_front(decodeLine, form),
@@ -109,7 +109,7 @@ Fit lineFit(Fit::Level level, const Form& form) {
 }
 
 Fit fitAlphabet(const Evidence& evidence, std::string_view alphabet) {
-  const std::optional<Form> form = formOf(evidence);
+  const std::optional<TextForm> form = formOf(evidence);
   const Labels labels{charactersOf(alphabet)};
   if (!form || form->tokens != labels.names.size() + 1) return {};
   Fit fit = lineFit(Fit::likelyIf(evidence.input.width > 2 * evidence.input.height), *form);
@@ -120,7 +120,7 @@ Fit fitAlphabet(const Evidence& evidence, std::string_view alphabet) {
 }  // namespace
 
 Fit fitTextLine(const Evidence& evidence) {
-  const std::optional<Form> form = formOf(evidence);
+  const std::optional<TextForm> form = formOf(evidence);
   constexpr int kTallestLine = 64;
   const bool line =
       evidence.input.height <= kTallestLine && evidence.input.width > 2 * evidence.input.height;
@@ -139,7 +139,7 @@ Fit fitEasyOcr(const Evidence& evidence) {
 }
 
 Fit fitSpeech(const Evidence& evidence) {
-  const std::optional<Form> form = formOf(evidence);
+  const std::optional<TextForm> form = formOf(evidence);
   if (!form || evidence.outputs[0].info.elementCount() == form->tokens) return {};
   Fit fit{Fit::Level::Likely, static_cast<int>(form->tokens), std::bind_front(decodeSpeech, *form)};
   // The vocabulary of the English models, by how common each letter is.

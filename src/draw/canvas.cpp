@@ -6,10 +6,6 @@
 namespace vidette {
 namespace {
 
-std::uint8_t toByte(float value) {
-  return static_cast<std::uint8_t>(std::clamp(value, 0.0F, 255.0F) + 0.5F);
-}
-
 /// Sets every sample that the rectangle touches.
 void fillComponent(const Component& component, const Rect& rect, std::uint8_t value) {
   const Sampling& sampling = component.sampling;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -7,6 +8,10 @@
 #include "core/mapping.hpp"
 
 namespace vidette {
+
+inline std::uint8_t toByte(float value) {
+  return static_cast<std::uint8_t>(std::clamp(value, 0.0F, 255.0F) + 0.5F);
+}
 
 /// How much of each pixel a shape covers, from 0 to 255.
 struct Coverage {

@@ -16,10 +16,6 @@ struct Ink {
   std::uint8_t opacity = 0;
 };
 
-std::uint8_t toByte(float value) {
-  return static_cast<std::uint8_t>(std::clamp(value, 0.0F, 255.0F) + 0.5F);
-}
-
 Ink inkOf(const ImageView& image, Triple rgb, int opacity) {
   const Triple values = image.color.fromRgb(rgb);
   return {{toByte(values[0]), toByte(values[1]), toByte(values[2])},

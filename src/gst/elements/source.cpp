@@ -54,7 +54,7 @@ GstStream* firstOf(GstStreamCollection* streams, GstStreamType type) {
   return nullptr;
 }
 
-class Source final : public Element {
+class SourceBin final : public Element {
  public:
   void declare(Properties& properties) override {
     properties.text("location", "A video, image or sound file", location_);
@@ -163,18 +163,18 @@ class Source final : public Element {
   }
 
   static int onSelectStream(GstElement* /*decoder*/, GstStreamCollection* streams,
-                            GstStream* stream, Source* self) {
+                            GstStream* stream, SourceBin* self) {
     return guarded(self->gst(), 0, [&] { return self->select(streams, stream) ? 1 : 0; });
   }
 
-  static void onElementAdded(GstElement* /*decoder*/, GstElement* added, Source* self) {
+  static void onElementAdded(GstElement* /*decoder*/, GstElement* added, SourceBin* self) {
     if (self->threads_ > 0 && g_str_has_prefix(G_OBJECT_TYPE_NAME(added), "avdec_") &&
         g_object_class_find_property(G_OBJECT_GET_CLASS(added), "max-threads") != nullptr) {
       g_object_set(added, "max-threads", static_cast<int>(self->threads_), nullptr);
     }
   }
 
-  static void onPadAdded(GstElement* /*decoder*/, GstPad* pad, Source* self) {
+  static void onPadAdded(GstElement* /*decoder*/, GstPad* pad, SourceBin* self) {
     guarded(self->gst(), [&] { self->connect(pad); });
   }
 
@@ -266,7 +266,7 @@ GType sourceType() {
       .description = "Decodes a video, image or sound file, and gives each frame its identity",
       .isBin = true,
       .pads = {{"src", GST_PAD_SRC, kAnyRawCaps}, {"audio", GST_PAD_SRC, "ANY", GST_PAD_SOMETIMES}},
-      .create = create<Source>,
+      .create = create<SourceBin>,
   });
   return kType;
 }

@@ -35,7 +35,7 @@ bool carry(GstBuffer* target, GstMeta* meta, GstBuffer* source, GQuark type, voi
   return true;
 }
 
-const GstMetaInfo* metaInfo() {
+const GstMetaInfo* sceneMetaInfo() {
   static std::array<const char*, 4> tags{GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
                                          GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
   static const GstMetaInfo* const kInfo = SceneMeta::registerAs(
@@ -53,11 +53,11 @@ const GstMetaInfo* metaInfo() {
 }  // namespace
 
 std::shared_ptr<const SceneRecord> sceneRecordOf(GstBuffer* buffer) {
-  return SceneMeta::get(buffer, metaInfo());
+  return SceneMeta::get(buffer, sceneMetaInfo());
 }
 
 void setSceneRecord(GstBuffer* buffer, SceneRecord record) {
-  SceneMeta::set(buffer, metaInfo(), std::make_shared<const SceneRecord>(std::move(record)));
+  SceneMeta::set(buffer, sceneMetaInfo(), std::make_shared<const SceneRecord>(std::move(record)));
 }
 
 }  // namespace vidette

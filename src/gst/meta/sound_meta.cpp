@@ -10,7 +10,7 @@ namespace {
 
 using SoundMeta = ValueMeta<SoundRecord>;
 
-const GstMetaInfo* metaInfo() {
+const GstMetaInfo* soundMetaInfo() {
   static std::array<const char*, 1> noTags{};  // So converters and resamplers keep it.
   static const GstMetaInfo* const kInfo = SoundMeta::registerAs(
       "VdtSoundMetaAPI", "VdtSoundMeta", noTags.data(), SoundMeta::carryOnCopy);
@@ -20,13 +20,14 @@ const GstMetaInfo* metaInfo() {
 }  // namespace
 
 SoundRecord soundRecordOf(GstBuffer* buffer) {
-  const auto record = SoundMeta::get(buffer, metaInfo());
+  const auto record = SoundMeta::get(buffer, soundMetaInfo());
   return record ? *record : SoundRecord{};
 }
 
 void setSoundRecord(BufferRef& buffer, SoundRecord record) {
   buffer.reset(gst_buffer_make_writable(buffer.release()));
-  SoundMeta::set(buffer.get(), metaInfo(), std::make_shared<const SoundRecord>(std::move(record)));
+  SoundMeta::set(buffer.get(), soundMetaInfo(),
+                 std::make_shared<const SoundRecord>(std::move(record)));
 }
 
 std::vector<Scene> windowsOf(GstBuffer* buffer) {

@@ -13,7 +13,7 @@ namespace {
 
 using BatchMeta = ValueMeta<TensorBatch>;
 
-const GstMetaInfo* metaInfo() {
+const GstMetaInfo* tensorMetaInfo() {
   static std::array<const char*, 1> noTags{};
   static const GstMetaInfo* const kInfo = BatchMeta::registerAs(
       "VdtTensorMetaAPI", "VdtTensorMeta", noTags.data(), BatchMeta::carryOnCopy);
@@ -124,12 +124,13 @@ BufferRef makeTensorBuffer(TensorBatch batch) {
     }
   }
   if (all.empty()) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_GAP);
-  BatchMeta::set(buffer.get(), metaInfo(), std::make_shared<const TensorBatch>(std::move(batch)));
+  BatchMeta::set(buffer.get(), tensorMetaInfo(),
+                 std::make_shared<const TensorBatch>(std::move(batch)));
   return buffer;
 }
 
 TensorBatch readTensors(GstBuffer* buffer, const GstCaps* caps) {
-  if (const auto batch = BatchMeta::get(buffer, metaInfo())) return *batch;
+  if (const auto batch = BatchMeta::get(buffer, tensorMetaInfo())) return *batch;
   const TensorFrame blank{
       .pts = GST_BUFFER_PTS(buffer), .duration = GST_BUFFER_DURATION(buffer), .located = false};
   if (gst_buffer_get_size(buffer) == 0) return {{blank}};
