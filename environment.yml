@@ -29,6 +29,15 @@ dependencies:
   - onnxruntime-cpp=1.24.2=*cpu*
   - pango=1
   - yaml-cpp=0.8
+  # Brokers, serving and metrics
+  - libhiredis=1
+  - librdkafka=2
+  - mediamtx=1
+  - mosquitto=2
+  - prometheus-cpp=1
+  # GPU frames
+  - libegl-devel
+  - libgl-devel
   # Named by the pkg-config files of the above
   - expat
   - xorg-xorgproto
@@ -50,4 +59,6 @@ dependencies:
   - pip
   - pycocotools=2
   - pytest=9
+  - pytest-xdist=3
   - rapidcheck
+  - redis-server

@@ -5,6 +5,8 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.3 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 find_package(yaml-cpp 0.8 REQUIRED)
+find_package(prometheus-cpp 1 REQUIRED)
+pkg_check_modules(SQLite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
@@ -12,6 +14,13 @@ pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
                   gstreamer-1.0>=1.24 gstreamer-analytics-1.0 gstreamer-audio-1.0 gstreamer-fft-1.0
                   gstreamer-video-1.0)
+
+# Each of these serves an optional part, which is left out without it.
+pkg_check_modules(Mosquitto IMPORTED_TARGET libmosquitto)
+pkg_check_modules(Hiredis IMPORTED_TARGET hiredis)
+pkg_check_modules(Libav IMPORTED_TARGET libavcodec>=60 libavformat libavutil)
+find_library(RDKAFKA_LIBRARY rdkafka)
+find_program(VIDETTE_MEDIAMTX mediamtx)
 
 # Packages of ONNX Runtime disagree on where the headers are, and the maker's has no working config.
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h

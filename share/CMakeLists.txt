@@ -1,5 +1,5 @@
 set(data ${PROJECT_BINARY_DIR}/share/vidette)
-foreach(file catalog.json record.schema.json export/checkpoint.py export/detr.py
+foreach(file catalog.json mediamtx.yml record.schema.json export/checkpoint.py export/detr.py
              export/graph.py export/requirements.txt export/resnet.py export/wav2vec2.py)
   configure_file(${file} ${data}/${file} COPYONLY)
 endforeach()

@@ -1,16 +1,19 @@
 # The tests link these objects directly, to reach what the library hides.
 add_library(vidette_objects OBJECT
   core/color.cpp
+  core/database.cpp
   core/digest.cpp
   core/gallery.cpp
   core/grids.cpp
   core/host.cpp
   core/labels.cpp
+  core/live_location.cpp
   core/mapping.cpp
   core/merge.cpp
   core/partial_file.cpp
   core/record.cpp
   core/rect.cpp
+  core/stream_telemetry.cpp
   core/telemetry.cpp
   core/tensor.cpp
   core/tensor_pool.cpp
@@ -18,6 +21,7 @@ add_library(vidette_objects OBJECT
   core/text_file.cpp
   core/text_pattern.cpp
   core/timeline.cpp
+  core/url.cpp
   core/wall_time.cpp
   core/yaml_value.cpp
   preprocess/crops.cpp
@@ -116,9 +120,16 @@ add_library(vidette_objects OBJECT
   draw/overlay.cpp
   draw/typesetter.cpp
   publish/answer_tables.cpp
+  publish/broker_address.cpp
+  publish/courier.cpp
+  publish/outbox.cpp
   publish/output_file.cpp
+  publish/spool.cpp
   publish/tables.cpp
   publish/track_table.cpp
+  monitor/gpus.cpp
+  monitor/metrics.cpp
+  monitor/resources.cpp
   gst/elements/bypass.cpp
   gst/elements/crop.cpp
   gst/elements/elements.cpp
@@ -152,8 +163,13 @@ add_library(vidette_objects OBJECT
   gst/inference/sound_feeder.cpp
   gst/inference/sound_windows.cpp
   gst/inference/tensor_feeder.cpp
+  gst/live/connection.cpp
+  gst/live/live_feed.cpp
+  gst/live/outlet.cpp
+  gst/live/receiver.cpp
   gst/meta/annotations.cpp
   gst/meta/batch.cpp
+  gst/meta/events.cpp
   gst/meta/foreign_entries.cpp
   gst/meta/marker.cpp
   gst/meta/mirror.cpp
@@ -172,7 +188,9 @@ add_library(vidette_objects OBJECT
   gst/split/tensor_maker.cpp
   gst/support/barrier.cpp
   gst/support/convert_element.cpp
+  gst/support/decoding.cpp
   gst/support/element.cpp
+  gst/support/encoders.cpp
   gst/support/filter_element.cpp
   gst/support/graph.cpp
   gst/support/module_log.cpp
@@ -183,16 +201,22 @@ add_library(vidette_objects OBJECT
   gst/support/video_frame.cpp
   streaming/annotated_file.cpp
   streaming/answers.cpp
+  streaming/delivery.cpp
   streaming/input_graph.cpp
   streaming/input_run.cpp
   streaming/job_file.cpp
   streaming/journal.cpp
+  streaming/lanes.cpp
   streaming/ledger.cpp
   streaming/media_formats.cpp
   streaming/overwrite_guard.cpp
+  streaming/picture_outputs.cpp
   streaming/pipeline.cpp
   streaming/plan.cpp
   streaming/recipe.cpp
+  streaming/serving/media_server.cpp
+  streaming/serving/pusher.cpp
+  streaming/serving/rtsp_server.cpp
   streaming/shared_tables.cpp
   streaming/snapshots.cpp
   streaming/stages.cpp
@@ -211,10 +235,11 @@ file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
 target_include_directories(vidette_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(vidette_objects
   PRIVATE VIDETTE_VERSION="${PROJECT_VERSION}" VIDETTE_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
-          VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}")
+          VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}" VIDETTE_MEDIAMTX="${VIDETTE_MEDIAMTX}")
 target_link_libraries(vidette_objects
   PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
-         PkgConfig::Pango PkgConfig::Zip Threads::Threads yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+         PkgConfig::Pango PkgConfig::SQLite PkgConfig::Zip prometheus-cpp::pull Threads::Threads
+         yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
 target_include_directories(vidette_objects SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 
 set_source_files_properties(gst/python/interpreter.cpp
@@ -248,25 +273,39 @@ vidette_add_module(gstvidette gstreamer-1.0 gst/plugin.cpp)
 target_compile_definitions(gstvidette PRIVATE VIDETTE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gstvidette PRIVATE vidette PkgConfig::GStreamer)
 
-add_custom_target(vidette_backends)
+add_custom_target(vidette_parts)
 
-function(vidette_add_backend name include_dir library)
-  if(NOT include_dir OR NOT library)
-    message(WARNING "The ${name} backend is not built: its runtime was not found")
+# An optional library, which symbolOfPart() loads. It is left out unless NEEDS is true.
+function(vidette_add_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "NEEDS;SOURCES;INCLUDES;LIBRARIES")
+  if(NOT (${part_NEEDS}))
+    message(WARNING "The part ${name} is not built: a library that it needs was not found")
     return()
   endif()
-  set(target vidette-backend-${name})
-  vidette_add_module(${target} vidette ${ARGN})
+  set(target vidette-${name})
+  vidette_add_module(${target} vidette ${part_SOURCES})
   target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
-  target_include_directories(${target} SYSTEM PRIVATE ${include_dir})
-  target_link_libraries(${target} PRIVATE ${library})
+  target_include_directories(${target} SYSTEM PRIVATE ${part_INCLUDES})
+  target_link_libraries(${target} PRIVATE ${part_LIBRARIES})
   target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-  add_dependencies(vidette_backends ${target})
+  vidette_compile_by_folder(${target})
+  add_dependencies(vidette_parts ${target})
 endfunction()
 
-vidette_add_backend(onnxruntime "${ONNXRUNTIME_INCLUDE_DIR}" "${ONNXRUNTIME_LIBRARY}"
-                    backends/onnxruntime/backend.cpp backends/onnxruntime/providers.cpp)
-vidette_add_backend(openvino "${OPENVINO_INCLUDE_DIR}" "${OPENVINO_LIBRARY}"
-                    backends/openvino/backend.cpp)
-vidette_add_backend(litert "${CMAKE_CURRENT_SOURCE_DIR}/backends/litert" "${LITERT_LIBRARY}"
-                    backends/litert/backend.cpp)
+vidette_add_part(backend-onnxruntime NEEDS ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY
+                 SOURCES backends/onnxruntime/backend.cpp backends/onnxruntime/providers.cpp
+                 INCLUDES ${ONNXRUNTIME_INCLUDE_DIR} LIBRARIES ${ONNXRUNTIME_LIBRARY})
+vidette_add_part(backend-openvino NEEDS OPENVINO_INCLUDE_DIR AND OPENVINO_LIBRARY
+                 SOURCES backends/openvino/backend.cpp
+                 INCLUDES ${OPENVINO_INCLUDE_DIR} LIBRARIES ${OPENVINO_LIBRARY})
+vidette_add_part(backend-litert NEEDS LITERT_LIBRARY
+                 SOURCES backends/litert/backend.cpp LIBRARIES ${LITERT_LIBRARY})
+vidette_add_part(broker-mqtt NEEDS Mosquitto_FOUND
+                 SOURCES publish/clients/mqtt.cpp LIBRARIES PkgConfig::Mosquitto)
+vidette_add_part(broker-kafka NEEDS RDKAFKA_LIBRARY
+                 SOURCES publish/clients/kafka.cpp LIBRARIES ${RDKAFKA_LIBRARY})
+vidette_add_part(broker-redis NEEDS Hiredis_FOUND
+                 SOURCES publish/clients/redis.cpp LIBRARIES PkgConfig::Hiredis CURL::libcurl)
+vidette_add_part(libav NEEDS Libav_FOUND
+                 SOURCES gst/libav/encoder.cpp gst/libav/streaming.cpp
+                 LIBRARIES PkgConfig::Libav PkgConfig::GStreamer)

@@ -36,7 +36,7 @@ target_include_directories(vidette_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DI
 target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(vidette_tests PRIVATE -O0 -Wno-sign-compare)
 target_link_libraries(vidette_tests PRIVATE vidette_objects GTest::gmock rapidcheck PkgConfig::GStreamerTest)
-add_dependencies(vidette_tests vidette_backends)
+add_dependencies(vidette_tests vidette_parts)
 vidette_compile_by_folder(vidette_tests)
 
 # A process for each test, so that a leak or a hang is laid at the right door.

@@ -1,56 +1,18 @@
 #include "commands.hpp"
 
-#include <atomic>
-#include <csignal>
+#include <algorithm>
 #include <filesystem>
 #include <format>
 #include <iostream>
 
 #include "console.hpp"
 #include "report.hpp"
+#include "stopping.hpp"
+#include "vidette/monitor.hpp"
+#include "vidette/rtsp_server.hpp"
 
 namespace vidette::cli {
-namespace {
-
-/// While it exists, Ctrl-C stops a pipeline in good order. A second one ends the process.
-class StopOnSignal {
- public:
-  explicit StopOnSignal(Pipeline& pipeline) {
-    running = &pipeline;
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      // Under nohup, a hang-up is to be ignored.
-      if (std::signal(signal, handle) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
-    }
-  }
-  ~StopOnSignal() { running = nullptr; }
-  StopOnSignal(const StopOnSignal&) = delete;
-  StopOnSignal& operator=(const StopOnSignal&) = delete;
-
- private:
-  static void handle(int signal) {
-    // `timeout` and some supervisors signal the process and then its group. That is one request.
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    constexpr long kEchoMs = 300;
-    const long nowMs = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
-    long first = 0;
-    firstSignalMs.compare_exchange_strong(first, nowMs);
-    Pipeline* pipeline = running;
-    if (first != 0 && nowMs - first > kEchoMs) {
-      std::signal(signal, SIG_DFL);
-      std::raise(signal);
-    } else if (pipeline != nullptr) {
-      pipeline->stop();
-    }
-  }
-
-  static inline std::atomic<Pipeline*> running = nullptr;
-  static inline std::atomic<long> firstSignalMs = 0;
-};
-
-}  // namespace
-
-int run(const Job& job, bool profile) {
+int run(const Job& job, const RunOptions& options) {
   Pipeline pipeline(job);
   pipeline.onNotice([](const Notice& notice) {
     printMessage(notice.kind == Notice::Kind::Failure ? "error" : "note", notice.text);
@@ -58,13 +20,45 @@ int run(const Job& job, bool profile) {
   Findings findings;
   pipeline.onResult([&](const Result& result) { findings.add(result.scene); });
   const Summary summary = [&] {
-    const StopOnSignal stopOnSignal(pipeline);
+    const StopRequest request(options.seconds, [&] { pipeline.stop(); });
     const ProgressBar bar(pipeline);
     return pipeline.run();
   }();
   printSummary(summary, findings, job);
-  if (profile) printProfile(summary);
-  return summary.failedInputs > 0 ? kFailure : kSuccess;
+  if (options.profile) printProfile(summary);
+  const bool unheard =
+      !summary.stopped && std::ranges::any_of(summary.brokers, [](const PublishStatus& broker) {
+        return broker.delivered == 0 && broker.dropped > 0;
+      });
+  return summary.failedInputs > 0 || unheard ? kFailure : kSuccess;
+}
+
+int serveFiles(const ServeJob& job) {
+  RtspServer server(job.address, printNote);
+  int status = kSuccess;
+  bool any = false;
+  for (const std::string& file : job.files) {
+    try {
+      std::cout << server.serveFile(file) << '\n' << std::flush;
+      any = true;
+    } catch (const Error& error) {
+      printMessage("error", error.what());
+      status = kFailure;
+    }
+  }
+  const StopRequest request(job.seconds);
+  while (any && request.sleep(3600)) {
+  }
+  return status;
+}
+
+int monitor(const MonitorJob& job) {
+  ResourceMonitor machine;
+  if (!job.metrics.empty()) printNote("metrics are at " + machine.serve(job.metrics));
+  const StopRequest request(job.seconds);
+  while (std::cout && request.sleep(job.everySeconds))
+    std::cout << toJson(machine.read()) << '\n' << std::flush;
+  return kSuccess;
 }
 
 int demo(const std::string& folder) {
@@ -82,7 +76,7 @@ int demo(const std::string& folder) {
               .outputs = {.json = out / "bikes.jsonl",
                           .annotated = out / "bikes.mp4",
                           .show = prepared.canShow}},
-             false);
+             {});
 }
 
 int track(const TrackJob& job) {

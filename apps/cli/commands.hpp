@@ -15,7 +15,26 @@ inline constexpr int kSuccess = 0;
 inline constexpr int kFailure = 1;
 inline constexpr int kWrongUsage = 2;
 
-int run(const Job& job, bool profile);
+struct RunOptions {
+  bool profile = false;
+  double seconds = 0;  ///< 0 is no limit, here and below.
+};
+
+struct ServeJob {
+  std::vector<std::string> files;
+  std::string address = "8554";
+  double seconds = 0;
+};
+
+struct MonitorJob {
+  double everySeconds = 1;
+  std::string metrics;
+  double seconds = 0;
+};
+
+int run(const Job& job, const RunOptions& options);
+int serveFiles(const ServeJob& job);
+int monitor(const MonitorJob& job);
 int demo(const std::string& folder);
 int track(const TrackJob& job);
 int doctor();

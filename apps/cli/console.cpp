@@ -40,6 +40,14 @@ std::string describe(const Progress& now, const Progress& first, double seconds)
   return text;
 }
 
+std::string describe(const std::vector<SourceStatus>& sources, const Progress& now) {
+  double rate = 0;
+  for (const SourceStatus& source : sources) rate += source.framesPerSecond;
+  return std::format("{} of {} online  {} frames  {:.1f} fps",
+                     std::ranges::count(sources, true, &SourceStatus::online), sources.size(),
+                     now.frames, rate);
+}
+
 std::string withBar(const std::string& text, double fraction) {
   winsize window{};
   const int columns =
@@ -67,7 +75,10 @@ void showProgress(const std::stop_token& stop, const Pipeline& pipeline) {
     }
     const std::string text =
         describe(progress, first, std::chrono::duration<double>(now - start).count());
-    if (onTerminal()) {
+    if (progress.live) {
+      // A log that runs for months has no use for it.
+      if (onTerminal()) overwriteLine(describe(pipeline.sources(), progress));
+    } else if (onTerminal()) {
       overwriteLine(withBar(text, progress.fraction));
     } else if (now - lastLine >= 10s) {
       overwriteLine(text + "\n");

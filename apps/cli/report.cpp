@@ -87,6 +87,11 @@ void printSummary(const Summary& summary, const Findings& findings, const Job& j
   for (const Summary::Events& events : summary.events)
     std::cerr << std::format("  {:<20} {:<10} {:>7}\n", printable(events.name), events.kind,
                              events.count);
+  for (const PublishStatus& broker : summary.brokers)
+    std::cerr << std::format(
+        "Published to {}: {} delivered, {} dropped, {} waiting in the spool, {}\n",
+        printable(broker.broker), broker.delivered, broker.dropped, broker.waiting,
+        counted(broker.errors, "error"));
   printWritten(job.outputs);
   for (const Source& source : job.sources) printWritten(source.outputs);
 }

@@ -72,7 +72,7 @@ struct Outputs {
   std::string json{};       ///< A record for each frame.
   std::string csv{};        ///< A row for each object.
   std::string mot{};        ///< MOTChallenge rows. A folder if there are several inputs.
-  std::string annotated{};  ///< The video or image, drawn on. A folder if there are several inputs.
+  std::string annotated{};  ///< The picture, drawn on: a file, a folder, rtsp:// or rtmp://.
   bool show = false;        ///< Play it in a window.
   bool bulk = false;        ///< Write out masks, maps, embeddings and tensors in the records.
 
@@ -85,15 +85,25 @@ struct Outputs {
   std::vector<std::string> blur{};  ///< Classes to hide in every picture that is written or shown.
   std::vector<std::string> pixelate{};  ///< Likewise, in blocks.
   bool draw = false;                    ///< Draw the results even though something is hidden.
+
+  std::string serve{};  ///< "[HOST:]PORT/PATH" of an RTSP server to start for the annotated video.
+  std::string codec{};  ///< Of annotated video: h264, which is the default, h265 or av1.
+  int bitrate = 0;      ///< In kbit/s. 0 is constant quality.
+  std::vector<std::string> publish{};  ///< Brokers' URLs, as in PublishOptions.
+  bool eventsOnly = false;  ///< Give `json` and the brokers only the records that have events.
+  std::string spool{};      ///< A folder in which events wait for a broker.
 };
 
 struct Source {
-  std::string location{};       ///< A video, an image, a sound file, or a folder of them.
-  std::string id{};             ///< Its name in results. By default the path.
+  /// A video, an image, a sound file or a folder of them. Or a live source: a URL, /dev/videoN,
+  /// mic:[DEVICE] or a GStreamer fragment.
+  std::string location{};
+  std::string id{};             ///< Its name in results. By default the location, without secrets.
   std::vector<Stage> stages{};  ///< If there are any, they replace the job's.
   Site site{};                  ///< In addition to the job's.
   Outputs outputs{};            ///< Each that is set replaces the job's. What is hidden adds up.
   std::string startTime{};      ///< Dates its tables. Such as "2026-03-01T08:00:00+01:00".
+  double timeoutSeconds = 5;  ///< A live source that sends nothing for this long is connected anew.
 };
 
 struct Job {
@@ -105,6 +115,10 @@ struct Job {
   /// Skip the files of folders that the same job has finished, if their outputs are as it left
   /// them.
   bool resume = false;
+  bool keepOpen =
+      false;  ///< Run until stopped, even with no source left, so that more can be added.
+  std::string metrics{};    ///< "[HOST:]PORT" at which to serve /metrics for Prometheus.
+  std::string telemetry{};  ///< A file for a JSON line about each live source, every second.
 };
 
 /// Reads a job file. Throws UsageError with the line of what is wrong.

@@ -8,11 +8,13 @@
 
 #include "vidette/error.hpp"
 #include "vidette/job.hpp"
+#include "vidette/publisher.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {
 
-/// One analysed frame, or window of sound. It lasts only for the callback.
+/// One analysed frame or window of sound, or the news that a source is offline, which is a scene
+/// with that event alone. It lasts only for the callback.
 struct Result {
   const Scene& scene;  ///< In upright pixels.
 };
@@ -31,6 +33,18 @@ struct Notice {
 struct Progress {
   std::uint64_t frames = 0;
   double fraction = 0;  ///< Of all the inputs, from 0 to 1.
+  bool live = false;    ///< A live source is running, so there may be no end.
+};
+
+/// The health of a live source.
+struct SourceStatus {
+  std::string id{};
+  bool online = false;
+  std::string reason{};  ///< Why it is not.
+  std::uint64_t generation = 0;
+  std::optional<double> frameAgeSeconds{};  ///< Since its last decoded frame, if there was one.
+  double framesPerSecond = 0;               ///< Over the last ten seconds.
+  std::string telemetry{};                  ///< All of its timing, as one line of JSON.
 };
 
 struct Summary {
@@ -62,6 +76,7 @@ struct Summary {
   std::vector<Step> steps{};
   std::uint64_t windows = 0;  ///< Of sound.
   std::vector<Events> events{};
+  std::vector<PublishStatus> brokers{};
 };
 
 /// Runs a job. Several inputs run side by side and share each model.
@@ -88,8 +103,17 @@ class VIDETTE_API Pipeline {
   /// may be called from any thread, a callback or a signal handler.
   void stop() noexcept;
 
-  /// May be called from any thread.
+  // The rest may be called from any thread or a callback, before run() or during it.
+
+  /// Starts a source with the job's settings. It does not wait: a model that fails is a Notice.
+  /// Throws UsageError if it cannot be right, if its id is in use, or if run() is over.
+  void add(const Source& source);
+  /// Makes a live or an added source finish its frames under way. It does not wait. False if none
+  /// has that id.
+  bool remove(const std::string& id);
+
   Progress progress() const;
+  std::vector<SourceStatus> sources() const;
 
  private:
   class Impl;

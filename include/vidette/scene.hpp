@@ -120,8 +120,8 @@ struct Object {
 /// Something that happened. It comes with the scene in which it ended.
 struct Event {
   std::string id{};  ///< The same whenever the same input is run the same way.
-  std::string
-      type{};  ///< sound, word, crossing, enter, leave, dwell, occupancy, stationary or rule.
+  /// sound, word, crossing, enter, leave, dwell, occupancy, stationary, rule, online or offline.
+  std::string type{};
   std::string stage{};
   std::string label{};
   int classId = -1;
@@ -133,6 +133,7 @@ struct Event {
   std::optional<std::uint64_t> trackingId{};
   std::optional<std::uint64_t> count{};  ///< The new occupancy.
   std::string snapshot{};                ///< A picture's path.
+  std::string reason{};                  ///< Why a source is offline.
 
   bool operator==(const Event&) const = default;
 };
@@ -153,7 +154,7 @@ struct ZoneState {
 /// one window of sound.
 struct Scene {
   std::string source{};
-  std::uint64_t generation = 0;  ///< Rises on a seek, which restarts `sequence`.
+  std::uint64_t generation = 0;  ///< Rises on a seek or a reconnection, which restarts `sequence`.
   std::uint64_t sequence = 0;
   std::optional<std::int64_t> ptsNs{};  ///< Stream time.
   Size size{};
@@ -176,6 +177,7 @@ struct Scene {
   std::vector<Object> setAside{};             ///< By vdtfilter, which can bring them back.
   std::vector<std::uint64_t> hiddenTracks{};  ///< Ids that are not shown, but may come back.
   std::vector<ZoneState> zones{};
+  std::optional<std::int64_t> utcNs{};  ///< When it arrived, since 1970. Only for a live source.
 
   bool operator==(const Scene&) const = default;
 };

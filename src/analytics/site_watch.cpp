@@ -74,8 +74,8 @@ void SiteWatch::update(Scene& scene, bool detected, bool tracked) {
   if (detected || tracked) updateOccupancy(scene, tracked);
 
   for (Event& event : std::exchange(events_, {})) {
-    event.id = eventIdOf(concat(scene.source, "\n", scene.generation, "\n", scene.sequence, "\n",
-                                event.type, "\n", event.name, "\n", event.trackingId.value_or(0)));
+    event.id = eventIdOf(scene, concat(scene.sequence, "\n", event.type, "\n", event.name, "\n",
+                                       event.trackingId.value_or(0)));
     scene.events.push_back(std::move(event));
   }
   Scene shapes{.zones = zones_};

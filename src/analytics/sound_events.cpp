@@ -15,8 +15,8 @@ void SoundEvents::update(Scene& window, bool last) {
   keepOwnWords(window, last);
   followSounds(window, last);
   for (Event& event : window.events) {
-    event.id = eventIdOf(concat(window.source, "\n", window.generation, "\n", event.stage, "\n",
-                                event.type, "\n", event.label, "\n", event.startNs));
+    event.id = eventIdOf(
+        window, concat(event.stage, "\n", event.type, "\n", event.label, "\n", event.startNs));
   }
 }
 

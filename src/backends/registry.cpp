@@ -1,7 +1,5 @@
 #include "backends/registry.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -27,11 +25,7 @@ void requireBackendName(std::string_view name) {
 
 Backend& backendNamed(std::string_view name) {
   requireBackendName(name);
-  const auto path = backendFolder() / concat("libvidette-backend-", name, ".so");
-  // Never closed: runtimes leave threads and exit handlers behind.
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  void* entry = library != nullptr ? dlsym(library, "vidette_backend_v1") : nullptr;
-  if (entry == nullptr) fail("this backend is not installed whole: ", dlerror());
+  void* entry = symbolOfPart(concat("backend-", name), "vidette_backend_v1");
   return *reinterpret_cast<decltype(&vidette_backend_v1)>(entry)();
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/owned.hpp"
+#include "vidette/scene.hpp"
 
 namespace vidette {
 
@@ -13,9 +14,12 @@ std::string sha256Of(std::string_view bytes) {
       .get();
 }
 
-std::string eventIdOf(std::string_view facts) {
+std::string eventIdOf(const Scene& scene, std::string_view facts) {
   constexpr std::size_t kDigits = 16;
-  return sha256Of(facts).substr(0, kDigits);
+  // A camera's generations start again with the process, and its time does not.
+  return sha256Of(concat(scene.source, "\n", scene.generation, "\n", facts,
+                         scene.utcNs ? concat("\n", *scene.utcNs) : ""))
+      .substr(0, kDigits);
 }
 
 std::string sha256OfFile(const std::filesystem::path& path) {

@@ -6,11 +6,13 @@
 
 namespace vidette {
 
+struct Scene;
+
 /// In lower-case hex.
 std::string sha256Of(std::string_view bytes);
 std::string sha256OfFile(const std::filesystem::path& path);
 
-/// The id of the event that these facts describe.
-std::string eventIdOf(std::string_view facts);
+/// The id of the event in a scene that these facts describe.
+std::string eventIdOf(const Scene& scene, std::string_view facts);
 
 }  // namespace vidette

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "core/fail.hpp"
 #include "core/text.hpp"
 
 namespace vidette {
@@ -50,6 +51,15 @@ std::string instructionSets() {
 
 std::filesystem::path backendFolder() {
   return kPrefix / VIDETTE_LIBDIR / "vidette";
+}
+
+void* symbolOfPart(const std::string& part, const char* symbol) {
+  const auto path = backendFolder() / concat("libvidette-", part, ".so");
+  // Never closed: libraries leave threads and exit handlers behind.
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  void* entry = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (entry == nullptr) fail("the part '", part, "' is not installed whole: ", dlerror());
+  return entry;
 }
 
 std::vector<std::filesystem::path> moduleFolders() {

@@ -12,7 +12,12 @@ int usableCores();
 /// Names the vector instructions of this processor, for comparing it with another.
 std::string instructionSets();
 
-/// Where the backends are. Found from the library's own place, so an installation can be moved.
+/// A symbol of the optional library libvidette-`part`.so, which stays loaded. Throws if it, or a
+/// library that it needs, is missing.
+void* symbolOfPart(const std::string& part, const char* symbol);
+
+/// Where the backends and other optional parts are. Found from the library's own place, so an
+/// installation can be moved.
 std::filesystem::path backendFolder();
 /// Where modules are looked for: VIDETTE_MODULE_PATH, then the installation's own folder.
 std::vector<std::filesystem::path> moduleFolders();

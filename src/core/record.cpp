@@ -6,6 +6,7 @@
 #include "core/grids.hpp"
 #include "core/tensor.hpp"
 #include "core/text.hpp"
+#include "core/wall_time.hpp"
 
 namespace vidette {
 namespace {
@@ -134,6 +135,7 @@ class Writer {
     json["start_ns"] = event.startNs;
     json["end_ns"] = event.endNs;
     if (!event.snapshot.empty()) json["snapshot"] = event.snapshot;
+    if (!event.reason.empty()) json["reason"] = event.reason;
     return json;
   }
 
@@ -224,6 +226,7 @@ std::string toJson(const Scene& scene, const RecordOptions& options) {
   json["generation"] = scene.generation;
   json["sequence"] = scene.sequence;
   if (scene.ptsNs) json["pts_ns"] = *scene.ptsNs;
+  if (scene.utcNs) json["utc"] = WallTime::utc(*scene.utcNs).after(0);
   if (scene.durationNs) {
     json["duration_ns"] = *scene.durationNs;
   } else {

@@ -7,6 +7,8 @@
 
 namespace vidette {
 
+inline constexpr int kMaxPictureSide = 16384;
+
 /// A rectangle of whole pixels.
 struct Rect {
   int x = 0;

@@ -39,6 +39,21 @@ WallTime::WallTime(const std::string& text) {
   if (zone < text.size()) offset_ = text[zone] == 'Z' ? "Z" : formatted(time.get(), "%:z");
 }
 
+WallTime WallTime::utc(std::int64_t sinceEpochNs) {
+  WallTime time;
+  time.milliseconds_ = (sinceEpochNs + 500'000) / 1'000'000;
+  time.offset_ = "Z";
+  return time;
+}
+
+std::int64_t utcNowNs() {
+  return 1000 * g_get_real_time();
+}
+
+std::int64_t steadyNowNs() {
+  return 1000 * g_get_monotonic_time();
+}
+
 std::string WallTime::after(std::int64_t nanoseconds) const {
   const DateTime epoch(g_date_time_new_from_unix_utc(0));
   const DateTime time(

@@ -11,12 +11,21 @@ class WallTime {
   /// Reads ISO 8601, such as "2026-03-01T08:00:00+01:00". Throws UsageError.
   explicit WallTime(const std::string& text);
 
+  static WallTime utc(std::int64_t sinceEpochNs);
+
   /// A later time in the same form, to the millisecond.
   std::string after(std::int64_t nanoseconds) const;
 
  private:
+  WallTime() = default;
+
   std::int64_t milliseconds_ = 0;
   std::string offset_;
 };
+
+/// Since 1970. It can step back.
+std::int64_t utcNowNs();
+/// Since some moment. It never steps.
+std::int64_t steadyNowNs();
 
 }  // namespace vidette

@@ -126,6 +126,16 @@ std::size_t Executor::Source::unfinished() const {
   return queue_->waiting.size() + queue_->running;
 }
 
+bool Executor::Source::isSaturated() const {
+  const std::scoped_lock lock(executor_->mutex_);
+  std::size_t busy = 0;
+  for (const Queue& queue : executor_->queues_) busy += queue.waiting.size() + queue.running;
+  const std::size_t waiting = queue_->waiting.size();
+  const std::size_t concurrency = executor_->concurrency();
+  return waiting + queue_->running >= concurrency ||
+         (busy >= concurrency && waiting >= executor_->model_.batchSize);
+}
+
 void Executor::Source::hurry() {
   {
     const std::scoped_lock lock(executor_->mutex_);

@@ -43,6 +43,8 @@ class Executor {
     void submit(Task task);
     /// Tasks that wait or run.
     std::size_t unfinished() const;
+    /// Whether a further task would only wait behind this source's own.
+    bool isSaturated() const;
     /// Says that no more is coming for now, so that a partial batch need not wait.
     void hurry();
     /// No task submitted so far calls `done` once this returns.

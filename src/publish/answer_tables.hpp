@@ -16,6 +16,9 @@ std::string secondsCell(std::int64_t nanoseconds);
 /// Empty without a start time.
 std::string timeCell(const StartTime& start, std::int64_t nanoseconds);
 
+/// A live scene dates itself. Any other has the given start.
+StartTime startOf(const Scene& scene, const StartTime& given);
+
 inline constexpr std::string_view kEventsHeader =
     "source,id,time_s,time,duration_s,type,name,direction,tracking_id,label,confidence,count,"
     "snapshot\n";
@@ -34,10 +37,27 @@ class CountTable {
   /// A class that is first seen late has its zeros in the early periods too.
   std::string rows(const StartTime& start) const;
 
+  /// For a live source, in place of those two. Periods follow the clock, and the rows of each come
+  /// when it is over.
+  std::string addLive(const Scene& scene);
+  /// The rows of the part of a period that has been seen. Time without frames has none.
+  std::string breakOff();
+
  private:
   using Key = std::tuple<std::int64_t, std::string, std::string, std::string>;
 
+  using Series = std::vector<std::pair<std::string, std::string>>;
+
+  struct OpenPeriod {
+    std::int64_t index = 0;  ///< Since 1970.
+    std::int64_t fromNs = 0;
+    std::int64_t utcOfZeroNs = 0;
+  };
+
   std::int64_t periodOf(std::int64_t nanoseconds) const;
+  Series series() const;
+  std::string rowsOf(const Series& series, std::int64_t period, std::int64_t fromNs,
+                     std::int64_t spanNs, const StartTime& start) const;
 
   std::vector<Zone> lines_;
   std::int64_t everyNs_;
@@ -46,6 +66,7 @@ class CountTable {
   std::string source_;
   std::int64_t lastNs_ = 0;
   std::int64_t endNs_ = 0;
+  std::optional<OpenPeriod> open_;
 };
 
 }  // namespace vidette

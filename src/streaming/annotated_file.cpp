@@ -17,7 +17,8 @@ std::string resolved(const std::string& path) {
 
 }  // namespace
 
-AnnotatedFile::AnnotatedFile(GstElement* pipeline, GstElement* upstream, const std::string& path)
+AnnotatedFile::AnnotatedFile(GstElement* pipeline, GstElement* upstream, const std::string& path,
+                             const std::vector<Setting>& encoding)
     : pipeline_(pipeline), path_(resolved(path)), partialPath_(path_ + ".partial") {
   std::error_code ignored;
   if (std::filesystem::is_other(path_, ignored)) partialPath_ = path_;  // A device or a pipe.
@@ -32,8 +33,7 @@ AnnotatedFile::AnnotatedFile(GstElement* pipeline, GstElement* upstream, const s
     link({upstream, addElement(pipeline, "videoconvert"),
           addElement(pipeline, "capsfilter", {{"caps", "video/x-raw,format=RGB"}}), writer_, sink});
   } else {
-    GstElement* encoder =
-        addElement(pipeline, encodeType(), {{"bitrate", "0"}, {"key-int-max", "120"}});
+    GstElement* encoder = addElement(pipeline, encodeType(), encoding);
     link({upstream, encoder, writer_, sink});
     // The default time scale rounds the timestamps of a variable rate.
     const PadRef track(gst_pad_get_peer(padOf(encoder, "src").get()));
@@ -62,9 +62,7 @@ void AnnotatedFile::addAudio(GstPad* pad, bool decoded) {
   chain.push_back(addElement(pipeline_, "aacparse"));
   link(chain);
   link({chain.back(), writer_});
-  for (auto element = chain.rbegin(); element != chain.rend(); ++element) {
-    gst_element_sync_state_with_parent(*element);
-  }
+  startElements(chain);
   link(pad, padOf(chain.front(), "sink").get());
 }
 

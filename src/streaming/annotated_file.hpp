@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gst/support/handles.hpp"
+#include "gst/support/graph.hpp"
 #include "streaming/media_formats.hpp"
 
 namespace vidette {
@@ -14,7 +14,9 @@ class AnnotatedFile {
   static constexpr const char* kKeptAudio = "audio/mpeg, mpegversion={2,4}";
 
   /// Adds its elements after `upstream`. A file already at the path stays until commit().
-  AnnotatedFile(GstElement* pipeline, GstElement* upstream, const std::string& path);
+  /// `encoding` is for vdtencode.
+  AnnotatedFile(GstElement* pipeline, GstElement* upstream, const std::string& path,
+                const std::vector<Setting>& encoding);
   /// Removes what was written unless it was committed.
   ~AnnotatedFile();
   AnnotatedFile(const AnnotatedFile&) = delete;

@@ -12,14 +12,24 @@ Answers::Answers(const Input& input, const std::vector<std::string>& labels, Wri
       snapshots_({outputs_.blur, outputs_.pixelate}) {}
 
 void Answers::take(Scene& scene, const MapFrame& frame) {
-  begun_ = true;
-  if (!outputs_.counts.empty()) counts_.add(scene);
+  start_ = startOf(scene, input_.recipe->start);
+  if (!std::exchange(begun_, true)) {
+    live_ = scene.utcNs.has_value();
+    snapshotStart_ = input_.snapshotStart;
+    // Track ids start again with the process, and a camera's past cannot be run again.
+    if (scene.utcNs) snapshotStart_ += concat(*scene.utcNs / kSecondNs, "-");
+  }
+  if (!outputs_.counts.empty() && live_) {
+    write_(outputs_.counts, counts_.addLive(scene));
+  } else if (!outputs_.counts.empty()) {
+    counts_.add(scene);
+  }
   if (!outputs_.snapshots.empty()) {
     snapshots_.see(scene);
     for (Event& event : scene.events) {
       const auto object = std::ranges::find(scene.objects, event.trackingId, &Object::trackingId);
       if (event.type != "rule" || object == scene.objects.end()) continue;
-      event.snapshot = concat(input_.snapshotStart, "event_", event.id, ".jpg");
+      event.snapshot = concat(snapshotStart_, "event_", event.id, ".jpg");
       snapshots_.ofFrame(*object, frame).write(event.snapshot);
     }
   }
@@ -59,18 +69,22 @@ void Answers::endTracks(std::int64_t aliveBeforeNs) {
     const auto ended = tracks_.extract(entry++);
     Followed& track = ended.mapped();
     if (!track.best.rgb.empty()) {
-      track.story.snapshot = concat(input_.snapshotStart, ended.key(), ".jpg");
+      track.story.snapshot = concat(snapshotStart_, ended.key(), ".jpg");
       track.best.write(track.story.snapshot);
     }
-    write_(outputs_.tracks, track.story.row(input_.id, input_.recipe->start));
+    write_(outputs_.tracks, track.story.row(input_.id, start_));
   }
 }
 
-void Answers::finish() {
-  if (!begun_) return;
-  if (!outputs_.counts.empty() && !input_.still)
-    write_(outputs_.counts, counts_.rows(input_.recipe->start));
+void Answers::breakOff() {
+  if (live_) write_(outputs_.counts, counts_.breakOff());
   endTracks(INT64_MAX);
+}
+
+void Answers::finish() {
+  if (begun_ && !live_ && !outputs_.counts.empty() && !input_.still)
+    write_(outputs_.counts, counts_.rows(start_));
+  breakOff();
 }
 
 }  // namespace vidette

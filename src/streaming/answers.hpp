@@ -16,6 +16,8 @@ class Answers {
 
   /// Gives the events of rules their snapshots.
   void take(Scene& scene, const MapFrame& frame);
+  /// The source is offline, so its tracks and its period end here.
+  void breakOff();
   void finish();
 
  private:
@@ -36,7 +38,10 @@ class Answers {
   SnapshotTaker snapshots_;
   std::map<std::uint64_t, Followed> tracks_;
   Timeline timeline_;
+  StartTime start_;
+  std::string snapshotStart_;
   bool begun_ = false;
+  bool live_ = false;
 };
 
 }  // namespace vidette

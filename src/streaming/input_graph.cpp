@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include <cmath>
 #include <utility>
 
 #include "analytics/site.hpp"
@@ -9,25 +10,15 @@
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/meta/events.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
 #include "model/executor.hpp"
-#include "streaming/upright_pixels.hpp"
 #include "vidette/gst.h"
 
 namespace vidette {
 namespace {
-
-void onBuffer(GstElement* element, std::function<void(GstPad*, GstBuffer*)> handle) {
-  const PadRef source = padOf(element, "src");
-  GstPad* pad = source.get();  // The element keeps it alive.
-  addProbe(element, pad, GST_PAD_PROBE_TYPE_BUFFER,
-           [pad, handle = std::move(handle)](GstPadProbeInfo* info) {
-             handle(pad, gst_pad_probe_info_get_buffer(info));
-             return GST_PAD_PROBE_OK;
-           });
-}
 
 /// Starts a new branch of a running pipeline, from its end.
 void startDownstreamOf(GstElement* element) {
@@ -50,14 +41,18 @@ int decoderThreads(const Stages& stages) {
 }  // namespace
 
 InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver deliver)
-    : stages_(context.stages),
+    : stages_(*context.stages),
       deliver_(std::move(deliver)),
       pipeline_(hold(gst_pipeline_new(nullptr))) {
-  source_ = addElement(pipeline(), sourceType(),
-                       {{"location", input.path},
-                        {"source-id", input.id},
-                        {"decoder-threads", std::to_string(decoderThreads(stages_))}});
-  onBuffer(source_, [this](GstPad* /*pad*/, GstBuffer* /*buffer*/) { flowing_ = true; });
+  source_ =
+      addElement(pipeline(), sourceType(),
+                 {{"location", input.live() ? input.liveLocation : input.path},
+                  {"source-id", input.id},
+                  {"timeout", std::to_string(std::lround(1000 * input.recipe->timeoutSeconds))},
+                  {"decoder-threads", std::to_string(decoderThreads(stages_))}});
+  useTelemetry(source_, context.telemetry);
+  onBuffers(source_, padOf(source_, "src").get(),
+            [this](GstBuffer* /*buffer*/) { flowing_ = true; });
   if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {
     addListening(source_);
   } else {
@@ -96,22 +91,23 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
     useSite(zones, recipe.site);
     link({std::exchange(last, zones), zones});
   }
-  onBuffer(last, [this](GstPad* pad, GstBuffer* buffer) {
+  const PadRef end = padOf(last, "src");
+  onBuffers(last, end.get(), [this, pad = end.get()](GstBuffer* buffer) {
     const auto record = sceneRecordOf(buffer);
-    deliver_(upright(record->scene), [&] {
+    record->trace.pass(StreamTelemetry::Point::Result);
+    deliver_(upright(record->scene), record->trace, [&] {
       GstVideoInfo info;
       gst_video_info_from_caps(&info, CapsRef(gst_pad_get_current_caps(pad)).get());
       return std::make_unique<VideoFrame>(buffer, info, record->scene.orientation, GST_MAP_READ);
     });
   });
-  if (context.window != nullptr || !input.annotated.empty())
-    last = addDrawing(last, recipe.outputs, context);
-  if (input.annotated.empty()) {
-    addDiscardingSink(last);
+  deliverOutages(last);
+  if (recipe.draws()) {
+    pictures_.emplace(pipeline(), last, input, context.pictures);
   } else {
-    file_.emplace(pipeline(), last, input.annotated);
+    addDiscardingSink(pipeline(), last);
   }
-  if (input.still || (!file_ && stages_.onSound.empty())) return;
+  if (input.still || (file() == nullptr && stages_.onSound.empty())) return;
   g_object_set(source_, "audio-caps",
                stages_.onSound.empty() ? AnnotatedFile::kKeptAudio : "audio/x-raw", nullptr);
   const auto onPadAdded = +[](GstElement* source, GstPad* pad, InputGraph* self) {
@@ -122,69 +118,31 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
 
 void InputGraph::addListening(GstElement* upstream) {
   GstElement* last = addStages(upstream, stages_.onSound);
-  onBuffer(last, [this](GstPad* /*pad*/, GstBuffer* buffer) {
-    for (Scene& window : windowsOf(buffer)) deliver_(std::move(window), nullptr);
+  onBuffers(last, padOf(last, "src").get(), [this](GstBuffer* buffer) {
+    for (Scene& window : windowsOf(buffer)) deliver_(std::move(window), {}, nullptr);
   });
-  addDiscardingSink(last);
+  deliverOutages(last);
+  addDiscardingSink(pipeline(), last);
+}
+
+void InputGraph::deliverOutages(GstElement* last) {
+  addProbe(last, padOf(last, "src").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+           [this](GstPadProbeInfo* info) {
+             std::optional<Scene> scene = framelessSceneIn(gst_pad_probe_info_get_event(info));
+             if (!scene) return GST_PAD_PROBE_OK;
+             deliver_(std::move(*scene), {}, nullptr);
+             return GST_PAD_PROBE_DROP;
+           });
 }
 
 void InputGraph::connectSound(GstPad* pad) {
-  if (stages_.onSound.empty() && file_) return file_->addAudio(pad, false);
+  if (stages_.onSound.empty()) return file()->addAudio(pad, false);
   GstElement* tee = addElement(pipeline(), "tee");
   addListening(tee);
   startDownstreamOf(tee);
-  if (file_) file_->addAudio(PadRef(gst_element_request_pad_simple(tee, "src_%u")).get(), true);
+  if (file() != nullptr)
+    file()->addAudio(PadRef(gst_element_request_pad_simple(tee, "src_%u")).get(), true);
   link(pad, padOf(tee, "sink").get());
-}
-
-GstElement* InputGraph::addEnlarging(GstElement* upstream, int factor) {
-  GstElement* scaler = addElement(pipeline(), "videoscale", {{"method", "catrom"}});
-  GstElement* sized = addElement(pipeline(), "capsfilter");
-  link({upstream, scaler, sized});
-  onCaps(sized, padOf(upstream, "src").get(), [=](GstCaps* caps) {
-    GstVideoInfo info;
-    gst_video_info_from_caps(&info, caps);
-    const std::string larger =
-        concat("video/x-raw,width=", info.width * factor, ",height=", info.height * factor);
-    gst_util_set_object_arg(G_OBJECT(sized), "caps", larger.c_str());
-  });
-  return sized;
-}
-
-GstElement* InputGraph::addDrawing(GstElement* upstream, const Outputs& outputs,
-                                   const GraphContext& context) {
-  overlay_ = addElement(pipeline(), overlayType(),
-                        {{"blur", join(outputs.blur, ",")},
-                         {"pixelate", join(outputs.pixelate, ",")},
-                         {"draw", outputs.draw ? "true" : "false"}});
-  GstElement* queue = addElement(pipeline(), "queue", {{"max-size-buffers", "2"}});
-  // Grey video is widened, so that boxes keep their colours. Other formats pass through.
-  GstElement* colored = addElement(pipeline(), "capsfilter", {{"caps", kColorPixelCaps}});
-  link({upstream, queue});
-  link({stages_.enlargement > 1 ? addEnlarging(queue, stages_.enlargement) : queue,
-        addElement(pipeline(), "videoconvert"), colored});
-  linkUpright(pipeline(), colored, overlay_);
-  if (context.window != nullptr) {
-    onBuffer(overlay_, [&context](GstPad* pad, GstBuffer* buffer) {
-      const CapsRef caps(gst_pad_get_current_caps(pad));
-      if (!*context.stopping && !context.window->show(caps.get(), buffer)) *context.stopping = true;
-    });
-  }
-  return overlay_;
-}
-
-void InputGraph::addDiscardingSink(GstElement* upstream) {
-  GstElement* sink =
-      addElement(pipeline(), "fakesink", {{"async", "false"}, {"enable-last-sample", "false"}});
-  link({upstream, sink});
-  // Unless the sink takes padded planes, the decoder copies every frame into tight ones.
-  addProbe(sink, padOf(sink, "sink").get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
-           [](GstPadProbeInfo* info) {
-             GstQuery* query = gst_pad_probe_info_get_query(info);
-             if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
-             gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
-             return GST_PAD_PROBE_HANDLED;
-           });
 }
 
 bool InputGraph::isFromSource(GstMessage* message) const {
@@ -211,12 +169,14 @@ bool InputGraph::endEarly() {
 
 void InputGraph::close(bool keep) {
   gst_element_set_state(pipeline(), GST_STATE_NULL);
-  if (keep && file_) file_->commit();
+  if (keep && file() != nullptr) file()->commit();
 }
 
 std::vector<Summary::Step> InputGraph::steps() const {
   std::vector<Summary::Step> steps;
-  for (const auto& [name, element] : {std::pair("track", tracker_), std::pair("draw", overlay_)}) {
+  for (const auto& [name, element] :
+       {std::pair("track", tracker_),
+        std::pair("draw", pictures_ ? pictures_->overlay() : nullptr)}) {
     if (element == nullptr) continue;
     const StepClock::Reading time =
         dynamic_cast<FilterElement&>(*Element::of(element)).clock().read();

@@ -4,29 +4,29 @@
 #include <functional>
 #include <optional>
 
+#include "core/stream_telemetry.hpp"
 #include "gst/support/handles.hpp"
-#include "streaming/annotated_file.hpp"
+#include "streaming/picture_outputs.hpp"
 #include "streaming/plan.hpp"
 #include "streaming/snapshots.hpp"
 #include "streaming/stages.hpp"
-#include "streaming/window.hpp"
 #include "vidette/pipeline.hpp"
 
 namespace vidette {
 
-/// What all the inputs of a source share.
+/// What the job lends to one input.
 struct GraphContext {
-  Stages stages;
-
-  Window* window = nullptr;
-  std::atomic<bool>* stopping = nullptr;
+  const Stages* stages = nullptr;
+  PictureOutputs::Options pictures{};
+  std::shared_ptr<StreamTelemetry> telemetry{};  ///< For a live source.
+  std::function<bool()> shouldStop{};
 };
 
 /// The GStreamer pipeline of one input. Each has its own, so that one's failure spares the rest.
 class InputGraph {
  public:
-  /// For sound, there is no frame to map.
-  using Deliver = std::function<void(Scene, const MapFrame&)>;
+  /// For sound and for an outage, there is no frame to map.
+  using Deliver = std::function<void(Scene, const FrameTrace&, const MapFrame&)>;
 
   /// `deliver` gets each upright scene on a streaming thread. Sound has a thread of its own.
   InputGraph(const Input& input, const GraphContext& context, Deliver deliver);
@@ -44,24 +44,22 @@ class InputGraph {
   /// Stops the pipeline. With `keep`, the annotated file takes its name.
   void close(bool keep);
   std::vector<Summary::Step> steps() const;
+  std::string pushFailure() const { return pictures_ ? pictures_->failure() : ""; }
 
  private:
   GstElement* addStages(GstElement* upstream, const std::vector<LoadedStage>& stages);
   void addVideo(const Input& input, const GraphContext& context);
   void addListening(GstElement* upstream);
   void connectSound(GstPad* pad);
-  GstElement* addEnlarging(GstElement* upstream, int factor);
-  GstElement* addDrawing(GstElement* upstream, const Outputs& outputs, const GraphContext& context);
-
-  void addDiscardingSink(GstElement* upstream);
+  void deliverOutages(GstElement* last);
+  AnnotatedFile* file() { return pictures_ ? pictures_->file() : nullptr; }
 
   const Stages& stages_;
   Deliver deliver_;
   ElementRef pipeline_;
   GstElement* source_ = nullptr;
   GstElement* tracker_ = nullptr;
-  GstElement* overlay_ = nullptr;
-  std::optional<AnnotatedFile> file_;
+  std::optional<PictureOutputs> pictures_;
   std::atomic<bool> flowing_ = false;
 };
 

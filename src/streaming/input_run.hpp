@@ -11,7 +11,7 @@ namespace vidette {
 /// Takes one input from its first frame to its closed outputs.
 class InputRun {
  public:
-  using Deliver = std::function<void(const Scene&)>;
+  using Deliver = std::function<void(const Scene&, const FrameTrace&)>;
 
   InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
            Answers::Write write);
@@ -20,9 +20,10 @@ class InputRun {
   bool run(const Notify& notify);
 
  private:
-  void take(Scene scene, const MapFrame& frame);
+  void take(Scene scene, const FrameTrace& trace, const MapFrame& frame);
   /// True if the stream came to an orderly end, so that its file is whole.
   bool watchBus(InputGraph& graph, const Notify& notify);
+  void noteHealth(GstMessage* message, const Notify& notify);
   void noteError(const InputGraph& graph, GstMessage* message);
   void noteIfShort(const Notify& notify) const;
 
@@ -40,6 +41,7 @@ class InputRun {
   std::optional<std::int64_t> durationNs_;
   std::string error_;
   bool endedEarly_ = false;
+  bool offline_ = false;
 };
 
 }  // namespace vidette

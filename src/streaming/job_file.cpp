@@ -4,9 +4,11 @@
 
 #include "analytics/site.hpp"
 #include "core/fail.hpp"
+#include "core/live_location.hpp"
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 #include "core/wall_time.hpp"
+#include "gst/libav/libav.hpp"
 #include "streaming/recipe.hpp"
 
 namespace vidette {
@@ -54,7 +56,9 @@ class JobReader {
                                                                         : value.items(kMaxSources);
                                     }},
                                    flag("track", job.track),
-                                   flag("resume", job.resume)});
+                                   flag("resume", job.resume),
+                                   text("metrics", job.metrics),
+                                   path("telemetry", job.telemetry)});
     root.read(fields);
     if (sources.empty()) root.refuse("the job has no sources");
     for (Value source : sources) job.sources.push_back(sourceFrom(source, named, site));
@@ -75,6 +79,14 @@ class JobReader {
     if (fs::equivalent(path, file_, absent))
       value.refuse(value.key() + " names the job file itself");
     return path;
+  }
+
+  std::string locationFrom(Value value) const {
+    std::error_code absent;
+    const std::string given = value.text();
+    return LiveLocation::looksLikeOne(given) && !fs::exists(file_.parent_path() / given, absent)
+               ? given
+               : pathFrom(value);
   }
 
   Field path(const char* key, std::string& target) const {
@@ -134,7 +146,16 @@ class JobReader {
                 names("pixelate", outputs.pixelate),
                 flag("draw", outputs.draw),
                 flag("show", outputs.show),
-                flag("bulk", outputs.bulk)});
+                flag("bulk", outputs.bulk),
+                text("serve", outputs.serve),
+                text("codec", outputs.codec),
+                count("bitrate", outputs.bitrate, 0, kMaxBitrate),
+                {"publish",
+                 [&](Value all) {
+                   for (Value one : all.items(kMaxBrokers)) outputs.publish.push_back(one.text());
+                 }},
+                flag("events-only", outputs.eventsOnly),
+                path("spool", outputs.spool)});
   }
 
   /// What both a job and a source have.
@@ -152,16 +173,18 @@ class JobReader {
   Source sourceFrom(Value value, bool named, const SiteReader& around) const {
     Source source{.id = named ? value.key() : ""};
     if (!value.isMap()) {
-      source.location = pathFrom(value);
+      source.location = locationFrom(value);
       return source;
     }
     SiteReader site;
     std::vector<Field> fields = commonFields(source, site);
-    fields.insert(fields.begin(), {path("location", source.location),
-                                   {"start-time", [&](Value own) {
-                                      source.startTime = own.text();
-                                      own.verify([&] { WallTime(source.startTime).after(0); });
-                                    }}});
+    fields.insert(fields.begin(),
+                  {{"location", [&](Value own) { source.location = locationFrom(own); }},
+                   {"timeout", [&](Value own) { source.timeoutSeconds = own.seconds(); }},
+                   {"start-time", [&](Value own) {
+                      source.startTime = own.text();
+                      own.verify([&] { WallTime(source.startTime).after(0); });
+                    }}});
     value.read(fields);
     if (source.location.empty()) value.refuse("a source has no location");
     source.site = site.finish(around.unchecked());

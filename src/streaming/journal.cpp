@@ -38,12 +38,13 @@ std::string describe(const Stage& stage) {
 
 std::string describe(const Recipe& recipe) {
   const Outputs& outputs = recipe.outputs;
-  std::string text = concat(join(recipe.tables(), "\n"),
-                            join({outputs.mot, outputs.annotated, outputs.snapshots,
-                                  join(outputs.blur), join(outputs.pixelate)},
-                                 "\n"),
-                            outputs.bulk, outputs.draw, recipe.track, outputs.everySeconds, " ",
-                            recipe.site.stationarySeconds, timeCell(recipe.start, 0));
+  std::string text =
+      concat(join(recipe.tables(), "\n"),
+             join({outputs.mot, outputs.annotated, outputs.snapshots, join(outputs.blur),
+                   join(outputs.pixelate), outputs.codec},
+                  "\n"),
+             outputs.bitrate, " ", outputs.eventsOnly, outputs.bulk, outputs.draw, recipe.track,
+             outputs.everySeconds, " ", recipe.site.stationarySeconds, timeCell(recipe.start, 0));
   for (const Stage& stage : recipe.stages) text += describe(stage);
   for (const auto* zones : {&recipe.site.lines, &recipe.site.zones}) {
     for (const Zone& zone : *zones)
@@ -70,7 +71,9 @@ bool Journal::suits(const std::vector<Input>& inputs) {
     paths.insert(paths.end(), {input.annotated, input.mot});
     std::erase(paths, "");
     std::error_code absent;
-    return !paths.empty() && !input.recipe->outputs.show &&
+    return !paths.empty() && !input.recipe->outputs.show && !input.live() &&
+           input.pushUrl.empty() && input.servedPath.empty() &&
+           input.recipe->outputs.publish.empty() &&
            std::ranges::none_of(paths, [&](const std::string& path) {
              return path == "-" || fs::is_other(path, absent);
            });

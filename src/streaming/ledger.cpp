@@ -34,7 +34,7 @@ std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
       events_.try_emplace({zone.name, kind});
   }
   for (const Event& event : scene.events) {
-    if (!event.count)
+    if (!event.count && event.type != "online")
       ++events_[{event.name, event.direction.empty() ? event.type : event.direction}];
   }
   for (const Classification& found : scene.segmentation.classes) ++classes_[found.label].detections;
@@ -51,8 +51,15 @@ std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
 void Ledger::addWindow(const Scene& window) {
   const std::scoped_lock lock(mutex_);
   ++summary_.windows;
-  for (const Event& event : window.events)
-    ++classes_[event.type == "word" ? event.type : event.label].detections;
+  for (const Event& event : window.events) {
+    if (event.type != "online")
+      ++classes_[event.type == "word" ? event.type : event.label].detections;
+  }
+}
+
+void Ledger::addOutage(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  ++events_[{id, "offline"}];
 }
 
 void Ledger::addSteps(const std::vector<Summary::Step>& steps) {

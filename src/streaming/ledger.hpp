@@ -16,6 +16,7 @@ class Ledger {
   /// A stream's track ids rise, so those above `newestTrack` are new. Returns the newest.
   std::uint64_t addFrame(const Scene& scene, std::uint64_t newestTrack);
   void addWindow(const Scene& window);
+  void addOutage(const std::string& id);
   void addSteps(const std::vector<Summary::Step>& steps);
   void setFraction(const Input& input, double fraction);
   void finish(const Input& input, bool failed);

@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 #include <utility>
 
 #include "core/fail.hpp"
 #include "core/host.hpp"
 #include "model/executor.hpp"
-#include "publish/tables.hpp"
+#include "monitor/metrics.hpp"
+#include "streaming/delivery.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/input_run.hpp"
 #include "streaming/journal.hpp"
+#include "streaming/lanes.hpp"
+#include "streaming/serving/media_server.hpp"
 
 namespace vidette {
 namespace {
@@ -25,154 +27,193 @@ Summary::Step stepOf(std::string name, const StepClock& clock) {
 
 class Pipeline::Impl {
  public:
-  explicit Impl(Job job) : job_(std::move(job)), inputs_(planInputs(job_)), tables_(inputs_) {}
+  explicit Impl(Job job)
+      : job_(std::move(job)), planned_(planInputs(job_)), delivery(planned_, stopping) {
+    for (const Input& input : planned_) {
+      if (input.live()) {
+        lanes.add(input.id,
+                  [&](const std::vector<Input>& /*running*/) { return std::vector{input}; });
+      } else {
+        files_.push_back(input);
+      }
+    }
+  }
+
+  void add(const Source& source) {
+    lanes.add(source.id.empty() ? source.location : source.id, [&](std::vector<Input> running) {
+      std::ranges::copy_if(planned_, std::back_inserter(running), std::not_fn(&Input::live));
+      return planAddition(job_, source, std::move(running));
+    });
+  }
 
   Summary run() {
     if (std::exchange(hasRun_, true)) fail<UsageError>("a Pipeline runs only once");
-    initializeGStreamer();
-    std::optional<Window> window;
-    if (std::ranges::any_of(inputs_, [](const Input& input) { return input.recipe->outputs.show; }))
-      window.emplace();
-    loadStages(window ? &*window : nullptr);
-    keepUsable();
-    if (Journal::suits(inputs_)) journal_.emplace(job_, stages_);
-    if (job_.resume) skipFinished();
-    ledger.expect(inputs_);
+    prepare();
+    std::optional<MetricsServer> metrics;
+    if (!job_.metrics.empty())
+      note("metrics are at " + metrics.emplace(job_.metrics, [this] { return readings(); }).url());
+    if (!job_.telemetry.empty()) telemetryFile_.emplace(job_.telemetry, OutputFile::Mode::Replace);
 
     const auto start = std::chrono::steady_clock::now();
-    runInputs(window.has_value());
-    if (failure_) std::rethrow_exception(failure_);
+    lanes.run([this](Lane& lane) { work(lane); }, [this] { writeTelemetry(); },
+              [this] { return job_.keepOpen && !stopping; });
+    const auto end = std::chrono::steady_clock::now();
+    servers_.clear();
+    delivery.finish();
     Summary summary = ledger.summary();
-    summary.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    summary.seconds = std::chrono::duration<double>(end - start).count();
     summary.stopped = stopping;
+    summary.brokers = delivery.brokers();
     addSharedSteps(summary.steps);
-    contexts_.clear();
-    stages_.clear();
+    plannedStages_.clear();
+    models_.clear();
     return summary;
   }
 
+  JobReadings readings() const {
+    JobReadings job{.frames = ledger.progress().frames, .brokers = delivery.brokers()};
+    for (const auto& telemetry : lanes.telemetries())
+      job.sources.push_back(telemetry->read(steadyNowNs()));
+    return job;
+  }
+
  private:
-  void loadStages(Window* window) {
-    for (const Input& input : inputs_) {
-      const Recipe* recipe = input.recipe.get();
-      if (!contexts_.contains(recipe))
-        contexts_[recipe] = {Stages::load(*recipe, stages_, noteTaker()),
-                             recipe->outputs.show ? window : nullptr, &stopping};
+  void note(const std::string& text) { delivery.tell({Notice::Kind::Note, text}); }
+
+  /// All that can fail the whole job before its first frame.
+  void prepare() {
+    initializeGStreamer();
+    const auto isShown = [](const Input& input) { return input.recipe->outputs.show; };
+    if (std::ranges::any_of(planned_, isShown)) Window::requireDisplay();
+    if (std::ranges::any_of(files_, isShown)) window_.emplace();
+    for (const Input& input : planned_) {
+      if (!plannedStages_.contains(input.recipe)) plannedStages_[input.recipe] = loadStages(input);
     }
+    keepUsable();
+    if (Journal::suits(planned_)) journal_.emplace(job_, models_);
+    if (job_.resume) skipFinished();
+    ledger.expect(files_);
+    for (const Input& input : planned_) {
+      delivery.prepare(input);
+      serverFor(input);
+    }
+    // An image is one frame, so it takes several at once to keep the workers busy.
+    constexpr std::size_t kMaxAtOnce = 32;
+    const std::size_t most =
+        window_ ? 1 : std::min(2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce);
+    for (std::size_t i = 0; i < std::min(files_.size(), most); ++i) lanes.addUnnamed();
+  }
+
+  Stages loadStages(const Input& input) {
+    const std::scoped_lock lock(loadingMutex_);
+    return Stages::load(*input.recipe, models_, delivery.noteTaker());
+  }
+
+  /// Null if the input is not served.
+  const MediaServer* serverFor(const Input& input) {
+    if (input.servedPath.empty()) return nullptr;
+    const Endpoint endpoint = Endpoint::parse(input.recipe->outputs.serve);
+    const std::scoped_lock lock(loadingMutex_);
+    return &servers_.try_emplace(endpoint.address(), endpoint, delivery.noteTaker()).first->second;
   }
 
   /// Drops the files of folders that their models have no use for.
   void keepUsable() {
-    const Input first = inputs_.front();
-    std::erase_if(inputs_, [&](const Input& input) {
-      const Stages& stages = contextOf(input).stages;
-      return input.inFolder &&
-             ((input.sound && stages.onSound.empty()) || (input.still && stages.onFrames.empty()));
+    if (files_.size() != planned_.size() || files_.empty()) return;
+    const Input& first = planned_.front();
+    std::erase_if(files_, [&](const Input& input) {
+      return !isUsable(input, plannedStages_.at(input.recipe));
     });
-    if (inputs_.empty())
+    if (files_.empty())
       fail("there are no videos or ",
-           contextOf(first).stages.onFrames.empty() ? "sound files" : "images", " in ",
+           plannedStages_.at(first.recipe).onFrames.empty() ? "sound files" : "images", " in ",
            std::filesystem::path(first.path).parent_path().string());
   }
 
+  static bool isUsable(const Input& input, const Stages& stages) {
+    return !input.inFolder ||
+           !((input.sound && stages.onSound.empty()) || (input.still && stages.onFrames.empty()));
+  }
+
   void skipFinished() {
-    const std::size_t count = inputs_.size();
-    if (journal_) tables_.keep(journal_->removeFinished(inputs_, tables_));
-    if (inputs_.size() == count) return;
-    tables_.open();
-    tell({Notice::Kind::Note,
-          concat(
-              count - inputs_.size(), " of ", count,
-              " files were finished by an earlier run, and are not run again (--restart would)")});
+    const std::size_t count = files_.size();
+    delivery.exclusively([&](SharedTables& tables) {
+      if (journal_) tables.keep(journal_->removeFinished(files_, tables));
+      if (files_.size() != count) tables.open();
+    });
+    if (files_.size() != count)
+      note(concat(
+          count - files_.size(), " of ", count,
+          " files were finished by an earlier run, and are not run again (--restart would)"));
   }
 
-  const GraphContext& contextOf(const Input& input) const {
-    return contexts_.at(input.recipe.get());
-  }
-
-  void runInputs(bool shown) {
-    // An image is one frame, so it takes several at once to keep the workers busy.
-    constexpr std::size_t kMaxAtOnce = 32;
-    const std::size_t atOnce =
-        shown ? 1
-              : std::min({inputs_.size(), 2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce});
-    std::atomic<std::size_t> next = 0;
-    std::vector<std::jthread> lanes;
-    while (lanes.size() < atOnce) {
-      lanes.emplace_back([&] {
-        for (std::size_t i = next++; i < inputs_.size() && !stopping; i = next++)
-          runInput(inputs_[i]);
-      });
+  void work(Lane& lane) {
+    if (lane.inputs.empty()) {
+      for (std::size_t i = nextFile_++; i < files_.size() && !stopping; i = nextFile_++)
+        runInput(files_[i], lane);
+      return;
+    }
+    ledger.expect(lane.inputs);
+    for (const Input& input : lane.inputs) {
+      if (!stopping && !lane.removed) runInput(input, lane);
     }
   }
 
-  void runInput(const Input& input) {
-    const GraphContext& context = contextOf(input);
-    const auto write = [&](const std::string& path, const std::string& rows) {
-      exclusively([&] { tables_.write(path, input.id, rows); });
-    };
+  void runInput(const Input& input, const Lane& lane) {
     bool failed = false;
     try {
-      const bool whole =
-          InputRun(
-              input, context, ledger, [&](const Scene& scene) { deliver(input, scene); }, write)
-              .run(noteTaker());
-      exclusively([&] {
-        if (whole && journal_) journal_->noteFinished(input, tables_.checksumOf(input.id));
-      });
+      const auto planned = plannedStages_.find(input.recipe);
+      const bool added = planned == plannedStages_.end();
+      const Stages stages = added ? loadStages(input) : planned->second;
+      if (added) delivery.prepare(input);
+      if (isUsable(input, stages)) runStages(input, stages, lane);
     } catch (const std::exception& error) {
       failed = true;
-      tell({Notice::Kind::Failure, error.what()});
+      delivery.tell({Notice::Kind::Failure, error.what()});
     }
     ledger.finish(input, failed);
-    if (context.window != nullptr && input.still && !failed && !stopping) {
+    if (input.recipe->outputs.show && input.still && !failed && !stopping) {
       std::this_thread::sleep_for(std::chrono::seconds(2));  // Long enough to look at.
     }
   }
 
-  void deliver(const Input& input, const Scene& scene) {
-    const Outputs& outputs = input.recipe->outputs;
-    exclusively([&] {
-      const StepClock::Scope timed(deliveryClock_);
-      tables_.open();
-      if (!outputs.json.empty())
-        tables_.write(outputs.json, input.id, toJson(scene, {outputs.bulk}) + "\n");
-      if (!outputs.csv.empty()) tables_.write(outputs.csv, input.id, csvRows(scene));
-      if (!outputs.events.empty())
-        tables_.write(outputs.events, input.id, eventRows(scene, input.recipe->start));
-      if (onResult) onResult({scene});
-    });
-  }
-
-  void tell(const Notice& notice) {
-    exclusively([&] {
-      if (onNotice) onNotice(notice);
-    });
-  }
-
-  Notify noteTaker() {
-    return [this](const std::string& text) { tell({Notice::Kind::Note, text}); };
-  }
-
-  /// Runs user code and shared outputs one at a time. Their failure is the whole job's.
-  template <typename Body>
-  void exclusively(const Body& body) {
-    const std::scoped_lock lock(mutex_);
-    if (failure_ || readerGone_) return;
-    try {
-      body();
-    } catch (const ClosedPipe&) {
-      stopping = readerGone_ = true;
-    } catch (...) {
-      failure_ = std::current_exception();
-      stopping = true;
+  void runStages(const Input& input, const Stages& stages, const Lane& lane) {
+    GraphContext context{&stages,
+                         {.enlargement = stages.enlargement,
+                          .windowClosed = &stopping,
+                          .notify = delivery.noteTaker()},
+                         lane.telemetry,
+                         [&] { return stopping || lane.removed; }};
+    std::optional<Window> ownWindow;
+    if (input.recipe->outputs.show)
+      context.pictures.window = lane.inputs.empty() && window_ ? &*window_ : &ownWindow.emplace();
+    if (const MediaServer* server = serverFor(input)) {
+      context.pictures.servedUrl = server->urlToPublish(input.servedPath);
+      note(concat(input.id, " is served at ", server->urlToPlay(input.servedPath)));
     }
+    const auto write = [&](const std::string& path, const std::string& rows) {
+      delivery.exclusively([&](SharedTables& tables) { tables.write(path, input.id, rows); });
+    };
+    const bool whole =
+        InputRun(input, context, ledger,
+                 std::bind_front(&Delivery::deliver, &delivery, std::cref(input)), write)
+            .run(delivery.noteTaker());
+    delivery.exclusively([&](SharedTables& tables) {
+      if (whole && journal_) journal_->noteFinished(input, tables.checksumOf(input.id));
+    });
+  }
+
+  void writeTelemetry() {
+    if (!telemetryFile_ || steadyNowNs() < telemetryDueNs_) return;
+    telemetryDueNs_ = (steadyNowNs() / kSecondNs + 1) * kSecondNs;
+    std::string lines;
+    for (const StreamTelemetry::Reading& source : readings().sources) lines += source.json() + "\n";
+    delivery.exclusively([&](SharedTables& /*tables*/) { telemetryFile_->write(lines); });
   }
 
   void addSharedSteps(std::vector<Summary::Step>& steps) const {
     std::vector<Summary::Step> first;
-    for (const LoadedStage& stage : stages_) {
+    for (const LoadedStage& stage : models_) {
       const Model& model = stage.executor->model();
       const RunnerClocks& clocks = stage.executor->clocks();
       first.push_back(stepOf("preprocess", clocks.preprocess));
@@ -182,27 +223,31 @@ class Pipeline::Impl {
       first.push_back(stepOf("postprocess", clocks.decode));
     }
     steps.insert(steps.begin(), first.begin(), first.end());
-    steps.push_back(stepOf("write results", deliveryClock_));
+    steps.push_back(stepOf("write results", delivery.clock()));
   }
 
-  Job job_;
-  std::vector<Input> inputs_;
-  std::vector<LoadedStage> stages_;
-  std::map<const Recipe*, GraphContext> contexts_;
-  std::optional<Journal> journal_;
-  bool hasRun_ = false;
-
-  std::mutex mutex_;  ///< Guards the members below it, and is held while a callback runs.
-  SharedTables tables_;
-  std::exception_ptr failure_;
-  bool readerGone_ = false;
-  StepClock deliveryClock_;
+  const Job job_;
+  const std::vector<Input> planned_;
 
  public:
-  Ledger ledger;
   std::atomic<bool> stopping = false;
-  std::function<void(const Result&)> onResult;
-  std::function<void(const Notice&)> onNotice;
+  Delivery delivery;
+  Ledger ledger;
+  Lanes lanes;
+
+ private:
+  bool hasRun_ = false;
+  std::vector<Input> files_;  ///< The planned ones, which a few lanes share.
+  std::atomic<std::size_t> nextFile_ = 0;
+  std::map<std::shared_ptr<const Recipe>, Stages> plannedStages_;
+  std::optional<Journal> journal_;
+  std::optional<Window> window_;  ///< For those files.
+  std::optional<OutputFile> telemetryFile_;
+  std::int64_t telemetryDueNs_ = 0;
+
+  std::mutex loadingMutex_;  ///< Guards the next two.
+  std::vector<LoadedStage> models_;
+  std::map<std::string, MediaServer> servers_;
 };
 
 Pipeline::Pipeline(Job job) : impl_(std::make_unique<Impl>(std::move(job))) {}
@@ -210,11 +255,11 @@ Pipeline::Pipeline(Job job) : impl_(std::make_unique<Impl>(std::move(job))) {}
 Pipeline::~Pipeline() = default;
 
 void Pipeline::onResult(std::function<void(const Result&)> callback) {
-  impl_->onResult = std::move(callback);
+  impl_->delivery.onResult = std::move(callback);
 }
 
 void Pipeline::onNotice(std::function<void(const Notice&)> callback) {
-  impl_->onNotice = std::move(callback);
+  impl_->delivery.onNotice = std::move(callback);
 }
 
 Summary Pipeline::run() {
@@ -225,8 +270,29 @@ void Pipeline::stop() noexcept {
   impl_->stopping = true;
 }
 
+void Pipeline::add(const Source& source) {
+  impl_->add(source);
+}
+
+bool Pipeline::remove(const std::string& id) {
+  return impl_->lanes.remove(id);
+}
+
 Progress Pipeline::progress() const {
-  return impl_->ledger.progress();
+  Progress progress = impl_->ledger.progress();
+  progress.live = !impl_->lanes.telemetries().empty();
+  return progress;
+}
+
+std::vector<SourceStatus> Pipeline::sources() const {
+  std::vector<SourceStatus> statuses;
+  for (const StreamTelemetry::Reading& source : impl_->readings().sources) {
+    const StreamTelemetry::Flow& frames = source.flow(StreamTelemetry::Point::DecodeOutput);
+    statuses.push_back({source.source, source.online, source.reason, source.generation,
+                        frames.ageMs ? std::optional(*frames.ageMs / 1000) : std::nullopt,
+                        frames.fps, source.json()});
+  }
+  return statuses;
 }
 
 }  // namespace vidette

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "core/live_location.hpp"
 #include "gst/elements/still_image.hpp"
 #include "streaming/media_formats.hpp"
 #include "streaming/overwrite_guard.hpp"
@@ -23,6 +24,7 @@ bool isFolder(const fs::path& path) {
 struct Found {
   Input input;
   fs::path name;
+  bool joins = false;  ///< It is added to a job whose other sources may share its outputs.
 };
 
 Found foundAt(const fs::path& path, const std::string& id, const fs::path& name) {
@@ -55,11 +57,26 @@ std::vector<fs::path> mediaIn(const fs::path& folder, const Outputs& outputs) {
   return files;
 }
 
+Found foundLive(const Source& source, const LiveLocation& live, const std::vector<Found>& others) {
+  if (!source.startTime.empty())
+    fail<UsageError>("a start time dates a file, and ", live.name, " has its own clock");
+  const auto isTaken = [&](const std::string& id) {
+    return std::ranges::any_of(others, [&](const Found& other) { return other.input.id == id; });
+  };
+  if (isTaken(source.id)) fail<UsageError>("two sources have the id '", source.id, "'");
+  std::string id = source.id.empty() ? live.name : source.id;
+  for (int copy = 2; isTaken(id); ++copy) id = concat(live.name, "-", copy);
+  return {{.path = live.name,
+           .id = id,
+           .sound = live.kind == LiveLocation::Kind::Microphone,
+           .liveLocation = source.location},
+          slugOf(id) + ".mp4"};
+}
+
 void expand(const Source& source, const Outputs& outputs, std::vector<Found>& found) {
   const fs::path location = source.location;
-  if (source.location.find("://") != std::string::npos) {
-    fail<UsageError>("an input is a URL; this version reads only files and folders");
-  }
+  if (const auto live = LiveLocation::of(source.location))
+    return found.push_back(foundLive(source, *live, found));
   if (!isFolder(location))
     return found.push_back(foundAt(location, source.id, location.filename()));
   try {
@@ -104,9 +121,11 @@ struct Group {
   std::vector<Found*> members;
   std::set<const Recipe*> sources;
 
+  bool hasSeveral() const {
+    return sources.size() > 1 || members.front()->input.inFolder || members.front()->joins;
+  }
   bool wantsFolder(const std::string& output) const {
-    return sources.size() > 1 || members.front()->input.inFolder || isFolder(output) ||
-           output.ends_with('/');
+    return hasSeveral() || isFolder(output) || output.ends_with('/');
   }
 };
 
@@ -121,13 +140,30 @@ std::map<std::string, Group> groupedBy(std::string Outputs::* kind, std::vector<
   return groups;
 }
 
+/// Several inputs each get a path of their own below the given one.
+void nameStreams(std::string Input::* member, const std::string& base, const Group& group) {
+  const std::size_t query = std::min(base.find('?', base.rfind('/') + 1), base.size());
+  const std::string start = base.substr(0, base.find_last_not_of('/', query - 1) + 1);
+  std::set<std::string> taken;
+  for (Found* found : group.members) {
+    Input& input = found->input;
+    if (input.still || input.sound) {
+      if (input.inFolder) continue;
+      fail<UsageError>("only video can be streamed, and ", input.path, " is none");
+    }
+    const std::string stem = slugOf(input.live() ? input.id : found->name.stem().string());
+    std::string name = stem;
+    for (int copy = 2; !taken.insert(name).second; ++copy) name = concat(stem, "-", copy);
+    input.*member = group.hasSeveral() ? concat(start, "/", name, base.substr(query)) : base;
+  }
+}
+
 void nameAnnotated(const std::string& output, const Group& group) {
-  if (output.find("://") != std::string::npos)
-    fail<UsageError>("the annotated output is a URL; this version writes only files");
+  if (Url::isOne(output)) return nameStreams(&Input::pushUrl, output, group);
   if (group.wantsFolder(output)) {
     FolderNames names(output, "the annotated output");
     for (Found* found : group.members) {
-      auto& [input, name] = *found;
+      auto& [input, name, joins] = *found;
       if (input.sound) continue;
       const OutputFormat* own = outputFormatOf(name);
       const char* usual = input.still ? ".png" : ".mp4";
@@ -139,7 +175,7 @@ void nameAnnotated(const std::string& output, const Group& group) {
   Input& input = group.members.front()->input;
   const OutputFormat* format = outputFormatOf(output);
   // An input that cannot be read has no kind, and is reported when it is run.
-  if (format == nullptr || (input.bytes > 0 && format->still != input.still)) {
+  if (format == nullptr || ((input.bytes > 0 || input.live()) && format->still != input.still)) {
     fail<UsageError>("cannot write ", input.still ? "an image" : "a video", " to ", output,
                      "; expected a name that ends in ", outputExtensions(input.still), " or /");
   }
@@ -155,6 +191,10 @@ void nameEach(std::string Input::* member, const std::string& folder, const Grou
 void nameOutputs(std::vector<Found>& found) {
   for (const auto& [output, group] : groupedBy(&Outputs::annotated, found))
     nameAnnotated(output, group);
+  for (const auto& [output, group] : groupedBy(&Outputs::serve, found)) {
+    const std::string path = Endpoint::parse(output).path;
+    nameStreams(&Input::servedPath, path.empty() ? "annotated" : path, group);
+  }
   for (const auto& [output, group] : groupedBy(&Outputs::mot, found)) {
     group.members.front()->input.mot = output;
     if (group.wantsFolder(output)) nameEach(&Input::mot, output, group, "the MOT output", ".txt");
@@ -184,12 +224,12 @@ void refuseOverwritingBySnapshots(const std::vector<Input>& inputs) {
   }
 }
 
-void refuseOverwriting(const std::vector<Input>& inputs) {
+void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
   OverwriteGuard guard;
   std::set<const Recipe*> recipes;
   std::set<std::pair<std::size_t, std::string>> tables;  // Sources may share one of a kind.
   for (const Input& input : inputs) {
-    guard.addInput(input.path);
+    if (!input.live()) guard.addInput(input.path);
     if (!recipes.insert(input.recipe.get()).second) continue;
     for (const Stage& stage : input.recipe->stages) guard.addInputs(stage);
     const std::vector<std::string> paths = input.recipe->tables();
@@ -200,26 +240,53 @@ void refuseOverwriting(const std::vector<Input>& inputs) {
     guard.addOutput(input.annotated);
     guard.addOutput(input.mot);
   }
+  guard.addOutput(job.telemetry);
+  refuseOverwritingBySnapshots(inputs);
+}
+
+void addSource(const Job& job, const Source& source, std::vector<Found>& found) {
+  const auto recipe = std::make_shared<const Recipe>(Recipe::of(job, source));
+  const std::size_t first = found.size();
+  if (recipe->start && isFolder(source.location))
+    fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
+  expand(source, recipe->outputs, found);
+  for (std::size_t i = first; i < found.size(); ++i) found[i].input.recipe = recipe;
+}
+
+std::vector<Input> withOutputs(std::vector<Found> found) {
+  nameOutputs(found);
+  std::vector<Input> inputs(found.size());
+  std::ranges::transform(found, inputs.begin(), &Found::input);
+  return inputs;
 }
 
 }  // namespace
 
 std::vector<Input> planInputs(const Job& job) {
-  if (job.sources.empty()) fail<UsageError>("the job has no source");
+  if (job.sources.empty() && !job.keepOpen) fail<UsageError>("the job has no source");
+  if (!job.metrics.empty()) Endpoint::parse(job.metrics);
   std::vector<Found> found;
-  for (const Source& source : job.sources) {
-    const auto recipe = std::make_shared<const Recipe>(Recipe::of(job, source));
-    const std::size_t first = found.size();
-    if (recipe->start && isFolder(source.location))
-      fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
-    expand(source, recipe->outputs, found);
-    for (std::size_t i = first; i < found.size(); ++i) found[i].input.recipe = recipe;
+  for (const Source& source : job.sources) addSource(job, source, found);
+  const std::vector<Input> inputs = withOutputs(std::move(found));
+  refuseOverwriting(job, inputs);
+  return inputs;
+}
+
+std::vector<Input> planAddition(const Job& job, const Source& source, std::vector<Input> others) {
+  std::vector<Found> found;
+  addSource(job, source, found);
+  const Outputs& own = source.outputs;
+  const bool sharesOutputs = (own.annotated.empty() && !job.outputs.annotated.empty()) ||
+                             (own.serve.empty() && !job.outputs.serve.empty()) ||
+                             (own.mot.empty() && !job.outputs.mot.empty());
+  for (Found& one : found) {
+    one.joins = sharesOutputs;
+    if (std::ranges::count(others, one.input.id, &Input::id) > 0)
+      fail<UsageError>("a source with the id '", one.input.id, "' is running");
   }
-  nameOutputs(found);
-  std::vector<Input> inputs(found.size());
-  std::ranges::transform(found, inputs.begin(), &Found::input);
-  refuseOverwriting(inputs);
-  refuseOverwritingBySnapshots(inputs);
+  const std::vector<Input> inputs = withOutputs(std::move(found));
+  others.insert(others.end(), inputs.begin(), inputs.end());
+  refuseOverwriting(job, others);
   return inputs;
 }
 

@@ -9,9 +9,9 @@
 
 namespace vidette {
 
-/// One file to analyse, and the outputs that are its alone.
+/// One file or live source to analyse, and the outputs that are its alone.
 struct Input {
-  std::string path{};
+  std::string path{};  ///< For a live source, a name that holds no secret.
   std::string id{};
   std::uintmax_t bytes = 0;
   bool still = false;
@@ -22,10 +22,18 @@ struct Input {
   std::string problem{};        ///< Why it cannot be run, if that is known already.
   std::string snapshotStart{};  ///< Of the paths of its snapshots.
   std::shared_ptr<const Recipe> recipe{};
+  std::string liveLocation{};  ///< Empty for a file.
+  std::string pushUrl{};
+  std::string servedPath{};
+
+  bool live() const { return !liveLocation.empty(); }
 };
 
 /// Checks a job, expands its folders and names each input's outputs. It writes nothing.
 /// Throws UsageError for a job that cannot be right.
 std::vector<Input> planInputs(const Job& job);
+
+/// The same for a source that joins `others`, whose outputs it must leave alone.
+std::vector<Input> planAddition(const Job& job, const Source& source, std::vector<Input> others);
 
 }  // namespace vidette

@@ -2,6 +2,11 @@
 
 #include "analytics/site.hpp"
 #include "core/fail.hpp"
+#include "core/live_location.hpp"
+#include "gst/support/encoders.hpp"
+#include "publish/broker_address.hpp"
+#include "streaming/serving/media_server.hpp"
+#include "streaming/serving/pusher.hpp"
 
 namespace vidette {
 namespace {
@@ -40,21 +45,41 @@ void checkOutputs(const Recipe& recipe) {
       (!isEmpty(recipe.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
     fail<UsageError>(
         "lines, zones, rules, tracks and snapshots need tracking, which is turned off");
-  if (recipe.hides() && outputs.annotated.empty() && outputs.snapshots.empty() && !outputs.show)
+  if (recipe.hides() && !recipe.draws() && outputs.snapshots.empty())
     fail<UsageError>("there are classes to hide, but no picture is written or shown");
 }
 
+void checkStreams(const Outputs& outputs) {
+  if (!outputs.codec.empty()) codecNamed(outputs.codec);
+  if (outputs.bitrate < 0 || std::cmp_greater(outputs.bitrate, kMaxBitrate))
+    fail<UsageError>("the bitrate is ", outputs.bitrate, "; expected 0 to ", kMaxBitrate,
+                     " kbit/s");
+  if (Url::isOne(outputs.annotated)) Pusher::checkUrl(outputs.annotated);
+  if (!outputs.serve.empty()) {
+    const std::string path = Endpoint::parse(outputs.serve).path;
+    if (!path.empty()) MediaServer::checkPath(path);
+  }
+  if (outputs.publish.size() > kMaxBrokers)
+    fail<UsageError>("there are ", outputs.publish.size(), " brokers; expected at most ",
+                     kMaxBrokers);
+  for (const std::string& url : outputs.publish) brokerAddressOf(url);
+  if (!outputs.spool.empty() && outputs.publish.empty())
+    fail<UsageError>("there is a spool, but no broker to publish to");
+}
+
 Outputs laidOver(Outputs outputs, const Outputs& own) {
-  for (const auto path :
-       {&Outputs::json, &Outputs::csv, &Outputs::mot, &Outputs::annotated, &Outputs::events,
-        &Outputs::counts, &Outputs::tracks, &Outputs::snapshots}) {
+  for (const auto path : {&Outputs::json, &Outputs::csv, &Outputs::mot, &Outputs::annotated,
+                          &Outputs::events, &Outputs::counts, &Outputs::tracks, &Outputs::snapshots,
+                          &Outputs::serve, &Outputs::codec, &Outputs::spool}) {
     if (!(own.*path).empty()) outputs.*path = own.*path;
   }
-  for (const auto flag : {&Outputs::show, &Outputs::bulk, &Outputs::draw})
+  for (const auto flag : {&Outputs::show, &Outputs::bulk, &Outputs::draw, &Outputs::eventsOnly})
     outputs.*flag = outputs.*flag || own.*flag;
   for (const auto list : {&Outputs::blur, &Outputs::pixelate})
     (outputs.*list).insert((outputs.*list).end(), (own.*list).begin(), (own.*list).end());
   if (own.everySeconds != 0) outputs.everySeconds = own.everySeconds;
+  if (own.bitrate != 0) outputs.bitrate = own.bitrate;
+  if (!own.publish.empty()) outputs.publish = own.publish;
   return outputs;
 }
 
@@ -68,6 +93,12 @@ Recipe Recipe::of(const Job& job, const Source& source) {
   checkStages(recipe.stages);
   check(recipe.site);
   checkOutputs(recipe);
+  checkStreams(recipe.outputs);
+  recipe.timeoutSeconds = source.timeoutSeconds;
+  if (!(1000 * source.timeoutSeconds >= kLeastTimeoutMs &&
+        1000 * source.timeoutSeconds <= kMostTimeoutMs))
+    fail<UsageError>("the timeout is ", source.timeoutSeconds,
+                     " s; expected from 0.2 s to an hour");
   return recipe;
 }
 

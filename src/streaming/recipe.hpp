@@ -1,13 +1,15 @@
 #pragma once
 
+#include "core/rect.hpp"
 #include "publish/answer_tables.hpp"
 #include "vidette/job.hpp"
 
 namespace vidette {
 
 inline constexpr std::size_t kMaxStages = 16;
+inline constexpr std::size_t kMaxBrokers = 8;
 inline constexpr int kMaxInterval = 100'000;
-inline constexpr int kMaxTileSize = 16384;
+inline constexpr int kMaxTileSize = kMaxPictureSide;
 
 /// What is to be done with one source: the job's settings, with its own laid over them.
 struct Recipe {
@@ -16,11 +18,15 @@ struct Recipe {
   Outputs outputs{};
   bool track = true;
   StartTime start{};
+  double timeoutSeconds = 0;
 
   /// Throws UsageError for one that cannot be right.
   static Recipe of(const Job& job, const Source& source);
 
   bool hides() const { return !outputs.blur.empty() || !outputs.pixelate.empty(); }
+  bool draws() const {
+    return !outputs.annotated.empty() || !outputs.serve.empty() || outputs.show;
+  }
   /// The paths, or "-", of the tables that several inputs can share. Some are empty.
   std::vector<std::string> tables() const {
     return {outputs.json, outputs.csv, outputs.events, outputs.counts, outputs.tracks};

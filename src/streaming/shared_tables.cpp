@@ -36,14 +36,21 @@ std::string_view sourcePart(std::string_view row, bool json) {
 }  // namespace
 
 SharedTables::SharedTables(const std::vector<Input>& inputs) {
-  const std::array<std::string_view, 5> headers{"", csvHeader(), kEventsHeader, CountTable::kHeader,
-                                                TrackStory::kHeader};
   for (const Input& input : inputs) {
     ids_.push_back(input.id);
-    const std::vector<std::string> paths = input.recipe->tables();
-    for (std::size_t i = 0; i < paths.size(); ++i) {
-      if (!paths[i].empty()) tables_[paths[i]].header = headers.at(i);
-    }
+    add(input);
+  }
+}
+
+void SharedTables::add(const Input& input) {
+  const std::array<std::string_view, 5> headers{"", csvHeader(), kEventsHeader, CountTable::kHeader,
+                                                TrackStory::kHeader};
+  const std::vector<std::string> paths = input.recipe->tables();
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (paths[i].empty() || tables_.contains(paths[i])) continue;
+    Table& table = tables_[paths[i]];
+    table.header = headers.at(i);
+    if (open_) table.file.emplace(paths[i], OutputFile::Mode::Replace).write(table.header);
   }
 }
 

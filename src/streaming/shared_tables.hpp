@@ -16,6 +16,9 @@ class SharedTables {
 
   explicit SharedTables(const std::vector<Input>& inputs);
 
+  /// For an input that joins later. A file that is new to the job is replaced.
+  void add(const Input& input);
+
   /// Of the rows that an earlier run left, by input id.
   std::map<std::string, Checksum> earlierChecksums() const;
   /// Makes the files keep the earlier rows of these inputs.

@@ -111,8 +111,8 @@ Stages Stages::load(const Recipe& recipe, std::vector<LoadedStage>& earlier, con
   checkClasses(recipe, all);
   const Outputs& outputs = recipe.outputs;
   if (stages.onFrames.empty() &&
-      (!outputs.annotated.empty() || outputs.show || !outputs.mot.empty() ||
-       !outputs.tracks.empty() || !outputs.snapshots.empty() || !isEmpty(recipe.site)))
+      (recipe.draws() || !outputs.mot.empty() || !outputs.tracks.empty() ||
+       !outputs.snapshots.empty() || !isEmpty(recipe.site)))
     fail<UsageError>("there is nothing to draw or track: no model of the job takes pictures");
 
   Finders finders;

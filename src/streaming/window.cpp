@@ -24,10 +24,15 @@ const char* Window::availableSink() {
   return nullptr;
 }
 
-Window::Window() : pipeline_(hold(gst_pipeline_new("window"))) {
+const char* Window::requireDisplay() {
   const char* sink = availableSink();
   if (sink == nullptr)
     fail("there is no display to show the video on. Write it to a file instead.");
+  return sink;
+}
+
+Window::Window() : pipeline_(hold(gst_pipeline_new("window"))) {
+  const char* sink = requireDisplay();
   GstElement* bin = pipeline_.get();
   source_ = addElement(bin, "appsrc",
                        {{"format", "time"}, {"max-buffers", "2"}, {"leaky-type", "downstream"}});
@@ -39,7 +44,7 @@ Window::~Window() {
   gst_element_set_state(pipeline_.get(), GST_STATE_NULL);
 }
 
-bool Window::show(GstCaps* caps, GstBuffer* buffer) {
+bool Window::show(GstCaps* caps, GstBuffer* buffer, bool live) {
   const MessageRef error(gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline_.get()), GST_MESSAGE_ERROR));
   closed_ = closed_ || error != nullptr;
   if (closed_) return false;
@@ -50,7 +55,7 @@ bool Window::show(GstCaps* caps, GstBuffer* buffer) {
   // A late frame is shown at once, and a gap is cut short.
   lastDue_ =
       std::max(lastDue_ + std::chrono::nanoseconds(std::min(stepNs, kSecondNs)), Clock::now());
-  std::this_thread::sleep_until(lastDue_);
+  if (!live) std::this_thread::sleep_until(lastDue_);
 
   const SampleRef sample(gst_sample_new(buffer, caps, nullptr, nullptr));
   GstFlowReturn flow = GST_FLOW_OK;

@@ -15,14 +15,17 @@ class Window {
   /// The video sink that can open a window here, or null.
   static const char* availableSink();
 
+  /// The same, but it throws if there is none.
+  static const char* requireDisplay();
+
   /// Throws if there is no display.
   Window();
   ~Window();
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
 
-  /// Waits until the frame is due. False once the user has closed the window.
-  bool show(GstCaps* caps, GstBuffer* buffer);
+  /// Waits until the frame is due, unless it is live. False once the user has closed the window.
+  bool show(GstCaps* caps, GstBuffer* buffer, bool live);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -8,6 +8,7 @@
 namespace vidette {
 
 class Executor;
+class StreamTelemetry;
 struct InferSettings;
 struct Site;
 
@@ -40,6 +41,8 @@ std::vector<GType> publicTypes();
 void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
 /// Sets all of its properties at once.
 void useSettings(GstElement* infer, const InferSettings& settings);
+/// Makes a live vdtsource report to this.
+void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry);
 /// Gives vdtzones more to watch than its properties do.
 void useSite(GstElement* zones, const Site& site);
 

@@ -1,10 +1,13 @@
 #include <gst/video/video.h>
 
 #include <algorithm>
+#include <atomic>
 
+#include "core/fail.hpp"
 #include "core/timeline.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/element.hpp"
+#include "gst/support/encoders.hpp"
 #include "gst/support/graph.hpp"
 
 namespace vidette {
@@ -13,10 +16,18 @@ namespace {
 class Encode final : public Element {
  public:
   void declare(Properties& properties) override {
-    properties.choice("codec", "The video format", codec_, "VdtCodec", {{"h264", "H.264"}});
-    properties.number("bitrate", "In kbit/s (0: constant quality)", bitrate_, 0, 2'048'000);
-    properties.number("key-int-max", "The most frames between keyframes", keyInterval_, 1, 10'000);
-    properties.number("b-frames", "B-frames between two others", bFrames_, 0, 4);
+    properties.choice("codec", "The video format", settings_.codec, "VdtCodec",
+                      {{"h264", "H.264"}, {"h265", "H.265"}, {"av1", "AV1"}});
+    properties.number("bitrate", "In kbit/s (0: constant quality)", settings_.bitrate, 0,
+                      kMaxBitrate);
+    properties.number("key-int-max", "The most frames between keyframes", settings_.keyInterval, 1,
+                      10'000);
+    properties.number("b-frames", "B-frames between two others", settings_.bFrames, 0, 4);
+    properties.flag("signal-bt709", "State the picture's colours, such as BT.709, in the stream",
+                    settings_.signalsColor);
+    properties.flag("hardware", "Use a hardware encoder if one works", hardware_);
+    properties.report("encoder", "The one in use, once video flows",
+                      [this] { return orEmpty(encoderName_); });
   }
 
   void construct() override {
@@ -32,13 +43,16 @@ class Encode final : public Element {
     sizeIsFixed_ = false;
     crop_ = addElement(gst(), "videocrop");
     filter_ = addElement(gst(), "capsfilter");
-    GstElement* parser = addElement(gst(), "h264parse");
+    encoderName_ = nullptr;
+    const std::string parser =
+        concat(kCodecNames.at(static_cast<std::size_t>(settings_.codec)), "parse");
+    parser_ = addElement(gst(), parser.c_str());
     // Both converters pass the usual formats through. The first serves those that cannot be
     // cropped.
     GstElement* first = addElement(gst(), "videoconvert");
-    link({first, crop_, addElement(gst(), "videoconvertscale"), filter_, addEncoder(), parser});
+    link({first, crop_, addElement(gst(), "videoconvertscale"), filter_});
     setGhostTarget(sinkPad_, first);
-    setGhostTarget(sourcePad_, parser);
+    setGhostTarget(sourcePad_, parser_);
   }
 
   void stop() override {
@@ -48,19 +62,16 @@ class Encode final : public Element {
   }
 
  private:
-  enum class Codec : std::uint8_t { H264 };
-
-  GstElement* addEncoder() {
-    std::vector<Setting> settings{{"speed-preset", "veryfast"},
-                                  {"key-int-max", std::to_string(keyInterval_)},
-                                  {"bframes", std::to_string(bFrames_)}};
-    if (bitrate_ > 0) {
-      settings.push_back({"bitrate", std::to_string(bitrate_)});
-    } else {
-      settings.insert(settings.end(),
-                      {{"pass", "qual"}, {"quantizer", "21"}, {"vbv-buf-capacity", "0"}});
-    }
-    return addElement(gst(), "x264enc", settings);
+  /// Only the stream shows whether it is live, and whether a device takes its size.
+  void addEncoderFor(Size size) {
+    settings_.lowDelay = isUpstreamLive(sinkPad_);
+    const char* hardware = hardware_ ? hardwareEncoderFor(settings_, size) : nullptr;
+    GstElement* encoder = addEncoder(gst(), hardware, settings_);
+    link({filter_, encoder, parser_});
+    startElements({encoder});
+    onHardware_ = hardware != nullptr;
+    const char* software = settings_.codec == Codec::H264 ? "x264enc" : "libavcodec";
+    encoderName_ = onHardware_ ? hardware : software;
   }
 
   /// Players want 4:2:0, which needs even sides, and containers want one size from start to end.
@@ -71,18 +82,21 @@ class Encode final : public Element {
     g_object_set(crop_, "right", excess(info.width), "bottom", excess(info.height), nullptr);
     if (sizeIsFixed_) return;
 
-    const int height = std::max(info.height - excess(info.height), 2);
-    const char* standard = height > 576 ? "bt709" : "bt601";
-    const OwnedString own(GST_VIDEO_INFO_IS_YUV(&info)
+    const Size size{std::max(info.width - excess(info.width), 2),
+                    std::max(info.height - excess(info.height), 2)};
+    if (encoderName_ == nullptr) addEncoderFor(size);
+    // Without a word on colour, players go by the size.
+    const char* standard = size.height > 576 ? "bt709" : "bt601";
+    const OwnedString own(GST_VIDEO_INFO_IS_YUV(&info) && settings_.signalsColor
                               ? gst_video_colorimetry_to_string(&info.colorimetry)
                               : nullptr);
-    const CapsRef fixed(gst_caps_new_simple(
-        "video/x-raw", "format", G_TYPE_STRING,
-        GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_NV12 ? "NV12" : "I420",  //
-        "width", G_TYPE_INT, std::max(info.width - excess(info.width), 2),        //
-        "height", G_TYPE_INT, height,                                             //
-        "pixel-aspect-ratio", GST_TYPE_FRACTION, info.par_n, info.par_d,          //
-        "colorimetry", G_TYPE_STRING, own ? own.get() : standard, nullptr));
+    const bool nv12 = onHardware_ || (settings_.codec == Codec::H264 &&
+                                      GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_NV12);
+    const CapsRef fixed(
+        gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, nv12 ? "NV12" : "I420",      //
+                            "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height,  //
+                            "pixel-aspect-ratio", GST_TYPE_FRACTION, info.par_n, info.par_d,     //
+                            "colorimetry", G_TYPE_STRING, own ? own.get() : standard, nullptr));
     g_object_set(filter_, "caps", fixed.get(), nullptr);
   }
 
@@ -90,6 +104,9 @@ class Encode final : public Element {
   GstPadProbeReturn keepTimeRising(GstPadProbeInfo& info) {
     if ((info.type & GST_PAD_PROBE_TYPE_BUFFER) == 0) {
       if (GST_EVENT_TYPE(info.data) == GST_EVENT_SEGMENT) timeline_ = {};
+      // A stream that ends before its caps must still reach the end of the bin.
+      if (GST_EVENT_TYPE(info.data) == GST_EVENT_EOS && encoderName_ == nullptr)
+        gst_pad_send_event(padOf(parser_, "sink").get(), gst_event_new_eos());
       return GST_PAD_PROBE_OK;
     }
     sizeIsFixed_ = true;
@@ -103,15 +120,16 @@ class Encode final : public Element {
     return GST_PAD_PROBE_OK;
   }
 
-  Codec codec_ = Codec::H264;
-  unsigned bitrate_ = 4000;
-  unsigned keyInterval_ = 30;
-  unsigned bFrames_ = 0;
+  EncoderSettings settings_;
+  bool hardware_ = true;
 
   GstPad* sinkPad_ = nullptr;
   GstPad* sourcePad_ = nullptr;
   GstElement* crop_ = nullptr;
   GstElement* filter_ = nullptr;
+  GstElement* parser_ = nullptr;
+  std::atomic<const char*> encoderName_ = nullptr;
+  bool onHardware_ = false;
   Timeline timeline_;
   bool sizeIsFixed_ = false;
 };
@@ -126,7 +144,8 @@ GType encodeType() {
       .category = "Codec/Encoder/Video",
       .description = "Encodes video of any size and format so that every player takes it",
       .isBin = true,
-      .pads = {{"sink", GST_PAD_SINK, "video/x-raw"}, {"src", GST_PAD_SRC, "video/x-h264"}},
+      .pads = {{"sink", GST_PAD_SINK, "video/x-raw"},
+               {"src", GST_PAD_SRC, "video/x-h264; video/x-h265; video/x-av1"}},
       .create = create<Encode>,
   });
   return kType;

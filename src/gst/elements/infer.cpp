@@ -100,14 +100,15 @@ class Infer final : public QueuedElement {
     const bool sparse = settings.selection.interval > 1 || onObjects() || caps_.takesTensors();
     if (sparse && queue().size() >= depth && source_->unfinished() < executor_->model().batchSize)
       hurry();
+    // Extra frames are held for a slow model. For a slow downstream they would only add delay.
+    if (skips && !listens) queue().awaitDownstream(depth_);
     const GstFlowReturn flow =
         queue().awaitRoom(depth, listens && !skips ? 2 * concurrency_ : kMaxAwaited);
     if (!flows(flow)) return flow;
 
     auto item = std::make_shared<FrameQueue::Item>();
     item->buffer = std::move(buffer);
-    Work work =
-        feeder_->take(item->buffer.get(), stream(), skips && source_->unfinished() >= concurrency_);
+    Work work = feeder_->take(item->buffer.get(), stream(), skips && source_->isSaturated());
     held_ = std::move(item);  // From here on, only cancel() may drop it.
     submit(*held_, std::move(work));
     // The last window of sound is known only at the end, and needs a buffer to go with.
@@ -209,6 +210,8 @@ class Infer final : public QueuedElement {
 
   void submit(FrameQueue::Item& item, Work work) {
     skipped_ += work.skipped;
+    if (work.skipped > 0)
+      traceOf(item.buffer.get()).count(StreamTelemetry::Counter::InferenceSkipped);
     if (!work.attach) return;
     FrameQueue::Part& part =
         item.parts.emplace_back(std::move(work.attach), std::vector<Scene>(work.tasks.size()));

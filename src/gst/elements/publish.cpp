@@ -1,10 +1,13 @@
-#include <atomic>
+#include <array>
 
 #include "core/fail.hpp"
+#include "core/url.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/meta/events.hpp"
 #include "gst/meta/text_results.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
+#include "publish/courier.hpp"
 #include "publish/output_file.hpp"
 #include "vidette/gst.h"
 
@@ -15,20 +18,50 @@ class Publish final : public FilterElement {
  public:
   void declare(Properties& properties) override {
     properties.choice("method", "Where records go", method_, "VdtPublishMethod",
-                      {{"none", "Nowhere"}, {"file", "Append JSON lines to file-path"}});
+                      {{"none", "Nowhere"},
+                       {"file", "Append JSON lines to file-path"},
+                       {"mqtt", "An MQTT broker, at QoS 1"},
+                       {"kafka", "A Kafka broker"},
+                       {"redis", "A Redis stream and channel"}});
     properties.text("file-path", "The file for method=file (unset or -: standard output)", path_);
-    properties.flag("bulk", "Write out masks, maps, embeddings and tensors", record_.bulk);
-    properties.counter("delivered", "Records written", [this] { return delivered_.load(); });
-    properties.counter("errors", "Records that could not be written",
-                       [this] { return errors_.load(); });
+    properties.text("address", "The broker: HOST:PORT, or a URL with a login and TLS", address_);
+    properties.text("topic", "{source} in it stands for a record's source", topic_);
+    properties.flag("events-only", "Leave out records without events", options_.eventsOnly);
+    properties.flag("bulk", "Write out masks, maps, embeddings and tensors", options_.bulk);
+    properties.number("queue-limit", "The most records that wait for a broker in memory",
+                      options_.recordLimit, 1, 65536);
+    properties.number("byte-limit", "The most bytes of them", byteLimit_, Courier::kMaxRecordBytes,
+                      UINT32_MAX);
+    properties.text("spool", "A folder in which events wait for a broker instead", options_.spool);
+    properties.number("spool-limit", "The most bytes of them", spoolLimit_,
+                      Courier::kMaxRecordBytes, UINT32_MAX);
+    const auto count = [&](const char* name, const char* blurb, auto member) {
+      properties.counter(name, blurb, [this, member] { return status().*member; });
+    };
+    count("sent", "Records taken: delivered + dropped + waiting", &PublishStatus::sent);
+    count("delivered", "Records written, or acknowledged by the broker", &PublishStatus::delivered);
+    count("dropped", "Records given up on", &PublishStatus::dropped);
+    count("waiting", "Records not yet acknowledged", &PublishStatus::waiting);
+    count("errors", "Failed writes and connections, and refused records", &PublishStatus::errors);
+    properties.report("last-error", "The latest of those", [this] { return status().lastError; });
   }
 
   void start() override {
-    delivered_ = errors_ = 0;
+    {
+      const std::scoped_lock lock(mutex_);
+      written_ = {};
+      courier_.reset();
+    }
     if (method_ == Method::File) {
       file_.emplace(path_.empty() ? "-" : path_, OutputFile::Mode::Append);
     } else if (!path_.empty()) {
       postWarning(gst(), "file-path is set, but nothing is written without method=file");
+    }
+    if (method_ > Method::File) {
+      connect();
+    } else if (!address_.empty()) {
+      postWarning(gst(),
+                  "address is set, but no broker is used without method=mqtt, kafka or redis");
     }
   }
 
@@ -36,24 +69,95 @@ class Publish final : public FilterElement {
     FilterElement::stop();
     file_.reset();
     text_ = {};
+    if (!courier_) return;
+    if (!std::exchange(flushedAtEnd_, false)) courier_->flush(std::chrono::seconds(1));
+    courier_->close();
+  }
+
+  static void addSignals(GType type) {
+    const auto flush = +[](GstElement* element, guint milliseconds) -> gboolean {
+      const auto courier = dynamic_cast<Publish&>(*Element::of(element)).courier();
+      return !courier || courier->flush(std::chrono::milliseconds(milliseconds));
+    };
+    g_signal_new_class_handler(
+        "flush", type, static_cast<GSignalFlags>(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION),
+        G_CALLBACK(flush), nullptr, nullptr, nullptr, G_TYPE_BOOLEAN, 1, G_TYPE_UINT);
   }
 
  protected:
   void process(BufferRef& buffer) override {
-    if (!file_) return;
-    OutputFile& file = *file_;
-    try {
-      for (const Scene& scene : scenesOn(buffer.get())) {
-        file.write(toJson(scene, record_) + "\n");
-        ++delivered_;
-      }
-    } catch (const Error&) {
-      ++errors_;
-      throw;
+    if (method_ == Method::None) return;
+    const FrameTrace trace = traceOf(buffer.get());
+    trace.pass(StreamTelemetry::Point::Result);
+    for (const Scene& scene : scenesOn(buffer.get())) publish(scene, trace);
+  }
+
+  bool sinkEvent(EventRef event) override {
+    if (const std::optional<Scene> scene = framelessSceneIn(event.get())) publish(*scene, {});
+    if (courier_ && GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
+      flushedAtEnd_ = true;
+      if (!courier_->flush(Courier::kLastFlush))
+        postWarning(gst(), concat(status().waiting, " records have not reached ", status().broker));
     }
+    return FilterElement::sinkEvent(std::move(event));
   }
 
  private:
+  enum class Method : std::uint8_t { None, File, Mqtt, Kafka, Redis };
+
+  static constexpr const char* kUsualTopic = "amdva/analytics";
+
+  /// The address as a URL of the method's kind.
+  std::string url() const {
+    const std::string kind = std::array{"mqtt", "kafka", "redis"}.at(static_cast<int>(method_) - 2);
+    if (address_.empty()) fail<UsageError>("no broker is set. Set the property 'address'.");
+    if (!Url::isOne(address_)) return kind + "://" + address_;
+    const std::string scheme = Url::parse(address_).scheme;
+    const bool tls = scheme == "ssl" || scheme == "tls" || scheme == kind + "s";
+    if (!tls && scheme != "tcp" && scheme != kind)
+      fail<UsageError>("the address starts with ", scheme, "://, but the method is ", kind);
+    return kind + (tls ? "s" : "") + address_.substr(scheme.size());
+  }
+
+  void connect() {
+    options_.url = url();
+    options_.byteLimit = byteLimit_;
+    options_.spoolLimit = spoolLimit_;
+    const bool topicInUrl = topic_ == kUsualTopic && !Url::parse(options_.url).path().empty();
+    auto courier = std::make_shared<Courier>(
+        options_, [this](const std::string& text) { postWarning(gst(), text); },
+        topicInUrl ? "" : topic_);
+    const std::scoped_lock lock(mutex_);
+    courier_ = std::move(courier);
+  }
+
+  std::shared_ptr<Courier> courier() const {
+    const std::scoped_lock lock(mutex_);
+    return courier_;
+  }
+
+  PublishStatus status() const {
+    const std::scoped_lock lock(mutex_);
+    return courier_ ? courier_->status() : written_;
+  }
+
+  void publish(const Scene& scene, const FrameTrace& trace) {
+    if (courier_) return courier_->publish(scene, trace);
+    if (!file_ || (options_.eventsOnly && scene.events.empty())) return;
+    try {
+      file_->write(toJson(scene, {options_.bulk}) + "\n");
+    } catch (const Error& error) {
+      const std::scoped_lock lock(mutex_);
+      for (std::uint64_t* count : {&written_.sent, &written_.dropped, &written_.errors}) ++*count;
+      written_.lastError = error.what();
+      throw;
+    }
+    trace.pass(StreamTelemetry::Point::Delivery);
+    const std::scoped_lock lock(mutex_);
+    ++written_.sent;
+    ++written_.delivered;
+  }
+
   std::vector<Scene> scenesOn(GstBuffer* buffer) {
     if (stream().sound()) return windowsOf(buffer);
     if (isNamed(stream().caps(), "video/x-raw")) return {read(buffer).scene()};
@@ -62,15 +166,20 @@ class Publish final : public FilterElement {
     return scenes;
   }
 
-  enum class Method : std::uint8_t { None, File };
-
   Method method_ = Method::None;
   std::string path_;
-  RecordOptions record_;
+  std::string address_;
+  std::string topic_ = kUsualTopic;
+  PublishOptions options_;
+  unsigned byteLimit_ = options_.byteLimit;
+  unsigned spoolLimit_ = options_.spoolLimit;
+
   TextResults text_;
   std::optional<OutputFile> file_;
-  std::atomic<std::uint64_t> delivered_ = 0;
-  std::atomic<std::uint64_t> errors_ = 0;
+  bool flushedAtEnd_ = false;
+  mutable std::mutex mutex_;  ///< Guards the next two against those who read the counters.
+  std::shared_ptr<Courier> courier_;
+  PublishStatus written_;
 };
 
 }  // namespace
@@ -81,9 +190,10 @@ GType publishType() {
       .typeName = "VdtPublish",
       .title = "Result publisher",
       .category = "Filter/Analyzer/Video",
-      .description = "Writes one JSON record for each frame or window of sound",
+      .description = "Gives a file or a broker one JSON record for each frame or window of sound",
       .pads = FilterElement::pads(concat(kAnyRawCaps, "; ", kTextCaps).c_str()),
       .create = create<Publish>,
+      .addSignals = Publish::addSignals,
   });
   return kType;
 }

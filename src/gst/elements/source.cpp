@@ -4,9 +4,12 @@
 
 #include "core/fail.hpp"
 #include "core/text_file.hpp"
+#include "core/wall_time.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/elements/stall_watch.hpp"
 #include "gst/elements/still_image.hpp"
+#include "gst/live/live_feed.hpp"
+#include "gst/support/decoding.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
@@ -15,36 +18,6 @@ namespace vidette {
 namespace {
 
 constexpr std::size_t kMaxImageBytes = 512 * kMebibyte;
-
-/// FFmpeg's decoders give grey no matrix, or RGB's, and converters then take it for red.
-GstPadProbeReturn mendGrayCaps(GstPadProbeInfo* probe) {
-  GstEvent* event = gst_pad_probe_info_get_event(probe);
-  if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
-  GstCaps* caps = nullptr;
-  gst_event_parse_caps(event, &caps);
-  GstVideoInfo info;
-  if (gst_video_info_from_caps(&info, caps) && GST_VIDEO_INFO_IS_GRAY(&info) &&
-      info.colorimetry.matrix <= GST_VIDEO_COLOR_MATRIX_RGB) {
-    info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
-    probe->data = gst_event_new_caps(CapsRef(gst_video_info_to_caps(&info)).get());
-    gst_event_unref(event);
-  }
-  return GST_PAD_PROBE_OK;
-}
-
-bool canDecode(GstCaps* caps) {
-  if (g_str_has_suffix(gst_structure_get_name(gst_caps_get_structure(caps, 0)), "/x-raw"))
-    return true;
-  const Owned<GList, gst_plugin_feature_list_free> all(
-      gst_element_factory_list_get_elements(GST_ELEMENT_FACTORY_TYPE_DECODER, GST_RANK_MARGINAL));
-  const Owned<GList, gst_plugin_feature_list_free> fitting(
-      gst_element_factory_list_filter(all.get(), caps, GST_PAD_SINK, FALSE));
-  return fitting != nullptr;
-}
-
-std::string nameOf(GstCaps* caps) {
-  return gst_structure_get_name(gst_caps_get_structure(caps, 0));
-}
 
 GstStream* firstOf(GstStreamCollection* streams, GstStreamType type) {
   for (guint i = 0; i < gst_stream_collection_get_size(streams); ++i) {
@@ -57,8 +30,10 @@ GstStream* firstOf(GstStreamCollection* streams, GstStreamType type) {
 class SourceBin final : public Element {
  public:
   void declare(Properties& properties) override {
-    properties.text("location", "A video, image or sound file", location_);
-    properties.text("source-id", "The source's name in records (unset: the location)", id_);
+    properties.text("location", "A file, a URL, /dev/videoN, mic:[DEVICE] or a GStreamer fragment",
+                    location_);
+    properties.text("source-id",
+                    "The source's name in records (unset: the location, without secrets)", id_);
     properties.number("decoder-threads", "For a software decoder (0: its own choice)", threads_, 0,
                       64);
     properties.text(
@@ -66,25 +41,28 @@ class SourceBin final : public Element {
         "Adds the pad 'audio' if the file has sound: as it is stored if that fits these "
         "caps, else decoded",
         audioCaps_);
+    properties.number("timeout", "Milliseconds without data after which a live source reconnects",
+                      timeoutMs_, kLeastTimeoutMs, kMostTimeoutMs);
+    properties.report("telemetry", "A live source's health and timing, as JSON", [this] {
+      std::unique_lock lock(mutex_);
+      const std::shared_ptr<StreamTelemetry> telemetry = telemetry_;
+      lock.unlock();
+      return telemetry ? telemetry->read(steadyNowNs()).json() : "";
+    });
   }
 
   void construct() override { mainPad_ = addGhostPad(gst(), padTemplate("src")); }
 
   void start() override {
-    if (location_.empty()) fail<UsageError>("no file is set. Set the property 'location'.");
-    // Not repeated, since it may hold a password.
-    if (location_.find("://") != std::string::npos) {
-      fail<UsageError>("the location is a URL; this version reads only files");
-    }
+    if (location_.empty()) fail<UsageError>("no source is set. Set the property 'location'.");
+    if (const auto live = LiveLocation::of(location_)) return openLive(*live);
     requireFile(location_, "input");
     if (std::filesystem::is_empty(location_)) fail("the input ", location_, " is an empty file");
 
-    converter_ = addElement(gst(), "videoconvert", {{"dither", "none"}});
+    converter_ = addVideoConverter(gst());
     GstElement* stamp = addStamp();
     givesSound_ = false;
     link({converter_, stamp});
-    addProbe(gst(), padOf(converter_, "sink").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-             mendGrayCaps);
     setGhostTarget(mainPad_, stamp);
     if (const StillFormat* format = stillFormatOf(location_)) {
       if (!downstreamTakes(kAnyVideoCaps) && downstreamTakes("audio/x-raw"))
@@ -96,13 +74,40 @@ class SourceBin final : public Element {
   }
 
   void stop() override {
+    feed_.reset();
     gst_ghost_pad_set_target(GST_GHOST_PAD(mainPad_), nullptr);
     if (audioPad_ != nullptr) gst_element_remove_pad(gst(), std::exchange(audioPad_, nullptr));
     removeChildren(gst());
     watch_.reset();
   }
 
+  std::shared_ptr<StreamTelemetry> given;  ///< Used in place of its own.
+
  private:
+  void openLive(const LiveLocation& location) {
+    LiveFeed::Options options{
+        .connection = {location, std::chrono::milliseconds(timeoutMs_), threads_},
+        .id = id_.empty() ? location.name : id_};
+    {
+      const std::scoped_lock lock(mutex_);
+      options.connection.telemetry = telemetry_ =
+          given ? given : std::make_shared<StreamTelemetry>(options.id);
+    }
+    if (!audioCaps_.empty()) {
+      options.offerSound = [this](Outlet& outlet) {
+        addAudioPad(parseCaps("audio/x-raw").get());
+        setGhostTarget(audioPad_, outlet.gst());
+      };
+    }
+    feed_.emplace(gst(), mainPad_, std::move(options));
+  }
+
+  void addAudioPad(GstCaps* caps) {
+    const auto own = hold(gst_pad_template_new("audio", GST_PAD_SRC, GST_PAD_SOMETIMES, caps));
+    audioIsRaw_ = isNamed(caps, "audio/x-raw");
+    audioPad_ = addGhostPad(gst(), own.get());
+  }
+
   GstElement* addStamp() {
     return addElement(gst(), stampType(), {{"source-id", id_.empty() ? location_ : id_}});
   }
@@ -139,7 +144,7 @@ class SourceBin final : public Element {
       g_object_set(decoder, "caps", caps.get(), nullptr);
     }
     g_signal_connect(decoder, "select-stream", G_CALLBACK(onSelectStream), this);
-    g_signal_connect(decoder, "element-added", G_CALLBACK(onElementAdded), this);
+    limitDecoderThreads(decoder, threads_);
     g_signal_connect(decoder, "pad-added", G_CALLBACK(onPadAdded), this);
     GstElement* file = addElement(gst(), "filesrc", {{"location", location_}});
     link({file, decoder});
@@ -165,13 +170,6 @@ class SourceBin final : public Element {
   static int onSelectStream(GstElement* /*decoder*/, GstStreamCollection* streams,
                             GstStream* stream, SourceBin* self) {
     return guarded(self->gst(), 0, [&] { return self->select(streams, stream) ? 1 : 0; });
-  }
-
-  static void onElementAdded(GstElement* /*decoder*/, GstElement* added, SourceBin* self) {
-    if (self->threads_ > 0 && g_str_has_prefix(G_OBJECT_TYPE_NAME(added), "avdec_") &&
-        g_object_class_find_property(G_OBJECT_GET_CLASS(added), "max-threads") != nullptr) {
-      g_object_set(added, "max-threads", static_cast<int>(self->threads_), nullptr);
-    }
   }
 
   static void onPadAdded(GstElement* /*decoder*/, GstPad* pad, SourceBin* self) {
@@ -206,10 +204,7 @@ class SourceBin final : public Element {
     if (audioPad_ == nullptr) {
       const CapsRef caps(kept ? gst_caps_ref(keptAudio_.get())
                               : gst_caps_from_string("audio/x-raw"));
-      const auto own =
-          hold(gst_pad_template_new("audio", GST_PAD_SRC, GST_PAD_SOMETIMES, caps.get()));
-      audioIsRaw_ = gst_structure_has_name(gst_caps_get_structure(caps.get(), 0), "audio/x-raw");
-      audioPad_ = addGhostPad(gst(), own.get());
+      addAudioPad(caps.get());
     }
     return true;
   }
@@ -232,7 +227,7 @@ class SourceBin final : public Element {
     GstElement* stamp = addStamp();
     link({converter, stamp});
     setGhostTarget(ghost, stamp);
-    for (GstElement* added : {stamp, converter}) gst_element_sync_state_with_parent(added);
+    startElements({converter, stamp});
     link(from, padOf(converter, "sink").get());
   }
 
@@ -244,15 +239,18 @@ class SourceBin final : public Element {
   std::string id_;
   std::string audioCaps_;
   unsigned threads_ = 0;
+  unsigned timeoutMs_ = 5000;
 
   CapsRef keptAudio_;
   std::optional<StallWatch> watch_;
   GstElement* converter_ = nullptr;
   GstPad* mainPad_ = nullptr;
-  std::mutex mutex_;  ///< Guards the audio pad while streaming.
+  std::mutex mutex_;  ///< Guards the audio pad while streaming, and the telemetry.
+  std::shared_ptr<StreamTelemetry> telemetry_;
   GstPad* audioPad_ = nullptr;
   bool audioIsRaw_ = false;
   std::atomic<bool> givesSound_ = false;  ///< On its main pad.
+  std::optional<LiveFeed> feed_;
 };
 
 }  // namespace
@@ -263,12 +261,17 @@ GType sourceType() {
       .typeName = "VdtSource",
       .title = "Video source",
       .category = "Source/Video",
-      .description = "Decodes a video, image or sound file, and gives each frame its identity",
+      .description = "Decodes a file or a live source, which it keeps connected, and gives each "
+                     "frame its identity",
       .isBin = true,
       .pads = {{"src", GST_PAD_SRC, kAnyRawCaps}, {"audio", GST_PAD_SRC, "ANY", GST_PAD_SOMETIMES}},
       .create = create<SourceBin>,
   });
   return kType;
+}
+
+void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry) {
+  dynamic_cast<SourceBin&>(*Element::of(source)).given = std::move(telemetry);
 }
 
 }  // namespace vidette

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/meta/events.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
 
@@ -49,7 +50,8 @@ class Zones final : public FilterElement {
     noteTracking(annotations.record());
     const std::size_t earlier = scene.events.size();
     watch_->update(scene, annotations.record().detected(), tracked_);
-    for (std::size_t i = earlier; i < scene.events.size(); ++i) post(scene.events[i], scene);
+    for (std::size_t i = earlier; i < scene.events.size(); ++i)
+      postEvent(gst(), scene.events[i], scene);
     std::move(annotations).write(buffer);
   }
 
@@ -80,25 +82,6 @@ class Zones final : public FilterElement {
       postWarning(gst(),
                   "the objects have no tracking ids, so nothing can cross, enter or fire. Put "
                   "vdttrack before vdtzones.");
-  }
-
-  void post(const Event& event, const Scene& scene) {
-    GstStructure* fields =
-        gst_structure_new("vidette-event", "start-ns", G_TYPE_INT64, event.startNs, "end-ns",
-                          G_TYPE_INT64, event.endNs, nullptr);
-    for (const auto& [key, text] : {std::pair("source", scene.source),
-                                    {"id", event.id},
-                                    {"type", event.type},
-                                    {"name", event.name},
-                                    {"direction", event.direction},
-                                    {"label", event.label}}) {
-      if (!text.empty())
-        gst_structure_set(fields, key, G_TYPE_STRING, validUtf8(text).c_str(), nullptr);
-    }
-    if (event.trackingId)
-      gst_structure_set(fields, "tracking-id", G_TYPE_UINT64, *event.trackingId, nullptr);
-    if (event.count) gst_structure_set(fields, "count", G_TYPE_UINT64, *event.count, nullptr);
-    gst_element_post_message(gst(), gst_message_new_element(GST_OBJECT(gst()), fields));
   }
 
   std::string lines_;

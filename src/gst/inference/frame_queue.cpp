@@ -10,6 +10,12 @@ GstFlowReturn FrameQueue::awaitRoom(std::size_t depth, std::size_t results) {
   return flushing_ ? GST_FLOW_FLUSHING : flow_;
 }
 
+void FrameQueue::awaitDownstream(std::size_t depth) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock,
+                [&] { return flushing_ || items_.size() < depth || items_.front()->awaited > 0; });
+}
+
 std::size_t FrameQueue::size() const {
   const std::scoped_lock lock(mutex_);
   return items_.size();

@@ -29,6 +29,8 @@ class FrameQueue {
   /// Waits until fewer than `depth` items are queued and fewer than `results` are due. Gives the
   /// flow that upstream should see.
   GstFlowReturn awaitRoom(std::size_t depth, std::size_t results = SIZE_MAX);
+  /// Waits while `depth` or more items are queued, unless the first is waiting for results.
+  void awaitDownstream(std::size_t depth);
   std::size_t size() const;
   void append(std::shared_ptr<Item> item);
   /// Waits until all is pushed. False if a flush came first.

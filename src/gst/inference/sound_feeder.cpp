@@ -24,44 +24,61 @@ class SoundFeeder final : public Feeder {
     const std::optional<GstAudioInfo>& info = stream.sound();
     if (!info) fail("the model listens, but the stream is not sound");
     stream.hear();
-    if (std::exchange(generation_, stream.generation()) != stream.generation()) sequence_ = 0;
-    return workFor(windows_.take(buffer, *info, stream.streamTimeOf(buffer)), overloaded);
+    SoundRecord record = soundRecordOf(buffer);
+    std::vector<Heard> heard;
+    if (const std::uint64_t now = stream.generation() + record.generation; now != generation_) {
+      name(windows_.finish(), heard);
+      generation_ = now;
+      sequence_ = 0;
+    }
+    utcOfZeroNs_ = record.utcOfZeroNs;
+    std::ranges::move(record.events, std::back_inserter(unreported_));
+    name(windows_.take(buffer, *info, stream.streamTimeOf(buffer)), heard);
+    return workFor(std::move(heard), overloaded);
   }
 
-  Work finish() override { return workFor(windows_.finish(), false); }
+  Work finish() override {
+    std::vector<Heard> heard;
+    name(windows_.finish(), heard);
+    return workFor(std::move(heard), false);
+  }
 
  private:
   struct Heard {
     Scene scene;
-    bool last;
+    SoundWindow window;
+    std::vector<Event> fromSource;
   };
 
-  Work workFor(std::vector<SoundWindow> windows, bool overloaded) {
-    Work work;
-    if (windows.empty()) return work;
-    std::vector<Heard> heard;
-    work.endsRun = windows.back().last;
+  void name(std::vector<SoundWindow> windows, std::vector<Heard>& heard) {
     for (SoundWindow& window : windows) {
-      const bool due = cadence_.isDue(overloaded, work);
-      heard.push_back({{.generation = generation_,
-                        .sequence = sequence_++,
-                        .ptsNs = window.startNs,
-                        .inferred = due,
-                        .durationNs = window.durationNs},
-                       window.last});
-      if (!due) continue;
-      const auto samples = std::make_shared<std::vector<float>>(std::move(window.samples));
-      work.tasks.push_back({Sample::of(spec_, *samples), samples});
+      Scene scene{.generation = generation_,
+                  .sequence = sequence_++,
+                  .ptsNs = window.startNs,
+                  .durationNs = window.durationNs};
+      if (utcOfZeroNs_) scene.utcNs = *utcOfZeroNs_ + window.startNs;
+      heard.push_back({std::move(scene), std::move(window), std::exchange(unreported_, {})});
+    }
+  }
+
+  Work workFor(std::vector<Heard> heard, bool overloaded) {
+    Work work;
+    if (heard.empty()) return work;
+    work.endsRun = heard.back().window.last;
+    for (Heard& one : heard) {
+      const auto samples = std::make_shared<std::vector<float>>(std::move(one.window.samples));
+      one.scene.inferred = cadence_.isDue(overloaded, work);
+      if (one.scene.inferred) work.tasks.push_back({Sample::of(spec_, *samples), samples});
     }
     work.attach = [events = events_, heard](BufferRef& buffer, std::span<Scene> results) {
       SoundRecord record = soundRecordOf(buffer.get());
       auto result = results.begin();
-      for (const Heard& window : heard) {
-        Scene& scene = record.windows.emplace_back(window.scene);
+      for (const auto& [blank, window, fromSource] : heard) {
+        Scene& scene = record.windows.emplace_back(blank);
         scene.source = record.source;
         if (scene.inferred) absorb(scene, std::move(*result++));
-
         events->update(scene, window.last);
+        scene.events.insert(scene.events.begin(), fromSource.begin(), fromSource.end());
       }
       setSoundRecord(buffer, std::move(record));
     };
@@ -74,6 +91,8 @@ class SoundFeeder final : public Feeder {
   std::shared_ptr<SoundEvents> events_;  ///< The source task's.
   std::uint64_t generation_ = 0;
   std::uint64_t sequence_ = 0;
+  std::optional<std::int64_t> utcOfZeroNs_;
+  std::vector<Event> unreported_;
 };
 
 }  // namespace

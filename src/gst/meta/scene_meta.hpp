@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "core/stream_telemetry.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {
@@ -25,12 +26,19 @@ struct SceneRecord {
   std::string chainedStage{};   ///< The latest stage that looked for objects in objects.
   std::optional<Cut> cut{};
   bool tracked = false;  ///< vdttrack has passed it.
+  FrameTrace trace{};
 
   /// Other detectors do not say when they skip a frame, so theirs all count as seen.
   bool detected() const { return scene.inferred || !offeredToModel; }
 };
 
 std::shared_ptr<const SceneRecord> sceneRecordOf(GstBuffer* buffer);
+
+/// Empty unless the frame is from a live source.
+inline FrameTrace traceOf(GstBuffer* buffer) {
+  const auto record = sceneRecordOf(buffer);
+  return record ? record->trace : FrameTrace{};
+}
 
 /// Replaces the meta of a writable buffer, and puts it after the other metas.
 void setSceneRecord(GstBuffer* buffer, SceneRecord record);

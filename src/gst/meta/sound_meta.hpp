@@ -10,6 +10,11 @@ namespace vidette {
 struct SoundRecord {
   std::string source{};
   std::vector<Scene> windows{};  ///< Those that end in it.
+
+  // From a live source.
+  std::uint64_t generation = 0;
+  std::optional<std::int64_t> utcOfZeroNs{};  ///< Of the stream's time.
+  std::vector<Event> events{};                ///< For the next window to carry.
 };
 
 SoundRecord soundRecordOf(GstBuffer* buffer);

@@ -82,7 +82,10 @@ GstStateChangeReturn changeState(GstElement* element, GstStateChange change) {
       (starting && result == GST_STATE_CHANGE_FAILURE)) {
     instance.stop();
   }
-  return result;
+  const bool pauses = GST_STATE_TRANSITION_NEXT(change) == GST_STATE_PAUSED;
+  return instance.description->isLiveSource && pauses && result != GST_STATE_CHANGE_FAILURE
+             ? GST_STATE_CHANGE_NO_PREROLL
+             : result;
 }
 
 GstPad* requestPad(GstElement* element, GstPadTemplate* kind, const char* name,
@@ -97,6 +100,10 @@ void releasePad(GstElement* element, GstPad* pad) {
   gst_element_remove_pad(element, pad);
 }
 
+gboolean sendEvent(GstElement* element, GstEvent* event) {
+  return guarded(element, false, [&] { return Element::of(element)->takeEvent(EventRef(event)); });
+}
+
 void initClass(void* klass, void* data) {
   const auto& description = *static_cast<const ElementClass*>(data);
   auto* objectClass = G_OBJECT_CLASS(klass);
@@ -106,6 +113,7 @@ void initClass(void* klass, void* data) {
   elementClass->change_state = changeState;
   elementClass->request_new_pad = requestPad;
   elementClass->release_pad = releasePad;
+  if (description.isLiveSource) elementClass->send_event = sendEvent;
   if (description.addSignals != nullptr) description.addSignals(G_TYPE_FROM_CLASS(klass));
   gst_element_class_set_static_metadata(elementClass, description.title, description.category,
                                         description.description, "The Vidette authors");
@@ -134,6 +142,7 @@ struct Glue {
     instance->element->gst_ = GST_ELEMENT(object);
     g_object_set_qdata_full(G_OBJECT(object), instanceKey(), instance,
                             [](void* data) { delete static_cast<Instance*>(data); });
+    if (instance->description->isLiveSource) GST_OBJECT_FLAG_SET(object, GST_ELEMENT_FLAG_SOURCE);
     instance->element->declare(instance->properties);
     instance->element->construct();
   }

@@ -33,6 +33,9 @@ class Element {
   /// Back in READY, after the pads are inactive. Also called after a start that failed.
   virtual void stop() {}
 
+  /// For a live source: an event that the application sent, such as EOS.
+  virtual bool takeEvent(EventRef /*event*/) { return false; }
+
   /// `name` may be null. Returns a pad that it has added, or null.
   virtual GstPad* requestPad(GstPadTemplate* /*kind*/, const char* /*name*/) { return nullptr; }
   /// Forgets a requested pad, which is removed afterwards.
@@ -68,6 +71,7 @@ struct ElementClass {
   std::vector<PadInfo> pads;
   std::unique_ptr<Element> (*create)();
   void (*addSignals)(GType) = nullptr;
+  bool isLiveSource = false;
 };
 
 /// Registers the GType. Call it once for each class.

@@ -4,9 +4,8 @@
 #include "gst/support/barrier.hpp"
 
 namespace vidette {
-namespace {
 
-GstElement* adopt(GstElement* bin, GstElement* element, const std::vector<Setting>& settings) {
+GstElement* addElement(GstElement* bin, GstElement* element, const std::vector<Setting>& settings) {
   for (const Setting& setting : settings) {
     const GParamSpec* spec =
         g_object_class_find_property(G_OBJECT_GET_CLASS(element), setting.name);
@@ -21,7 +20,14 @@ GstElement* adopt(GstElement* bin, GstElement* element, const std::vector<Settin
   return element;
 }
 
-}  // namespace
+bool hasProperty(GstElement* element, const char* name) {
+  return g_object_class_find_property(G_OBJECT_GET_CLASS(element), name) != nullptr;
+}
+
+void startElements(const std::vector<GstElement*>& elements) {
+  for (auto element = elements.rbegin(); element != elements.rend(); ++element)
+    gst_element_sync_state_with_parent(*element);
+}
 
 bool hasElement(const char* factory) {
   return ObjectRef<GstElementFactory>(gst_element_factory_find(factory)) != nullptr;
@@ -33,11 +39,11 @@ GstElement* addElement(GstElement* bin, const char* factory, const std::vector<S
     fail("the GStreamer element ", factory,
          " is not installed. 'vidette doctor' says what has it.");
   }
-  return adopt(bin, element, settings);
+  return addElement(bin, element, settings);
 }
 
 GstElement* addElement(GstElement* bin, GType type, const std::vector<Setting>& settings) {
-  return adopt(bin, GST_ELEMENT(g_object_new(type, nullptr)), settings);
+  return addElement(bin, GST_ELEMENT(g_object_new(type, nullptr)), settings);
 }
 
 void link(const std::vector<GstElement*>& elements) {
@@ -89,6 +95,20 @@ void addProbe(GstElement* owner, GstPad* pad, unsigned types,
         return guarded(closure.owner, GST_PAD_PROBE_DROP, [&] { return closure.probe(info); });
       },
       new Closure{owner, std::move(probe)}, [](void* data) { delete static_cast<Closure*>(data); });
+}
+
+void onBuffers(GstElement* owner, GstPad* pad, std::function<void(GstBuffer*)> handle) {
+  addProbe(owner, pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST,
+           [handle = std::move(handle)](GstPadProbeInfo* info) {
+             if ((info->type & GST_PAD_PROBE_TYPE_BUFFER) != 0) {
+               handle(gst_pad_probe_info_get_buffer(info));
+             } else {
+               GstBufferList* list = gst_pad_probe_info_get_buffer_list(info);
+               for (guint i = 0; i < gst_buffer_list_length(list); ++i)
+                 handle(gst_buffer_list_get(list, i));
+             }
+             return GST_PAD_PROBE_OK;
+           });
 }
 
 void onCaps(GstElement* owner, GstPad* pad, std::function<void(GstCaps*)> handle) {

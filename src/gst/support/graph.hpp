@@ -25,9 +25,27 @@ GstElement* addElement(GstElement* bin, const char* factory,
                        const std::vector<Setting>& settings = {});
 GstElement* addElement(GstElement* bin, GType type, const std::vector<Setting>& settings = {});
 
+GstElement* addElement(GstElement* bin, GstElement* element, const std::vector<Setting>& settings);
+bool hasProperty(GstElement* element, const char* name);
+
+/// Brings new elements of a running pipeline to its state, from the last to the first.
+void startElements(const std::vector<GstElement*>& elements);
+
 /// Links elements in a row.
 void link(const std::vector<GstElement*>& elements);
 void link(GstPad* from, GstPad* to);
+
+/// Stops a pipeline at the end of a scope, before what its threads use is destroyed.
+class StopAtEnd {
+ public:
+  explicit StopAtEnd(GstElement* pipeline) : pipeline_(pipeline) {}
+  ~StopAtEnd() { gst_element_set_state(pipeline_, GST_STATE_NULL); }
+  StopAtEnd(const StopAtEnd&) = delete;
+  StopAtEnd& operator=(const StopAtEnd&) = delete;
+
+ private:
+  GstElement* pipeline_;
+};
 
 /// Stops a bin's children and removes them.
 void removeChildren(GstElement* bin);
@@ -40,6 +58,9 @@ void setGhostTarget(GstPad* ghost, GstElement* element);
 /// Calls `probe` behind the exception barrier of `owner`. If it throws, the data is dropped.
 void addProbe(GstElement* owner, GstPad* pad, unsigned types,
               std::function<GstPadProbeReturn(GstPadProbeInfo*)> probe);
+
+/// Calls `handle` with each buffer, before it passes.
+void onBuffers(GstElement* owner, GstPad* pad, std::function<void(GstBuffer*)> handle);
 
 /// Calls `handle` with the caps of each caps event, before the event passes.
 void onCaps(GstElement* owner, GstPad* pad, std::function<void(GstCaps*)> handle);

@@ -87,6 +87,13 @@ void Properties::counter(const char* name, const char* blurb, std::function<std:
        {}});
 }
 
+void Properties::report(const char* name, const char* blurb, std::function<std::string()> read) {
+  entries_.push_back(
+      {[=] { return g_param_spec_string(name, name, blurb, nullptr, kReading); },
+       [read = std::move(read)](GValue* value) { g_value_set_string(value, orNull(read())); },
+       {}});
+}
+
 void Properties::addChoice(const char* name, const char* blurb, GType type,
                            const std::function<int()>& get, const std::function<void(int)>& set) {
   entries_.push_back({[=] { return g_param_spec_enum(name, name, blurb, type, get(), kSetting); },

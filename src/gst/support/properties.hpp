@@ -37,6 +37,8 @@ class Properties {
   void fraction(const char* name, const char* blurb, std::optional<float>& member, float usual);
   /// Read-only, and readable while playing.
   void counter(const char* name, const char* blurb, std::function<std::uint64_t()> read);
+  /// The same for text.
+  void report(const char* name, const char* blurb, std::function<std::string()> read);
 
   /// The choices are in the order of the enumerators, which count from 0.
   template <typename Enum>

@@ -10,8 +10,6 @@
 namespace vidette {
 namespace {
 
-constexpr int kMaxSide = 16384;
-
 /// In the order of Orientation.
 constexpr std::array kMethods{GST_VIDEO_ORIENTATION_IDENTITY, GST_VIDEO_ORIENTATION_90R,
                               GST_VIDEO_ORIENTATION_180,      GST_VIDEO_ORIENTATION_90L,
@@ -79,9 +77,10 @@ void StreamState::setCaps(GstCaps* caps) {
   if (!gst_video_info_from_caps(&info, caps)) {
     fail("cannot read the caps ", textOf(caps), " as raw video");
   }
-  if (info.width < 1 || info.height < 1 || info.width > kMaxSide || info.height > kMaxSide) {
+  if (info.width < 1 || info.height < 1 || info.width > kMaxPictureSide ||
+      info.height > kMaxPictureSide) {
     fail("the picture is ", info.width, "x", info.height, "; each side must be from 1 to ",
-         kMaxSide);
+         kMaxPictureSide);
   }
   info_ = info;
 }

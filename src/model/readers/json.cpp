@@ -9,8 +9,6 @@
 
 namespace vidette {
 
-using nlohmann::json;
-
 namespace {
 
 int depthOf(std::string_view text) {
@@ -33,15 +31,17 @@ int depthOf(std::string_view text) {
 
 }  // namespace
 
-JsonValue::JsonValue(std::shared_ptr<const json> value, std::string origin, std::string key)
+JsonValue::JsonValue(std::shared_ptr<const nlohmann::json> value, std::string origin,
+                     std::string key)
     : value_(std::move(value)), origin_(std::move(origin)), key_(std::move(key)) {}
 
 JsonValue JsonValue::parse(std::string_view text, const std::string& origin) {
   // The parser's own callback would take quadratic time on a long list of objects.
   if (depthOf(text) > kMaxDepth) fail(origin, " is nested more than ", kMaxDepth, " deep");
   try {
-    return {std::make_shared<json>(json::parse(text, nullptr, true, true)), origin, ""};
-  } catch (const json::exception& error) {
+    return {std::make_shared<nlohmann::json>(nlohmann::json::parse(text, nullptr, true, true)),
+            origin, ""};
+  } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();
     constexpr std::size_t kMaxLength = 300;
     fail(origin, " is not valid JSON: ", validUtf8(what.substr(what.find(' ') + 1, kMaxLength)));
@@ -90,7 +90,7 @@ std::vector<std::string> JsonValue::keys() const {
 std::vector<JsonValue> JsonValue::items() const {
   if (!isArray()) refuse("a list");
   std::vector<JsonValue> items;
-  for (const json& item : *value_) {
+  for (const nlohmann::json& item : *value_) {
     items.push_back({{value_, &item}, origin_, key_ + "[" + std::to_string(items.size()) + "]"});
   }
   return items;
@@ -155,12 +155,13 @@ Triple JsonValue::triple() const {
 }
 
 std::string JsonValue::dump() const {
-  return value_ ? value_->dump(2, ' ', false, json::error_handler_t::replace) : "null";
+  return value_ ? value_->dump(2, ' ', false, nlohmann::json::error_handler_t::replace) : "null";
 }
 
 void JsonValue::refuse(std::string_view expected) const {
   fail(origin_, ": ", key_.empty() ? "the content" : key_, " is ",
-       value_ ? excerpt(value_->dump(-1, ' ', false, json::error_handler_t::replace)) : "missing",
+       value_ ? excerpt(value_->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))
+              : "missing",
        "; expected ", expected);
 }
 

@@ -11,20 +11,20 @@
 namespace vidette {
 namespace {
 
-using nlohmann::json;
-
 class Converter {
  public:
   explicit Converter(std::string origin) : origin_(std::move(origin)) {}
 
-  json convert(const YAML::Node& node, int depth) {
+  nlohmann::json convert(const YAML::Node& node, int depth) {
     // Aliases let a small file stand for a huge or endless tree.
     constexpr int kMaxNodes = 1'000'000;
     if (depth > JsonValue::kMaxDepth)
       fail(origin_, " is nested more than ", JsonValue::kMaxDepth, " deep");
     if (++nodes_ > kMaxNodes) fail(origin_, " has more than ", kMaxNodes, " values");
     if (node.IsScalar()) return scalar(node);
-    json result = node.IsMap() ? json::object() : node.IsSequence() ? json::array() : json();
+    nlohmann::json result = node.IsMap()        ? nlohmann::json::object()
+                            : node.IsSequence() ? nlohmann::json::array()
+                                                : nlohmann::json();
     for (const auto& entry : node) {
       if (node.IsSequence()) {
         result.push_back(convert(entry, depth + 1));
@@ -39,12 +39,14 @@ class Converter {
   }
 
  private:
-  static json scalar(const YAML::Node& node) {
+  static nlohmann::json scalar(const YAML::Node& node) {
     const std::string& text = node.Scalar();
     if (node.Tag() == "!") return text;  // It was quoted.
-    const json typed = json::parse(text.size() < 32 ? text : "", nullptr, false);
+    const nlohmann::json typed =
+        nlohmann::json::parse(text.size() < 32 ? text : "", nullptr, false);
     // A name such as 1.50 must not change.
-    return (typed.is_number() || typed.is_boolean()) && typed.dump() == text ? typed : json(text);
+    return (typed.is_number() || typed.is_boolean()) && typed.dump() == text ? typed
+                                                                             : nlohmann::json(text);
   }
 
   std::string origin_;
@@ -55,7 +57,8 @@ class Converter {
 
 JsonValue JsonValue::parseYaml(const std::string& text, const std::string& origin) {
   try {
-    return {std::make_shared<json>(Converter(origin).convert(YAML::Load(text), 0)), origin, ""};
+    return {std::make_shared<nlohmann::json>(Converter(origin).convert(YAML::Load(text), 0)),
+            origin, ""};
   } catch (const YAML::Exception& error) {
     fail(origin, ", line ", error.mark.line + 1, " is not valid YAML: ", error.msg);
   }

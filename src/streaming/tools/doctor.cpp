@@ -8,6 +8,7 @@
 #include "model/catalog/catalog.hpp"
 #include "preprocess/kernel.hpp"
 #include "streaming/initialize.hpp"
+#include "streaming/serving/media_server.hpp"
 #include "streaming/window.hpp"
 #include "vidette/tools.hpp"
 
@@ -32,6 +33,9 @@ constexpr std::array kNeeds{
     Need{"writing video", Status::Limited,
          "x264enc:plugins-ugly videocrop:plugins-good videoflip:plugins-good mp4mux:plugins-good "
          "aacparse:plugins-good avenc_aac:libav"},
+    Need{"cameras", Status::Limited,
+         "rtspsrc:plugins-good rtph264depay:plugins-good rtph265depay:plugins-good "
+         "h265parse:plugins-bad avdec_h265:libav souphttpsrc:plugins-good v4l2src:plugins-good"},
     Need{"writing images", Status::Limited, "jpegenc:plugins-good pngenc:plugins-good"},
     Need{"gst-launch-1.0", Status::Limited, "vdtdetect:vidette"},
 };
@@ -62,6 +66,21 @@ void checkBackends(std::vector<Check>& checks) {
     }
   }
   if (!any) checks[first].status = Status::Broken;
+}
+
+Check checkPart(const char* purpose, const std::string& part, const char* symbol) {
+  try {
+    symbolOfPart(part, symbol);
+    return {Status::Good, purpose, "its libraries are present"};
+  } catch (const std::exception& error) {
+    return {Status::Limited, purpose, error.what()};
+  }
+}
+
+Check checkServer() {
+  const std::string program = MediaServer::program();
+  if (program.empty()) return {Status::Limited, "serving RTSP", "missing the program mediamtx"};
+  return {Status::Good, "serving RTSP", program};
 }
 
 Check checkModels() {
@@ -108,7 +127,10 @@ std::vector<Check> diagnose() {
   };
   checkBackends(checks);
   for (const Need& need : kNeeds) checks.push_back(checkElements(need));
-  checks.insert(checks.end(), {checkFont(), checkDisplay(), checkModels()});
+  for (const char* broker : {"mqtt", "kafka", "redis"})
+    checks.push_back(checkPart(broker, concat("broker-", broker), "vidette_broker_v1"));
+  checks.insert(checks.end(), {checkPart("H.265, AV1, push", "libav", "vidette_libav_v1"),
+                               checkServer(), checkFont(), checkDisplay(), checkModels()});
   return checks;
 }
 

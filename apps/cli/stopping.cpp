@@ -1,0 +1,57 @@
+#include "stopping.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+
+namespace vidette::cli {
+namespace {
+
+std::atomic<long> firstSignalMs = 0;
+
+long steadyMs() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
+void onSignal(int signal) {
+  // `timeout` and some supervisors signal the process and then its group. That is one request.
+  constexpr long kEchoMs = 300;
+  const long nowMs = steadyMs();
+  long first = 0;
+  if (firstSignalMs.compare_exchange_strong(first, nowMs) || nowMs - first <= kEchoMs) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+bool sleepUnless(const std::stop_token& stop, double seconds) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, std::chrono::duration<double>(seconds),
+                                                 [&] { return stop.stop_requested(); });
+}
+
+}  // namespace
+
+StopRequest::StopRequest(double seconds, std::function<void()> onRequest) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup, a hang-up is to be ignored.
+    if (std::signal(signal, onSignal) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
+  }
+  const long endMs = steadyMs() + static_cast<long>(1000 * seconds);
+  watcher_ = std::jthread([=, this, onRequest = std::move(onRequest)](const std::stop_token& stop) {
+    while (firstSignalMs == 0 && (seconds == 0 || steadyMs() < endMs)) {
+      if (!sleepUnless(stop, 0.02)) return;
+    }
+    requested_.request_stop();
+    if (onRequest) onRequest();
+  });
+}
+
+bool StopRequest::sleep(double seconds) const {
+  return sleepUnless(requested_.get_token(), seconds);
+}
+
+}  // namespace vidette::cli

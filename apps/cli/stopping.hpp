@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+
+namespace vidette::cli {
+
+/// While it exists, Ctrl-C or the end of a time limit asks for an orderly stop. A second Ctrl-C
+/// ends the process.
+class StopRequest {
+ public:
+  /// `seconds` of 0 is no limit. `onRequest` is called once, on another thread.
+  explicit StopRequest(double seconds, std::function<void()> onRequest = {});
+
+  /// False if the request came first.
+  bool sleep(double seconds) const;
+
+ private:
+  std::stop_source requested_;
+  std::jthread watcher_;
+};
+
+}  // namespace vidette::cli

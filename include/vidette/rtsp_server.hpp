@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "vidette/error.hpp"
+#include "vidette/geometry.hpp"
+
+namespace vidette {
+
+/// Pixels that stay the caller's.
+struct Picture {
+  enum class Format : std::uint8_t { Rgb, Bgr, Rgbx, Bgrx };
+
+  const std::uint8_t* pixels = nullptr;
+  Size size{};
+  std::size_t stride = 0;  ///< Bytes from row to row. 0 means no padding.
+  Format format = Format::Rgb;
+};
+
+/// Serves files, and an application's own frames, as RTSP cameras. It runs MediaMTX, which ends
+/// with it or with the process. Any thread may use it.
+class VIDETTE_API RtspServer {
+ public:
+  /// `address` is "[HOST:]PORT": on loopback unless a host is given, and on a free port for 0.
+  /// `notify` hears of trouble that it works around, on any thread.
+  explicit RtspServer(const std::string& address = "8554",
+                      std::function<void(const std::string&)> notify = {});
+  ~RtspServer();
+  RtspServer(const RtspServer&) = delete;
+  RtspServer& operator=(const RtspServer&) = delete;
+
+  /// Where a path is played from. A path has ASCII letters, digits and any of "-._/".
+  std::string url(const std::string& path) const;
+
+  /// Plays a video over and over, at a path named after it, and returns its URL once it plays.
+  /// One that is not H.264 or H.265 is converted first.
+  std::string serveFile(const std::string& file);
+
+  /// Shows a picture at a path, as of now. It does not wait: if the encoder is behind, an older
+  /// picture is dropped. The stream keeps the size of its first.
+  void push(const std::string& path, const Picture& picture);
+
+ private:
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/url.hpp"
+
+namespace vidette {
+
+inline constexpr unsigned kLeastTimeoutMs = 200;
+inline constexpr unsigned kMostTimeoutMs = 3'600'000;
+
+/// A source's location that is not a file or a folder.
+struct LiveLocation {
+  enum class Kind : std::uint8_t { Rtsp, OtherUrl, Camera, Microphone, Fragment };
+
+  Kind kind = Kind::Fragment;
+  Url url{};
+  std::string text{};  ///< A device's name, or the fragment.
+  std::string name{};  ///< For results and messages. It holds no secret.
+
+  /// Nothing for a path. Throws UsageError for a URL that cannot be read.
+  static std::optional<LiveLocation> of(const std::string& location);
+  /// By its form alone, whether or not there is such a file.
+  static bool looksLikeOne(const std::string& location);
+
+  /// Another program's message about it, made fit to show.
+  std::string censored(std::string message) const;
+};
+
+}  // namespace vidette

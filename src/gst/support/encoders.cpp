@@ -1,0 +1,107 @@
+#include "gst/support/encoders.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/fail.hpp"
+#include "core/host.hpp"
+#include "core/text.hpp"
+#include "gst/support/graph.hpp"
+
+namespace vidette {
+namespace {
+
+/// For each codec: NVIDIA, VA-API, Quick Sync, then the encoders of systems on a chip.
+constexpr std::array<std::array<const char*, 5>, 3> kHardwareEncoders{{
+    {"nvh264enc", "vah264enc", "vah264lpenc", "qsvh264enc", "v4l2h264enc"},
+    {"nvh265enc", "vah265enc", "vah265lpenc", "qsvh265enc", "v4l2h265enc"},
+    {"nvav1enc", "vaav1enc", "vaav1lpenc", "qsvav1enc", "v4l2av1enc"},
+}};
+
+/// Plugins list what a device should do, and only trying shows what it does.
+bool encodesHere(const char* factory, const EncoderSettings& settings, Size size) {
+  const ElementRef pipeline = hold(gst_pipeline_new(nullptr));
+  GstElement* bin = pipeline.get();
+  std::atomic<bool> gave = false;
+  bool ended = false;
+  try {
+    GstElement* sink = addElement(bin, "fakesink");
+    const std::string caps = concat("video/x-raw,format=NV12,framerate=30/1,width=", size.width,
+                                    ",height=", size.height);
+    link({addElement(bin, "videotestsrc", {{"num-buffers", "2"}, {"pattern", "black"}}),
+          addElement(bin, "capsfilter", {{"caps", caps}}), addEncoder(bin, factory, settings),
+          addElement(bin, "capsfilter", {{"caps", "video/x-h264; video/x-h265; video/x-av1"}}),
+          sink});
+    onBuffers(sink, padOf(sink, "sink").get(), [&](GstBuffer* /*frame*/) { gave = true; });
+    gst_element_set_state(bin, GST_STATE_PLAYING);
+    const MessageRef end(gst_bus_timed_pop_filtered(
+        GST_ELEMENT_BUS(bin), 5 * GST_SECOND,
+        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
+    ended = end && GST_MESSAGE_TYPE(end.get()) == GST_MESSAGE_EOS;
+  } catch (const Error&) {
+    ended = false;
+  }
+  gst_element_set_state(bin, GST_STATE_NULL);
+  return ended && gave;
+}
+
+GstElement* addX264(GstElement* bin, const EncoderSettings& given) {
+  std::vector<Setting> settings{{"speed-preset", "veryfast"},
+                                {"key-int-max", std::to_string(given.keyInterval)},
+                                {"bframes", std::to_string(given.bFrames)}};
+  if (given.bitrate > 0) {
+    settings.push_back({"bitrate", std::to_string(given.bitrate)});
+  } else {
+    settings.insert(settings.end(),
+                    {{"pass", "qual"}, {"quantizer", "21"}, {"vbv-buf-capacity", "0"}});
+  }
+  if (given.lowDelay) settings.push_back({"tune", "zerolatency"});
+  if (!given.signalsColor)
+    settings.push_back({"option-string", "colorprim=undef:transfer=undef:colormatrix=undef"});
+  return addElement(bin, "x264enc", settings);
+}
+
+}  // namespace
+
+Libav& libavPart() {
+  return *reinterpret_cast<decltype(&vidette_libav_v1)>(
+      symbolOfPart("libav", "vidette_libav_v1"))();
+}
+
+Codec codecNamed(const std::string& name) {
+  const auto* found = std::ranges::find(kCodecNames, name);
+  if (found == kCodecNames.end())
+    fail<UsageError>("the codec is '", excerpt(name), "'; expected h264, h265 or av1");
+  return static_cast<Codec>(found - kCodecNames.begin());
+}
+
+const char* hardwareEncoderFor(const EncoderSettings& settings, Size size) {
+  for (const char* factory : kHardwareEncoders.at(static_cast<std::size_t>(settings.codec))) {
+    if (hasElement(factory) && encodesHere(factory, settings, size)) return factory;
+  }
+  return nullptr;
+}
+
+GstElement* addEncoder(GstElement* bin, const char* factory, const EncoderSettings& given) {
+  if (factory == nullptr) {
+    return given.codec == Codec::H264 ? addX264(bin, given)
+                                      : addElement(bin, libavPart().makeEncoder(given), {});
+  }
+  // Makers name these differently. Those that an element lacks are passed over.
+  const std::string interval = std::to_string(given.keyInterval);
+  const std::string bFrames = std::to_string(given.bFrames);
+  std::vector<Setting> settings{{"key-int-max", interval},
+                                {"gop-size", interval},
+                                {"b-frames", bFrames},
+                                {"bframes", bFrames}};
+  std::string controls = concat("controls,video_gop_size=", interval, ",repeat_sequence_header=1");
+  if (given.bitrate > 0) {
+    settings.push_back({"bitrate", std::to_string(given.bitrate)});
+    controls += concat(",video_bitrate=", 1000 * given.bitrate);
+  }
+  settings.push_back({"extra-controls", controls});
+  if (given.lowDelay) settings.push_back({"zerolatency", "true"});
+  return addElement(bin, factory, settings);
+}
+
+}  // namespace vidette

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "gst/libav/libav.hpp"
+
+namespace vidette {
+
+/// Throws if FFmpeg's libraries are missing.
+Libav& libavPart();
+
+/// Throws UsageError for a name that is not in kCodecNames.
+Codec codecNamed(const std::string& name);
+
+/// The first hardware encoder that works here at this size. Null if none does.
+const char* hardwareEncoderFor(const EncoderSettings& settings, Size size);
+
+/// Adds the encoder of that name, or the software one for null.
+GstElement* addEncoder(GstElement* bin, const char* factory, const EncoderSettings& settings);
+
+}  // namespace vidette

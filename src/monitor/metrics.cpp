@@ -1,0 +1,135 @@
+#include "monitor/metrics.hpp"
+
+#include <prometheus/collectable.h>
+#include <prometheus/exposer.h>
+#include <prometheus/metric_family.h>
+
+#include "core/fail.hpp"
+#include "core/url.hpp"
+#include "core/wall_time.hpp"
+#include "monitor/resources.hpp"
+
+namespace vidette {
+namespace {
+
+/// The metrics of one scrape.
+class Scrape {
+ public:
+  using Labels = std::vector<prometheus::ClientMetric::Label>;
+
+  /// A name that ends in _total is a counter's.
+  void add(const std::string& name, std::optional<double> value, Labels labels = {}) {
+    if (!value) return;
+    const std::string whole = "vidette_" + name;
+    auto family = std::ranges::find(families, whole, &prometheus::MetricFamily::name);
+    if (family == families.end())
+      family = families.insert(family, {whole,
+                                        "",
+                                        name.ends_with("_total") ? prometheus::MetricType::Counter
+                                                                 : prometheus::MetricType::Gauge,
+                                        {}});
+    prometheus::ClientMetric& metric = family->metric.emplace_back();
+    metric.label = std::move(labels);
+    metric.counter.value = metric.gauge.value = *value;
+  }
+
+  void add(const ResourceReading& machine) {
+    for (const auto& [name, member] : kMachineQuantities) add(name, machine.*member);
+    for (const GpuReading& gpu : machine.gpus) {
+      for (const auto& [name, member] : kGpuQuantities)
+        add(concat("gpu_", name), gpu.*member, {{"gpu", gpu.name}});
+      for (const auto& [engine, percent] : gpu.enginePercent)
+        add("gpu_engine_percent", percent, {{"gpu", gpu.name}, {"engine", engine}});
+    }
+  }
+
+  void add(const StreamTelemetry::Reading& reading) {
+    const prometheus::ClientMetric::Label source{"source", validUtf8(reading.source)};
+    add("source_online", reading.online ? 1 : 0, {source});
+    add("source_generation", reading.generation, {source});
+    for (const StreamTelemetry::Flow& flow : reading.flows) {
+      if (!flow.ageMs) continue;
+      const Labels labels{source, {"stage", flow.name}};
+      add("stage_frames_total", flow.count, labels);
+      add("stage_frames_per_second", flow.fps, labels);
+      add("stage_age_seconds", *flow.ageMs / 1000, labels);
+      add("stage_stops_total", flow.stops, labels);
+      add("stage_longest_stop_seconds", flow.longestStopMs / 1000, labels);
+    }
+    for (const auto& [span, spread] : reading.latencies) {
+      for (const auto& [quantile, milliseconds] :
+           {std::pair("0.5", spread.p50Ms), {"0.95", spread.p95Ms}, {"0.99", spread.p99Ms}}) {
+        if (spread.samples > 0)
+          add("latency_seconds", milliseconds / 1000,
+              {source, {"span", span}, {"quantile", quantile}});
+      }
+    }
+    for (const auto& [name, count] : reading.counters)
+      add(concat("source_", name, "_total"), count, {source});
+  }
+
+  void add(const PublishStatus& status) {
+    const Labels labels{{"broker", validUtf8(status.broker)}};
+    add("broker_connected", status.connected ? 1 : 0, labels);
+    add("broker_sent_total", status.sent, labels);
+    add("broker_delivered_total", status.delivered, labels);
+    add("broker_dropped_total", status.dropped, labels);
+    add("broker_waiting", status.waiting, labels);
+    add("broker_errors_total", status.errors, labels);
+  }
+
+  std::vector<prometheus::MetricFamily> families;
+};
+
+class Collector final : public prometheus::Collectable {
+ public:
+  explicit Collector(std::function<JobReadings()> readJob) : readJob_(std::move(readJob)) {
+    probe_.read(steadyNowNs());
+  }
+
+  std::vector<prometheus::MetricFamily> Collect() const override {
+    const std::scoped_lock lock(mutex_);
+    Scrape scrape;
+    scrape.add(probe_.read(steadyNowNs()));
+    if (!readJob_) return scrape.families;
+    const JobReadings job = readJob_();
+    scrape.add("frames_total", job.frames);
+    for (const auto& source : job.sources) scrape.add(source);
+    for (const auto& broker : job.brokers) scrape.add(broker);
+    return scrape.families;
+  }
+
+ private:
+  std::function<JobReadings()> readJob_;
+  mutable std::mutex mutex_;
+  mutable ResourceProbe probe_;
+};
+
+}  // namespace
+
+struct MetricsServer::Parts {
+  std::shared_ptr<prometheus::Collectable> collector;
+  std::optional<prometheus::Exposer> exposer;
+};
+
+MetricsServer::MetricsServer(const std::string& address, std::function<JobReadings()> readJob)
+    : parts_(std::make_unique<Parts>()) {
+  Endpoint endpoint = Endpoint::parse(address);
+  if (!endpoint.path.empty() && endpoint.path != "metrics")
+    fail<UsageError>("metrics are always at /metrics, so give only [HOST:]PORT");
+  parts_->collector = std::make_shared<Collector>(std::move(readJob));
+  try {
+    prometheus::Exposer& exposer = parts_->exposer.emplace(std::vector<std::string>{
+        "listening_ports", endpoint.address(), "num_threads", "4", "request_timeout_ms", "5000"});
+    exposer.RegisterCollectable(parts_->collector);
+    endpoint.port = exposer.GetListeningPorts().at(0);
+  } catch (const std::exception&) {
+    fail("cannot serve metrics at ", endpoint.address(),
+         ": the port is taken or not allowed, or the host is not this machine's");
+  }
+  url_ = concat("http://", endpoint.address(), "/metrics");
+}
+
+MetricsServer::~MetricsServer() = default;
+
+}  // namespace vidette

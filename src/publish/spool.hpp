@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "core/database.hpp"
+#include "core/stream_telemetry.hpp"
+
+namespace vidette {
+
+/// A record on its way to a broker.
+struct Parcel {
+  std::uint64_t ticket = 0;  ///< Rises in the order of publishing.
+  std::string source{};
+  std::string record{};
+  bool hasEvents = false;
+  FrameTrace trace{};
+};
+
+/// Records that wait on disk, through an outage and a restart. Failures are exceptions.
+class Spool {
+ public:
+  /// Each `destination` has a file of its own in the folder.
+  Spool(const std::string& folder, const std::string& destination);
+
+  std::uint64_t count() const { return count_; }
+  std::uint64_t bytes() const { return bytes_; }
+  std::uint64_t lastTicket();
+
+  void add(const Parcel& parcel);
+  std::optional<Parcel> firstAfter(std::uint64_t ticket);
+  void remove(std::uint64_t ticket);
+
+ private:
+  Database database_;
+  std::uint64_t count_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace vidette

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <future>
+#include <thread>
+
+#include "core/notice.hpp"
+#include "core/url.hpp"
+
+namespace vidette {
+
+/// MediaMTX as a child process. It is started again if it ends, and cannot outlive this process.
+/// Anyone who reaches it may watch, and only this process may publish.
+class MediaServer {
+ public:
+  /// Empty if it is not installed.
+  static std::string program();
+  /// Throws UsageError for a path that it would refuse.
+  static void checkPath(const std::string& path);
+
+  /// Returns once it listens, or throws.
+  MediaServer(Endpoint endpoint, Notify notify);
+
+  std::string urlToPlay(const std::string& path) const;
+  std::string urlToPublish(const std::string& path) const;
+
+ private:
+  void supervise(const std::stop_token& stop, std::promise<void> listening);
+  /// Gives its last words.
+  std::string runOnce(const std::stop_token& stop, const std::function<void()>& onListening) const;
+  Url urlOf(const std::string& path) const;
+
+  Endpoint endpoint_;
+  Notify notify_;
+  std::string password_;
+  std::jthread thread_;
+};
+
+}  // namespace vidette
