@@ -12,18 +12,23 @@ add_executable(vidette_tests
   analytics/tracker_test.cpp
   backends/conformance_test.cpp
   core/core_test.cpp
+  core/live_test.cpp
   decoders/decoders_test.cpp
   decoders/garbage_test.cpp
   draw/overlay_test.cpp
   gst/architecture_test.cpp
   gst/conformance_test.cpp
+  gst/encoders_test.cpp
   gst/infer_test.cpp
   gst/interchange_test.cpp
   gst/pixels_test.cpp
   model/executor_test.cpp
   model/labels_test.cpp
+  monitor/resources_test.cpp
   preprocess/preprocess_test.cpp
+  publish/outbox_test.cpp
   publish/tables_test.cpp
+  streaming/live_pipeline_test.cpp
   streaming/pipeline_test.cpp
   support/basics.cpp
   support/harness.cpp

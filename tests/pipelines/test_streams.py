@@ -5,7 +5,8 @@ from pathlib import Path
 from support import tiny_models
 from support.cli import only_box
 from support.media import moving, red_at
-from support.pipelines import PUBLISH, Gst, launch, pipeline_of, play, published, wait_until
+from support.pipelines import PUBLISH, Gst, launch, pipeline_of, play, published
+from support.processes import wait_until
 
 RGB = "video/x-raw,format=RGB,width=64,height=64,framerate=30/1"
 

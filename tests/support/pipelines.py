@@ -1,7 +1,6 @@
 """Runs GStreamer pipelines, with gst-launch-1.0 or in this process."""
 
 import shlex
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -62,10 +61,3 @@ def play(pipeline):
     )
     assert end is not None, "the pipeline hangs"
     return end.parse_error()[0].message if end.type == Gst.MessageType.ERROR else None
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT / Gst.SECOND
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)

@@ -114,6 +114,7 @@ void LiveFeed::begin(const Connection::Nature& nature) {
   if (lossless_) main_.becomeLossless(nature.durationNs);
   if (beside_ == nullptr || !nature.hasSound || std::exchange(soundOffered_, true)) return;
   if (lossless_) beside_->becomeLossless(nature.durationNs);
+  soundEndNs_ = lossless_ ? 0 : main_.runningNs().value_or(0);
   options_.offerSound(*beside_);
 }
 

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.20)
+project(vidette_sdk_examples LANGUAGES CXX)
+
+find_path(VIDETTE_INCLUDE_DIR vidette/pipeline.hpp REQUIRED)
+find_library(VIDETTE_LIBRARY vidette REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET gstreamer-1.0)
+
+foreach(name dashboard telemetry transcode)
+  add_executable(${name} ${name}.cpp)
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_include_directories(${name} PRIVATE ${VIDETTE_INCLUDE_DIR})
+  target_link_libraries(${name} PRIVATE ${VIDETTE_LIBRARY} Threads::Threads)
+endforeach()
+target_link_libraries(dashboard PRIVATE PkgConfig::Cairo)
+target_link_libraries(transcode PRIVATE PkgConfig::GStreamer)

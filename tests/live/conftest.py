@@ -1,0 +1,15 @@
+import pytest
+from support import processes, tiny_models
+
+
+@pytest.fixture(autouse=True)
+def _nothing_left_running():
+    yield
+    while processes.STARTED:
+        processes.STARTED.pop().kill()
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    """The arguments for a detector that costs next to nothing."""
+    return "--model", tiny_models.finder(tmp_path_factory.mktemp("live") / "finder.onnx")
