@@ -50,8 +50,6 @@ Receiver::Receiver(const LiveLocation& location, unsigned attempt, Hooks hooks)
     if (!location.text.empty()) g_object_set(device, "device", location.text.c_str(), nullptr);
     parse(padOf(device, "src").get());
   }
-  const ObjectRef<GstClock> clock(gst_system_clock_obtain());
-  gst_pipeline_use_clock(GST_PIPELINE(pipeline()), clock.get());
 }
 
 void Receiver::openRtsp(const Url& url) {
