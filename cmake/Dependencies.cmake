@@ -19,6 +19,7 @@ pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
 pkg_check_modules(Mosquitto IMPORTED_TARGET libmosquitto)
 pkg_check_modules(Hiredis IMPORTED_TARGET hiredis)
 pkg_check_modules(Libav IMPORTED_TARGET libavcodec>=60 libavformat libavutil)
+pkg_check_modules(GStreamerGl IMPORTED_TARGET gstreamer-gl-1.0 gstreamer-gl-prototypes-1.0)
 find_library(RDKAFKA_LIBRARY rdkafka)
 find_program(VIDETTE_MEDIAMTX mediamtx)
 

@@ -64,6 +64,7 @@ add_library(vidette_objects OBJECT
   decoders/text_regions.cpp
   decoders/vectors.cpp
   backends/registry.cpp
+  model/any_shape.cpp
   model/catalog/catalog.cpp
   model/catalog/download.cpp
   model/catalog/hub.cpp
@@ -104,8 +105,10 @@ add_library(vidette_objects OBJECT
   analytics/assignment.cpp
   analytics/box_filter.cpp
   analytics/camera_motion.cpp
+  analytics/cell_sums.cpp
   analytics/coco_metrics.cpp
   analytics/mot_detections.cpp
+  analytics/motion.cpp
   analytics/outline.cpp
   analytics/rules.cpp
   analytics/site.cpp
@@ -132,6 +135,7 @@ add_library(vidette_objects OBJECT
   monitor/resources.cpp
   gst/elements/bypass.cpp
   gst/elements/crop.cpp
+  gst/elements/decode_skipper.cpp
   gst/elements/elements.cpp
   gst/elements/encode.cpp
   gst/elements/filter.cpp
@@ -192,6 +196,7 @@ add_library(vidette_objects OBJECT
   gst/support/element.cpp
   gst/support/encoders.cpp
   gst/support/filter_element.cpp
+  gst/support/gpu_access.cpp
   gst/support/graph.cpp
   gst/support/module_log.cpp
   gst/support/pads.cpp
@@ -220,6 +225,8 @@ add_library(vidette_objects OBJECT
   streaming/shared_tables.cpp
   streaming/snapshots.cpp
   streaming/stages.cpp
+  streaming/tools/bench.cpp
+  streaming/tools/calibration.cpp
   streaming/tools/compile.cpp
   streaming/tools/demo.cpp
   streaming/tools/doctor.cpp
@@ -235,7 +242,8 @@ file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
 target_include_directories(vidette_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(vidette_objects
   PRIVATE VIDETTE_VERSION="${PROJECT_VERSION}" VIDETTE_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
-          VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}" VIDETTE_MEDIAMTX="${VIDETTE_MEDIAMTX}")
+          VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}" VIDETTE_MEDIAMTX="${VIDETTE_MEDIAMTX}"
+          VIDETTE_PYTHON="${VIDETTE_PYTHON}")
 target_link_libraries(vidette_objects
   PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
          PkgConfig::Pango PkgConfig::SQLite PkgConfig::Zip prometheus-cpp::pull Threads::Threads
@@ -245,9 +253,9 @@ target_include_directories(vidette_objects SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_
 set_source_files_properties(gst/python/interpreter.cpp
   PROPERTIES COMPILE_DEFINITIONS VIDETTE_LIBPYTHON="${VIDETTE_LIBPYTHON}.so.1.0")
 
-# The kernel needs vectors of a known size, and gains nothing from the finer x86 targets.
+# The kernels need vectors of a known size, and gain nothing from the finer x86 targets.
 set(unused_targets "HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
-set_source_files_properties(preprocess/kernel.cpp
+set_source_files_properties(preprocess/kernel.cpp analytics/cell_sums.cpp
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused_targets})")
 
 vidette_compile_by_folder(vidette_objects)
@@ -309,3 +317,4 @@ vidette_add_part(broker-redis NEEDS Hiredis_FOUND
 vidette_add_part(libav NEEDS Libav_FOUND
                  SOURCES gst/libav/encoder.cpp gst/libav/streaming.cpp
                  LIBRARIES PkgConfig::Libav PkgConfig::GStreamer)
+vidette_add_part(gl NEEDS GStreamerGl_FOUND SOURCES gst/gl/picture.cpp LIBRARIES PkgConfig::GStreamerGl)

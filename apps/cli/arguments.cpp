@@ -111,6 +111,7 @@ void addInspect(CLI::App& parent, Command& command) {
   const auto job = std::make_shared<InspectJob>();
   CLI::App& app = *parent.add_subcommand("inspect", "Show what will be done with a model, and why");
   addModelOptions(app, job->stage, "model");
+  addModelOption(app, "--input-shape", job->stage.inputShape, "auto|native|WxH", kInputShapeHelp);
   app.add_option("--write-info", job->writeModelInfo, "Write an editable model-info")
       ->type_name("FILE");
   app.add_option("--sample", job->sample, "An image or a video to preprocess")->type_name("FILE");
@@ -125,12 +126,29 @@ void addCompile(CLI::App& parent, Command& command) {
   addModelOptions(app, job->stage, "model");
   app.add_option("output", job->output, "The compiled model")->required()->type_name("FILE.vdtm");
   app.add_option("--batch", job->batch, "Fix the batch size")->type_name("N");
-  app.add_option("--precision", job->precision, "fp32, or fp16 inside the model")
+  app.add_option("--precision", job->precision, "fp32, or fp16 or int8 inside the model")
       ->type_name("NAME");
+  app.add_option("--calibrate", job->calibration, "For int8: a video like those that it will see")
+      ->type_name("VIDEO");
   app.add_option("--input-shape", job->inputShapes, "Fix an input's shape; may be repeated")
       ->type_name("NAME:D1,D2,...")
       ->allow_extra_args(false);
   app.callback([&command, job] { command = [job] { return compile(*job); }; });
+}
+
+void addBench(CLI::App& parent, Command& command) {
+  const auto job = std::make_shared<BenchJob>();
+  CLI::App& app =
+      *parent.add_subcommand("bench", "Compare settings on your video, and recommend some");
+  app.add_option("video", job->video, "A file like those that you will run")
+      ->required()
+      ->type_name("FILE");
+  app.add_option("--frames", job->frames, "For each run (default: 200)")->type_name("N");
+  app.add_option("--rounds", job->rounds, "Runs of each setting (default: 3)")->type_name("N");
+  addModelOptions(app, job->stage, "--model");
+  addModelOption(app, "--input-shape", job->stage.inputShape, "auto|native|WxH", kInputShapeHelp);
+  addSpeedOptions(app, job->stage);
+  app.callback([&command, job] { command = [job] { return bench(*job); }; });
 }
 
 void addEval(CLI::App& parent, Command& command) {
@@ -140,6 +158,7 @@ void addEval(CLI::App& parent, Command& command) {
   app.add_option("--images", job->images, "Default: 'images' beside the annotations")
       ->type_name("DIR");
   addModelOptions(app, job->stage, "--model");
+  addModelOption(app, "--input-shape", job->stage.inputShape, "auto|native|WxH", kInputShapeHelp);
   addModelOption(app, "--confidence", job->stage.confidence, "X",
                  "The least score (default: 0.001)");
   app.callback([&command, job] { command = [job] { return evaluate(*job); }; });
@@ -161,6 +180,7 @@ std::function<int()> parseArguments(int count, char** arguments) {
   addInspect(app, command);
   addCompile(app, command);
   addEval(app, command);
+  addBench(app, command);
   app.add_subcommand("doctor", "Check this installation")->callback([&] { command = doctor; });
 
   int status = kWrongUsage;

@@ -44,6 +44,7 @@ int pull(const std::vector<std::string>& names);
 int convert(const std::string& checkpoint, const std::string& folder);
 int inspect(const InspectJob& job);
 int compile(const CompileJob& job);
+int bench(const BenchJob& job);
 int evaluate(const EvalJob& job);
 
 /// The command that the arguments ask for. For help or wrong usage, it has printed that already.

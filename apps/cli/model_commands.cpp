@@ -58,6 +58,28 @@ int compile(const CompileJob& job) {
   return kSuccess;
 }
 
+int bench(const BenchJob& job) {
+  const BenchReport report = benchModel(job, printNote);
+  const auto percent = [](std::optional<double> share) {
+    return share ? std::format("{:.0f}%", 100 * *share) : "-";
+  };
+  constexpr std::string_view kRow = "{:<28} {:>8} {:>9} {:>13}\n";
+  std::cout << "Chosen: " << report.setup << "\n\n"
+            << std::format(kRow, "SETTING", "FPS", "INFERRED", "RESULTS KEPT");
+  for (const BenchReport::Trial& trial : report.trials)
+    std::cout << std::format(kRow, trial.flags.empty() ? "as chosen" : trial.flags,
+                             std::format("{:.1f}", trial.framesPerSecond),
+                             percent(trial.inferredShare), percent(trial.keptShare));
+  std::cout << std::format(
+      "\nA frame takes {:.1f} ms of CPU to decode and {:.1f} ms to infer, which limits this "
+      "machine\n"
+      "to {:.1f} fps. The chosen settings reach {} of that.\n\n",
+      1000 * report.decodeSeconds, 1000 * report.inferSeconds, report.limitFramesPerSecond,
+      percent(report.trials.front().framesPerSecond / report.limitFramesPerSecond));
+  for (const std::string& sentence : report.advice) std::cout << sentence << "\n";
+  return kSuccess;
+}
+
 int evaluate(const EvalJob& job) {
   for (const Metric& metric : evaluateModel(job, printNote)) {
     std::cout << std::format(

@@ -27,6 +27,15 @@ inline void addBackendOptions(CLI::App& app, Stage& stage) {
                  "Passed on to the backend; may be repeated");
 }
 
+inline void addSpeedOptions(CLI::App& app, Stage& stage) {
+  addModelOption(app, "--workers", stage.workers, "N",
+                 "Runs of the model at one time (default: by a trial)");
+  addModelOption(app, "--threads", stage.threads, "N", "Threads for each run");
+}
+
+inline constexpr const char* kInputShapeHelp =
+    "By default the picture's aspect ratio, where the model allows";
+
 inline CLI::Option* addDuration(CLI::App& app, const char* name, double& seconds,
                                 const char* help) {
   const std::map<std::string, double> units{{"ms", 0.001}, {"s", 1},    {"m", 60},

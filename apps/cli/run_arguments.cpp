@@ -39,6 +39,10 @@ class StageArguments {
         ->group("Model");
     addModelOption(app, "--tile-size", shared_.tileSize, "PIXELS",
                    "A tile's longer side (default: by the model)");
+    add("--input-shape", &Stage::inputShape, "auto|native|WxH", kInputShapeHelp);
+    app.add_flag("--motion", shared_.motion, "Infer only where the picture has changed")
+        ->group("Model");
+    addSpeedOptions(app, shared_);
     addBackendOptions(app, shared_);
   }
 
@@ -47,7 +51,10 @@ class StageArguments {
     stages.front().interval = shared_.interval;
     stages.front().tiles = shared_.tiles || shared_.tileSize != 0;
     stages.front().tileSize = shared_.tileSize;
+    stages.front().motion = shared_.motion;
     for (Stage& stage : stages) {
+      stage.workers = shared_.workers;
+      stage.threads = shared_.threads;
       stage.backend = shared_.backend;
       stage.device = shared_.device;
       stage.backendOptions = shared_.backendOptions;
@@ -205,6 +212,8 @@ void addRun(CLI::App& parent, Command& command) {
     bool noTrack = false;
     RunOptions options;
     bool restart = false;
+    bool skipDecoding = false;
+    bool gpuFrames = false;
     std::string startTime;
     std::string metrics;
     std::string telemetry;
@@ -222,6 +231,9 @@ void addRun(CLI::App& parent, Command& command) {
   app.add_option("--start-time", given->startTime,
                  "Date the tables, from such as 2026-03-01T08:00:00Z")
       ->type_name("TIME");
+  app.add_flag("--skip-decoding", given->skipDecoding,
+               "With --interval: leave out frames that no other refers to");
+  app.add_flag("--gpu-frames", given->gpuFrames, "Resize and draw in OpenGL shaders");
   addTimeLimit(app, given->options.seconds);
   addDuration(app, "--timeout", given->timeoutSeconds,
               "Reconnect a source that is silent this long (default: 5s)")
@@ -253,7 +265,9 @@ void addRun(CLI::App& parent, Command& command) {
             .site = site->site(),
             .resume = !given->restart,
             .metrics = given->metrics,
-            .telemetry = given->telemetry};
+            .telemetry = given->telemetry,
+            .skipDecoding = given->skipDecoding,
+            .gpuFrames = given->gpuFrames};
     for (const std::string& input : given->inputs)
       job.sources.push_back({.location = input,
                              .startTime = given->startTime,

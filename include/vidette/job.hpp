@@ -36,6 +36,13 @@ struct Stage {
   bool tiles = false;  ///< Also look at a large frame in overlapping tiles, for small objects.
   int tileSize = 0;    ///< In pixels of the frame. 0 is by the model's input.
 
+  /// "auto" is the picture's aspect ratio, where the model allows. Else "native", or such as
+  /// "640x384".
+  std::string inputShape = "auto";
+  bool motion = false;  ///< Infer only where the picture has changed, and keep still objects.
+  int workers = 0;      ///< Runs of the model at one time. 0 chooses, here and below.
+  int threads = 0;      ///< For each run.
+
   bool operator==(const Stage&) const = default;
 };
 
@@ -119,6 +126,10 @@ struct Job {
       false;  ///< Run until stopped, even with no source left, so that more can be added.
   std::string metrics{};    ///< "[HOST:]PORT" at which to serve /metrics for Prometheus.
   std::string telemetry{};  ///< A file for a JSON line about each live source, every second.
+  /// Leave undecoded, and without a record, the frames of files that the first stage's interval
+  /// passes over and no other frame refers to.
+  bool skipDecoding = false;
+  bool gpuFrames = false;  ///< Keep frames in OpenGL textures from the decoder on.
 };
 
 /// Reads a job file. Throws UsageError with the line of what is wrong.

@@ -8,7 +8,7 @@
 #include "vidette/error.hpp"
 #include "vidette/job.hpp"
 
-// What `vidette models`, `inspect`, `compile` and `eval` do.
+// What `vidette models`, `inspect`, `compile`, `bench` and `eval` do.
 
 namespace vidette {
 
@@ -55,14 +55,42 @@ VIDETTE_API ModelReport inspectModel(const InspectJob& job, const NoteCallback& 
 
 struct CompileJob {
   Stage stage{};
-  std::string output{};            ///< Ends in .vdtm. Its manifest is written beside it.
-  int batch = 0;                   ///< 0 keeps the model's.
-  std::string precision = "fp32";  ///< Or "fp16", which changes only the inside of the model.
+  std::string output{};                    ///< Ends in .vdtm. Its manifest is written beside it.
+  int batch = 0;                           ///< 0 keeps the model's.
+  std::string precision = "fp32";          ///< Or "fp16" or "int8", which change only its inside.
   std::vector<std::string> inputShapes{};  ///< Each NAME:D1,D2,...
+  /// For int8: a video like those that the model will see. A note says what int8 costs on it.
+  std::string calibration{};
 };
 
 /// Stores a model as a backend has prepared it for this machine. Returns the backend's name.
 VIDETTE_API std::string compileModel(const CompileJob& job, const NoteCallback& note);
+
+struct BenchJob {
+  Stage stage{};
+  std::string video{};
+  int frames = 200;  ///< From its start, for each run.
+  int rounds = 3;
+};
+
+struct BenchReport {
+  struct Trial {
+    std::string flags{};  ///< What differs from the job's settings, which come first.
+    double framesPerSecond = 0;
+    double inferredShare = 1;           ///< Of the frames.
+    std::optional<double> keptShare{};  ///< Of the first trial's results.
+  };
+
+  std::string setup{};  ///< The backend, shape, workers and threads of the first trial.
+  std::vector<Trial> trials{};
+  double decodeSeconds = 0;  ///< CPU time for one frame, with nothing else running.
+  double inferSeconds = 0;
+  double limitFramesPerSecond = 0;  ///< If the cores did nothing but those two.
+  std::vector<std::string> advice{};
+};
+
+/// Runs a video under several settings in turn, and gives the medians.
+VIDETTE_API BenchReport benchModel(const BenchJob& job, const NoteCallback& note);
 
 struct EvalJob {
   Stage stage{};              ///< Its confidence is 0.001 unless it is set.

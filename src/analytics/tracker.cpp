@@ -145,6 +145,10 @@ void Tracker::update(Scene& scene, bool detected) {
   report(scene);
 }
 
+void Tracker::halt() {
+  for (Track& track : tracks_) track.filter.halt();
+}
+
 void Tracker::advance(const Scene& scene) {
   const bool sought = std::exchange(generation_, scene.generation) != scene.generation;
   if (sought) timeline_ = {};

@@ -22,6 +22,14 @@ std::string eventIdOf(const Scene& scene, std::string_view facts) {
       .substr(0, kDigits);
 }
 
+std::string keyOfFile(const std::filesystem::path& path, std::string_view more) {
+  constexpr std::size_t kDigits = 24;
+  std::error_code isFolder;
+  return sha256Of(concat(canonical(path), file_size(path, isFolder), " ",
+                         last_write_time(path).time_since_epoch().count(), " ", more))
+      .substr(0, kDigits);
+}
+
 std::string sha256OfFile(const std::filesystem::path& path) {
   const Owned<GMappedFile, g_mapped_file_unref> file(
       g_mapped_file_new(path.c_str(), FALSE, nullptr));

@@ -5,10 +5,11 @@
 #include <cstdint>
 
 #include "core/color.hpp"
-#include "core/memory_kind.hpp"
 #include "vidette/geometry.hpp"
 
 namespace vidette {
+
+class DevicePicture;
 
 /// How one component's 8-bit samples lie along a row, and which pixels they stand for.
 struct Sampling {
@@ -39,8 +40,17 @@ struct ImageView {
   std::array<Component, 3> components{};  ///< R, G, B or Y, U, V. Grey has only the first.
   Component alpha{};                      ///< Without data where the picture has none.
   Orientation orientation = Orientation::Upright;
-  double pixelAspect = 1;  ///< Width over height of one stored pixel.
-  MemoryKind memory = MemoryKind::Host;
+  double pixelAspect = 1;           ///< Width over height of one stored pixel.
+  DevicePicture* device = nullptr;  ///< Set for a frame on a GPU, whose components have no data.
+
+  /// Tight rows of pixels that start with R, G, B.
+  static ImageView packed(std::uint8_t* pixels, Size size, int pixelBytes) {
+    ImageView image{.size = size};
+    for (std::size_t i = 0; i < 3; ++i)
+      image.components[i] = {
+          pixels + i, std::ptrdiff_t{pixelBytes} * size.width, {.step = pixelBytes}};
+    return image;
+  }
 
   std::size_t componentCount() const { return color.model == ColorModel::Gray ? 1 : 3; }
 };

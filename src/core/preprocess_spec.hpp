@@ -115,6 +115,8 @@ struct PreprocessSpec {
   float cropFraction = 1;  ///< How much of the resized picture's shorter side a centre crop keeps.
   CropSpec crop{};
   std::function<void(const Tensor&)> finish{};  ///< An application's own step, on each item.
+  /// If set, a whole frame's letterbox is cut down to the next multiple of this.
+  int trimStep = 0;
 
   int channels() const { return order == ChannelOrder::Gray ? 1 : 3; }
 };

@@ -16,12 +16,6 @@ namespace {
 constexpr int kBoxFields = 4;
 constexpr int kCocoPoseFields = kBoxFields + 1 + 17 * 3;
 
-enum class Units : std::uint8_t {
-  Pixels,
-  Fractions,  ///< Of the input's size.
-  Cells,      ///< Offsets within a grid cell, and logarithms of sizes.
-};
-
 struct DenseForm {
   bool fieldsFirst = false;  ///< [1, fields, anchors], not [1, anchors, fields].
   bool objectness = false;
@@ -127,7 +121,8 @@ Fit fitOf(bool likely, int classes, const DenseForm& form) {
   return {.level = Fit::likelyIf(likely),
           .classCount = classes,
           .decode = std::bind_front(decodeTable, form),
-          .keypointCount = form.parts.keypointCount()};
+          .keypointCount = form.parts.keypointCount(),
+          .units = form.units};
 }
 
 /// How much further right the boxes in the right half of the finest grid lie than those in the
@@ -165,13 +160,17 @@ Reading read(const Evidence& evidence, bool fieldsFirst) {
   constexpr float kLargestFraction = 2.5F;
   constexpr float kLargestCellValue = 20;
   constexpr float kLeastFractionDrift = 0.3F;
-  const bool fractions = largest > 0 && largest < kLargestFraction;
+  const std::optional<Units> known = evidence.hints.units;
+  const bool fractions =
+      known ? known == Units::Fractions : largest > 0 && largest < kLargestFraction;
+  const bool cells = known ? known == Units::Cells
+                           : largest < kLargestCellValue && !grid.empty() &&
+                                 !(fractions && drift(table, grid) > kLeastFractionDrift);
   return {.fields = static_cast<int>(table.fields),
           .anchors = table.anchors,
           .onGrid = !grid.empty(),
           .units = fractions ? Units::Fractions : Units::Pixels,
-          .mayBeCells = !grid.empty() && largest < kLargestCellValue &&
-                        !(fractions && drift(table, grid) > kLeastFractionDrift)};
+          .mayBeCells = !grid.empty() && cells};
 }
 
 bool isOneTable(const Evidence& evidence) {
@@ -211,7 +210,8 @@ Fit fitYoloV8(const Evidence& evidence) {
 Fit fitYoloV8Seg(const Evidence& evidence) {
   if (evidence.outputs.size() != 2) return {};
   const bool swapped = !hasTable(evidence.outputs);
-  const Evidence table{evidence.outputs.subspan(swapped ? 1 : 0, 1), evidence.input};
+  const Evidence table{evidence.outputs.subspan(swapped ? 1 : 0, 1), evidence.input,
+                       evidence.hints};
   const Parts parts = Parts::ofMask(evidence, swapped ? 0 : 1);
   if (!hasTable(table.outputs) || parts.count == 0) return {};
   const Reading reading = read(table, true);

@@ -44,6 +44,7 @@ class DecoderMaker::Made final : public Decoder {
 
 DecoderMaker::DecoderMaker(Fitter fitter, Fit fit, const Evidence& evidence)
     : fitter_(fitter), fit_(std::move(fit)), hints_(evidence.hints), input_(evidence.input) {
+  hints_.units = fit_.units;
   for (const Tensor& output : evidence.outputs) shapes_.push_back(output.info.shape);
 }
 

@@ -13,6 +13,13 @@
 
 namespace vidette {
 
+/// What the numbers of a detector's boxes are in.
+enum class Units : std::uint8_t {
+  Pixels,
+  Fractions,  ///< Of the input's size.
+  Cells,      ///< Offsets within a grid cell, and logarithms of sizes.
+};
+
 /// What a model's description says of its outputs. It may be wrong, and is 0 where it is silent.
 struct Hints {
   int classCount = 0;
@@ -20,6 +27,7 @@ struct Hints {
   std::vector<float> anchors{};  ///< Widths and heights, finest first.
   bool anySize = false;          ///< The input's size is dynamic.
   bool named = false;  ///< It names the family, so an unusual shape is no reason to doubt it.
+  std::optional<Units> units{};  ///< As found on the blank input, which real pictures cannot upset.
 };
 
 /// What a model gave, usually for a blank input. Real outputs settle dynamic shapes, and their
@@ -64,6 +72,7 @@ struct Fit {
   int unlistedClasses = 0;         ///< How many a label file may leave out, such as a blank.
   int keypointCount = 0;
   int enlargement = 0;  ///< How many times larger its picture is.
+  std::optional<Units> units{};
 
   static Level likelyIf(bool condition) { return condition ? Level::Likely : Level::Possible; }
   static Level certainIf(bool condition) { return condition ? Level::Certain : Level::Possible; }

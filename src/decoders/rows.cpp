@@ -92,7 +92,8 @@ Fit fitRows(const Evidence& evidence, const RowForm& form, bool likely) {
   return {.level = Fit::likelyIf(likely),
           .classCount = form.classId ? 0 : static_cast<int>(form.classes),
           .decode = std::bind_front(decodeRows, form),
-          .keypointCount = form.parts.keypointCount()};
+          .keypointCount = form.parts.keypointCount(),
+          .units = rows.count() == 0 || rows.inFractions() ? Units::Fractions : Units::Pixels};
 }
 
 }  // namespace vidette

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/device_picture.hpp"
+
 namespace vidette {
 namespace {
 
@@ -23,6 +25,15 @@ void fillComponent(const Component& component, const Rect& rect, std::uint8_t va
   }
 }
 
+inline void shadeRow(std::uint8_t* samples, std::ptrdiff_t step, const std::uint8_t* covered,
+                     int count, int target) {
+  for (int i = 0; i < count; ++i) {
+    const auto mixed = static_cast<std::uint16_t>(samples[i * step] * (255 - covered[i]) +
+                                                  target * covered[i] + 127);
+    samples[i * step] = static_cast<std::uint8_t>(mixed / 255);
+  }
+}
+
 }  // namespace
 
 Canvas::Canvas(const ImageView& image)
@@ -38,6 +49,7 @@ void Canvas::fill(const Rect& rect, Triple rgb) {
   const Rect visible = intersection(rect, Rect::of(size_));
   if (visible.empty()) return;
   const Rect target = stored(visible);
+  if (image_.device != nullptr) return image_.device->draw({target, rgb});
   const Triple values = image_.color.fromRgb(rgb);
   for (std::size_t i = 0; i < image_.componentCount(); ++i) {
     fillComponent(image_.components[i], target, toByte(values[i]));
@@ -69,6 +81,15 @@ void Canvas::shade(const Coverage& coverage, int x, int y, float level) {
   const Rect visible =
       intersection({x, y, coverage.size.width, coverage.size.height}, Rect::of(size_));
   if (visible.empty()) return;
+  if (image_.device != nullptr) {
+    DevicePicture::Patch patch{.rect = stored(visible),
+                               .size = coverage.size,
+                               .toPatch = toStored_.inverse().then(Mapping::translation(-x, -y)),
+                               .lumaOnly = true};
+    for (const std::uint8_t covered : coverage.values)
+      patch.rgba.insert(patch.rgba.end(), {toByte(level), toByte(level), toByte(level), covered});
+    return image_.device->draw(std::move(patch));
+  }
   const Rect corner = stored({visible.x, visible.y, 1, 1});
   const int target = toByte(image_.color.fromRgb({level, level, level})[0]);
   const std::size_t components = image_.color.model == ColorModel::Rgb ? 3 : 1;
@@ -83,10 +104,9 @@ void Canvas::shade(const Coverage& coverage, int x, int y, float level) {
       std::uint8_t* samples = component.at(corner.x, corner.y) + row * down;
       const std::uint8_t* covered =
           &coverage.values[(visible.y - y + row) * coverage.size.width + visible.x - x];
-      for (int column = 0; column < visible.width; ++column) {
-        std::uint8_t& sample = samples[column * right];
-        sample = static_cast<std::uint8_t>(sample + (target - sample) * covered[column] / 255);
-      }
+      // The usual case, spelt out so that it is vectorised.
+      right == 1 ? shadeRow(samples, 1, covered, visible.width, target)
+                 : shadeRow(samples, right, covered, visible.width, target);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/device_picture.hpp"
 #include "core/mapping.hpp"
 #include "core/objects.hpp"
 
@@ -48,14 +49,29 @@ Tap tapAt(int sample, int length, int cells, bool blocks) {
   return {first, std::min(first + 1, cells - 1), between - static_cast<float>(first)};
 }
 
+Size cellsIn(const Rect& pixels) {
+  constexpr int kLeastCell = 4;
+  return {std::clamp(pixels.width / kLeastCell, 1, kCells),
+          std::clamp(pixels.height / kLeastCell, 1, kCells)};
+}
+
+void hideOnDevice(DevicePicture& picture, const Rect& pixels, bool blocks) {
+  const auto reading = DevicePicture::Reading::meansOf(pixels, cellsIn(pixels));
+  DevicePicture::Patch patch{.rect = pixels,
+                             .size = reading.size,
+                             .toPatch = reading.toStored.inverse(),
+                             .smooth = !blocks};
+  patch.rgba.resize(std::size_t{4} * patch.size.width * patch.size.height);
+  picture.read(reading, patch.rgba.data());
+  picture.draw(std::move(patch));
+}
+
 void hideComponent(const Component& component, const Rect& pixels, bool blocks) {
   const Sampling& sampling = component.sampling;
   Rect rect{pixels.x >> sampling.shiftX, pixels.y >> sampling.shiftY};
   rect.width = ((pixels.right() - 1) >> sampling.shiftX) - rect.x + 1;
   rect.height = ((pixels.bottom() - 1) >> sampling.shiftY) - rect.y + 1;
-  constexpr int kLeastCell = 4;
-  const Size cells{std::clamp(pixels.width / kLeastCell, 1, kCells),
-                   std::clamp(pixels.height / kLeastCell, 1, kCells)};
+  const Size cells = cellsIn(pixels);
   const Means means = meansOf(component, rect, cells);
   std::vector<Tap> across;
   for (int x = 0; x < rect.width; ++x) across.push_back(tapAt(x, rect.width, cells.width, blocks));
@@ -93,7 +109,9 @@ void hide(const ImageView& image, const std::vector<Secret>& secrets) {
   for (const Secret& secret : secrets) {
     const Rect rect = intersection(covering(intersection(secret.box, Rect::of(image.size).box())),
                                    Rect::of(image.size));
-    for (std::size_t i = 0; i < image.componentCount() && !rect.empty(); ++i)
+    if (rect.empty()) continue;
+    if (image.device != nullptr) hideOnDevice(*image.device, rect, secret.blocks);
+    for (std::size_t i = 0; i < image.componentCount() && image.device == nullptr; ++i)
       hideComponent(image.components[i], rect, secret.blocks);
   }
 }

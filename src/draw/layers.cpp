@@ -1,5 +1,7 @@
 #include "draw/layers.hpp"
 
+#include "core/device_picture.hpp"
+#include "core/fail.hpp"
 #include "core/grids.hpp"
 #include "core/text.hpp"
 #include "draw/colors.hpp"
@@ -17,7 +19,7 @@ struct Ink {
 };
 
 Ink inkOf(const ImageView& image, Triple rgb, int opacity) {
-  const Triple values = image.color.fromRgb(rgb);
+  const Triple values = image.device != nullptr ? rgb : image.color.fromRgb(rgb);
   return {{toByte(values[0]), toByte(values[1]), toByte(values[2])},
           static_cast<std::uint8_t>(opacity)};
 }
@@ -52,11 +54,19 @@ template <typename FillRow>
 void blend(const ImageView& image, Rect rect, const FillRow& fillRow) {
   rect = intersection(rect, Rect::of(image.size));
   std::vector<Ink> inks;
+  DevicePicture::Patch patch{
+      .rect = rect, .size = rect.size(), .toPatch = Mapping::translation(-rect.x, -rect.y)};
   for (int y = rect.y; y < rect.bottom() && rect.width > 0; ++y) {
     inks.assign(rect.width, {});
     fillRow(rect.x, y, std::span(inks));
-    blendRow(image, rect.x, y, inks);
+    if (image.device == nullptr) {
+      blendRow(image, rect.x, y, inks);
+      continue;
+    }
+    for (const auto [rgb, opacity] : inks)
+      patch.rgba.insert(patch.rgba.end(), {rgb[0], rgb[1], rgb[2], opacity});
   }
+  if (!patch.rgba.empty()) image.device->draw(std::move(patch));
 }
 
 int lengthOf(std::span<Ink> inks) {
@@ -122,6 +132,8 @@ void drawDepth(const ImageView& image, const DepthMap& depth) {
 }
 
 void drawEnlargement(const ImageView& image, const Enlargement& enlargement) {
+  if (image.device != nullptr && !enlargement.tiles.empty())
+    fail("super-resolution cannot be drawn on GPU frames");
   ImageView target = image;
   if (enlargement.lumaOnly && image.color.model == ColorModel::Yuv)
     target.color.model = ColorModel::Gray;

@@ -117,7 +117,10 @@ void InputRoles::fillAuxiliary(const Tensor& tensor, std::size_t index, Size siz
 }
 
 InputTensors::InputTensors(const Network& network, InputRoles roles)
-    : network_(network), roles_(std::move(roles)), memory_(network.inputs.size()) {
+    : network_(network),
+      roles_(std::move(roles)),
+      bytes_(network.inputs.size()),
+      memory_(network.inputs.size()) {
   for (const TensorInfo& input : network.inputs) tensors_.push_back({input});
 }
 
@@ -134,11 +137,15 @@ bool InputTensors::reshape(std::size_t batch, Size size) {
     tensor.info.shape =
         roles_.shapeOf(network_.inputs[i], i, static_cast<std::int64_t>(batch), size);
     if (!renew) continue;
-    memory_[i] = hwy::AllocateAligned<std::uint8_t>(tensor.info.byteCount());
-    if (!memory_[i]) throw std::bad_alloc();
+    // Cameras of several shapes take turns, and must not cost an allocation each time.
+    if (const std::size_t bytes = tensor.info.byteCount(); bytes > bytes_[i]) {
+      memory_[i] = hwy::AllocateAligned<std::uint8_t>(bytes);
+      if (!memory_[i]) throw std::bad_alloc();
+      bytes_[i] = bytes;
+      // A fixed batch runs its unused items too, and must not meet garbage there.
+      std::fill_n(memory_[i].get(), bytes, 0);
+    }
     tensor.data = memory_[i].get();
-    // A fixed batch runs its unused items too, and must not meet garbage there.
-    if (roles_.roles[i] == Role::Main) std::fill_n(memory_[i].get(), tensor.info.byteCount(), 0);
     roles_.fillAuxiliary(tensor, i, size);
   }
   if (renew) capacity_ = batch;

@@ -42,7 +42,7 @@ class InputTensors {
  public:
   InputTensors(const Network& network, InputRoles roles);
 
-  /// Shapes the tensors and fills all but the main one. True if its memory is new.
+  /// Shapes the tensors and fills all but the main one. True if that no longer holds what it did.
   bool reshape(std::size_t batch, Size size);
 
   std::span<const Tensor> all() const { return tensors_; }
@@ -54,6 +54,7 @@ class InputTensors {
   InputRoles roles_;
   std::size_t batch_ = 0;
   std::size_t capacity_ = 0;  ///< In batch items of `size_`.
+  std::vector<std::size_t> bytes_;
   Size size_{};
   std::vector<Tensor> tensors_;
   std::vector<hwy::AlignedFreeUniquePtr<std::uint8_t[]>> memory_;  // NOLINT(*-avoid-c-arrays)

@@ -28,67 +28,185 @@ void shareCores(Model& model) {
   model.workers = workers > 0 ? workers : std::clamp(cores / model.threads, 1, wanted);
 }
 
-void loadOn(const std::string& backend, const LoadOptions& load, Model& model) {
-  model.backend = backend;
-  model.network = loadNetwork(model.file, backend, load);
-  try {
-    model.info = ModelInfo::of(*model.network, model.file, model.options);
-  } catch (const BackendError& error) {
-    fail<BackendError>(backend, ": ", error.what());
-  } catch (const UsageError&) {
-    throw;
-  } catch (const std::exception& error) {
-    fail(model.file.string(), ": ", error.what());
-  }
-}
-
-/// Loads the model on each backend that reads it, and keeps the fastest.
-void loadOnBestBackend(const LoadOptions& load, Model& model) {
-  std::vector<std::string> backends = candidateBackends(model.file, model.options.backend);
-  const TrialMemory memory(model);
-  const auto known = std::ranges::find(backends, memory.recall());
-  const bool decided = known != backends.end() || backends.size() == 1;
-  if (known != backends.end()) std::iter_swap(backends.begin(), known);
-
-  std::vector<std::string> reasons;
-  for (const std::string& backend : backends) {
-    Model trial{.options = model.options,
-                .file = model.file,
-                .workers = model.workers,
-                .threads = model.threads};
-    try {
-      loadOn(backend, load, trial);
-    } catch (const BackendError& error) {
-      reasons.emplace_back(error.what());
-      continue;
-    } catch (const Error&) {
-      if (!model.network) throw;
-      continue;  // Runtimes differ in how much of the metadata they give.
+/// Loads one model in each way that might be the fastest, and keeps the best.
+class Chooser {
+ public:
+  Chooser(const Model& blank, LoadOptions load, std::optional<Graph> graph)
+      : blank_(blank),
+        load_(std::move(load)),
+        wanted_(parseInputShape(blank.options.inputShape)),
+        flexes_(blank.options.inputShape != "native" && !blank.options.undecoded &&
+                load_.inputShapes.empty()),
+        given_(graph.has_value()),
+        graph_(std::move(graph)) {
+    if (!graph_ && flexes_ && formatOf(blank.file) == ModelFormat::Onnx) {
+      graph_ = GraphCopies(blank.file).recall();
+    } else if (!graph_) {
+      graph_ = {blank.file};
     }
-    if (!model.network || isClearlyFaster(trial, model)) model = std::move(trial);
-    if (decided || !model.info.unfeedable.empty()) return;
-    if (backend != backends.back() && isQuick(model)) break;
   }
-  if (!model.network) refuseUnloadable(model.file, reasons);
-  memory.remember(model.backend);
-  malloc_trim(0);  // What the slower backends used.
-}
+
+  Model choose() {
+    std::vector<std::string> backends = candidateBackends(blank_.file, blank_.options.backend);
+    const TrialMemory memory(blank_, given_);
+    const std::optional<Setup> known = memory.recall();
+    if (known && std::ranges::count(backends, known->backend) > 0 && tryOut(*known))
+      return finish();
+    for (const std::string& backend : backends) {
+      if (tryOut({backend, blank_.workers, blank_.threads}) && isSettled()) return finish();
+    }
+    if (!best_.network) refuseUnloadable(blank_.file, reasons_);
+    if (const std::optional<Setup> wider = widerSetup()) tryOut(*wider);
+    memory.remember({best_.backend, best_.workers, best_.threads});
+    malloc_trim(0);  // What the slower ones used.
+    return finish();
+  }
+
+ private:
+  /// Whether trying more would cost more than it could save.
+  bool isSettled() const {
+    return !best_.info.unfeedable.empty() || (!widerSetup() && blank_.options.backend != "auto") ||
+           isQuick(best_);
+  }
+
+  std::optional<Setup> widerSetup() const {
+    constexpr int kMostUsefulThreads = 8;
+    const ModelOptions& options = blank_.options;
+    if (options.workers > 0 || options.threads > 0 || blank_.workers < 2 ||
+        best_.network->device != "cpu")
+      return std::nullopt;
+    const int cores = usableCores();
+    const int threads =
+        options.lowLatency ? std::min(cores, kMostUsefulThreads) : 2 * blank_.threads;
+    return Setup{best_.backend, static_cast<std::size_t>(std::max(cores / threads, 1)), threads};
+  }
+
+  /// False if it does not load.
+  bool tryOut(const Setup& setup) {
+    Model trial{.options = blank_.options,
+                .file = blank_.file,
+                .backend = setup.backend,
+                .workers = setup.workers,
+                .threads = setup.threads};
+    load_.requests = static_cast<int>(setup.workers);
+    load_.threads = setup.threads;
+    try {
+      loadInto(trial);
+    } catch (const BackendError& error) {
+      reasons_.emplace_back(error.what());
+      return false;
+    } catch (const Error&) {
+      if (!best_.network) throw;
+      return false;  // Runtimes differ in how much of the metadata they give.
+    }
+    if (!best_.network || isClearlyFaster(trial, best_)) best_ = std::move(trial);
+    return true;
+  }
+
+  void loadInto(Model& model) {
+    open(model, graph_.value_or(Graph{model.file}));
+    const bool fixed = model.info.inputs.fixedSize != Size{};
+    if (!graph_ && fixed && mayTrim(model.info)) {
+      graph_ = makeCopy(model);
+      if (graph_->isCopy()) open(model, *graph_);
+    }
+    if (wanted_ != Size{}) return resize(model);
+    if (!flexes_ || !mayTrim(model.info)) return;
+    model.info.preprocess.trimStep = model.info.inputs.fixedSize == Size{}
+                                         ? findTrimStep(*model.network, model.info)
+                                         : model.graph.step;
+  }
+
+  Graph makeCopy(const Model& model) {
+    try {
+      return GraphCopies(model.file)
+          .make(*model.network, model.info, [&](const std::filesystem::path& copy) {
+            return loadNetwork(copy, model.backend, load_);
+          });
+    } catch (const std::runtime_error& error) {
+      notes_.push_back(concat("runs at its own shape, which may be slower: ", error.what()));
+      return {model.file};
+    }
+  }
+
+  void open(Model& model, const Graph& graph) const {
+    model.graph = graph;
+    model.network = loadNetwork(graph.file, model.backend, load_);
+    // A copy is described as its original would be.
+    if (graph.isCopy())
+      describeAt(model, 0, Layout::Nchw, graph.size);
+    else
+      describe(model);
+  }
+
+  void resize(Model& model) const {
+    const InputRoles inputs = model.info.inputs;
+    if (inputs.fixedSize == wanted_) return;
+    if (model.info.sound ||
+        (inputs.fixedSize != Size{} && !(model.graph.isCopy() && mayTrim(model.info))))
+      fail<UsageError>(model.file.string(), " takes only ",
+                       vidette::describe(model.network->inputs.at(inputs.main)),
+                       ", so its input shape cannot be set");
+    describeAt(model, inputs.main, inputs.layout, wanted_);
+  }
+
+  static void describeAt(Model& model, std::size_t input, Layout layout, Size size) {
+    Shape& shape = model.network->inputs.at(input).shape;
+    const std::size_t height = layout == Layout::Nchw ? 2 : 1;
+    shape.at(height) = size.height;
+    shape.at(height + 1) = size.width;
+    describe(model);
+    for (std::size_t i = 0; i < model.info.trialShapes.size(); ++i) {
+      Shape& declared = model.network->outputs.at(i).shape;
+      const std::int64_t batch = declared.empty() ? 0 : declared.front();
+      declared = model.info.trialShapes[i];
+      if (batch == kDynamic) declared.front() = kDynamic;
+    }
+  }
+
+  static void describe(Model& model) {
+    try {
+      model.info = ModelInfo::of(*model.network, model.file, model.options);
+    } catch (const BackendError& error) {
+      fail<BackendError>(model.backend, ": ", error.what());
+    } catch (const UsageError&) {
+      throw;
+    } catch (const std::exception& error) {
+      fail(model.file.string(), ": ", error.what());
+    }
+  }
+
+  Model finish() {
+    std::ranges::move(notes_, std::back_inserter(best_.info.assumptions));
+    return std::move(best_);
+  }
+
+  const Model& blank_;
+  LoadOptions load_;
+  Size wanted_;
+  bool flexes_;
+  bool given_;
+  std::optional<Graph> graph_;  ///< Unknown until a first load shows whether a copy would help.
+  Model best_;
+  std::vector<std::string> reasons_;
+  std::vector<std::string> notes_;
+};
 
 }  // namespace
 
-Model Model::load(const ModelOptions& options, const Notify& notify, const LoadOptions& compiling) {
+Model Model::load(const ModelOptions& options, const Notify& notify, const LoadOptions& compiling,
+                  const std::optional<Graph>& graph) {
   Model model{.options = options};
   shareCores(model);
   LoadOptions load = compiling;
   load.device = parseDevice(options.device);
-  load.requests = static_cast<int>(model.workers);
-  load.threads = model.threads;
+  parseInputShape(options.inputShape);
   load.runtimeOptions = parseBackendOptions(options.backendOptions);
   if (!load.runtimeOptions.empty() && options.backend == "auto") {
     fail<UsageError>("backend options belong to one runtime, so name the backend too");
   }
   const std::filesystem::path file = model.file = modelAt(locateModel(options.model, notify));
-  loadOnBestBackend(load, model);
+  model = Chooser(model, load, graph).choose();
   // One request copies while the other computes.
   if (model.network->device != "cpu" && options.workers == 0) model.workers = 2;
 

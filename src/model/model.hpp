@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/notice.hpp"
-#include "model/model_info.hpp"
+#include "model/any_shape.hpp"
 
 namespace vidette {
 
@@ -9,6 +9,7 @@ namespace vidette {
 struct Model {
   ModelOptions options{};
   std::filesystem::path file{};
+  Graph graph{};
   std::string backend{};
   std::unique_ptr<Network> network{};
   ModelInfo info{};
@@ -21,9 +22,9 @@ struct Model {
   const std::string& stage() const { return info.stage(); }
 
   /// Fetches the model if it is a name in the catalog. Errors name the file.
-  /// `compiling` holds what only `vidette compile` sets.
+  /// Only `vidette compile` gives `compiling`, or a graph to run in place of the file's.
   static Model load(const ModelOptions& options, const Notify& notify,
-                    const LoadOptions& compiling = {});
+                    const LoadOptions& compiling = {}, const std::optional<Graph>& graph = {});
 };
 
 /// Throws UsageError unless the model can be run on objects.

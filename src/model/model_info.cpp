@@ -41,6 +41,7 @@ Recognition tryBlankInput(Network& network, ModelInfo& info) {
                        " picture: ", error.what(),
                        " If it needs another size, set input.shape in a model-info file.");
   }
+  for (const Tensor& output : outputs) info.trialShapes.push_back(output.info.shape);
   const bool anySize = info.inputs.fixedSize.width == 0;
   return recognize({batchItem(outputs, 0, batch), size, {.anySize = anySize}},
                    info.sound.has_value(), info.facts);

@@ -15,6 +15,7 @@ struct ModelInfo {
   PreprocessSpec preprocess;
   std::optional<SoundSpec> sound;  ///< Set for a model that listens.
   Size trialSize{};                ///< An input size that the model is known to run at.
+  std::vector<Shape> trialShapes;  ///< Of the outputs, at that size.
   Recognition recognition;
   DecoderSpec decoding;
   std::vector<std::string> assumptions;  ///< For the user to see once.

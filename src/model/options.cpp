@@ -27,6 +27,8 @@ std::vector<std::string> differences(const ModelOptions& a, const ModelOptions& 
   compare("batch-timeout", &ModelOptions::batchTimeoutMs);
   compare("workers", &ModelOptions::workers);
   compare("threads", &ModelOptions::threads);
+  compare("input-shape", &ModelOptions::inputShape);
+  compare("low-latency", &ModelOptions::lowLatency);
   compare("module", &ModelOptions::module);
   compareFile("settings", &ModelOptions::settings);
   compare("alphabet", &ModelOptions::alphabet);

@@ -29,6 +29,8 @@ struct ModelOptions {
   std::string gallery{};
   /// Give the outputs as they are. The model need not be of any known family.
   bool undecoded = false;
+  std::string inputShape = "auto";  ///< Or "native", or WxH.
+  bool lowLatency = false;          ///< One frame soon matters more than many frames.
 };
 
 /// The names of the properties in which two sets of options differ.

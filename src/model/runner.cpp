@@ -5,7 +5,7 @@
 namespace vidette {
 
 Sample Sample::of(const ModelInfo& model, const ImageView& image, Rect region) {
-  return {image, place(model.preprocess, image, region)};
+  return {image, placeTrimmed(model.preprocess, image, region)};
 }
 
 Sample Sample::of(const SoundSpec& spec, std::span<const float> sound) {

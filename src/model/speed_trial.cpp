@@ -9,21 +9,31 @@
 #include "core/host.hpp"
 #include "core/partial_file.hpp"
 #include "core/text_file.hpp"
+#include "preprocess/placement.hpp"
 
 namespace vidette {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
+Size usualInput(const ModelInfo& info) {
+  constexpr Size kUsualFrame{1920, 1080};
+  return info.preprocess.trimStep > 0
+             ? placeTrimmed(info.preprocess, {kUsualFrame}, Rect::of(kUsualFrame)).input
+             : info.trialSize;
+}
+
 /// A model's workers, each with a request and a blank picture.
 class Contestant {
  public:
-  explicit Contestant(const Model& model) {
-    for (std::size_t i = 0; i < model.workers; ++i) {
+  explicit Contestant(const Model& model)
+      : Contestant(model, usualInput(model.info), model.options.lowLatency ? 1 : model.workers) {}
+
+  Contestant(const Model& model, Size input, std::size_t workers) {
+    for (std::size_t i = 0; i < workers; ++i) {
       workers_.push_back(
           {InputTensors(*model.network, model.info.inputs), model.network->createRequest()});
-      workers_.back().inputs.reshape(std::max<std::size_t>(model.info.inputs.fixedBatch, 1),
-                                     model.info.trialSize);
+      workers_.back().inputs.reshape(std::max<std::size_t>(model.info.inputs.fixedBatch, 1), input);
     }
   }
 
@@ -39,6 +49,8 @@ class Contestant {
     return std::chrono::duration<double>(Clock::now() - start).count();
   }
 
+  double secondsPerRun() { return secondsForOneRunEach() / static_cast<double>(workers_.size()); }
+
  private:
   struct Worker {
     InputTensors inputs;
@@ -51,10 +63,20 @@ class Contestant {
 }  // namespace
 
 bool isQuick(const Model& model) {
-  constexpr double kQuickSeconds = 0.008;
+  constexpr double kQuickSeconds = 0.005;
   Contestant alone(model);
   alone.secondsForOneRunEach();
   return alone.secondsForOneRunEach() < kQuickSeconds;
+}
+
+double cpuSecondsPerRun(const Model& model, Size input, int runs) {
+  Contestant all(model, input, model.workers);
+  all.secondsForOneRunEach();
+  const std::clock_t start = std::clock();
+  for (int i = 0; i < runs; ++i) all.secondsForOneRunEach();
+  const std::size_t frames =
+      runs * model.workers * std::max<std::size_t>(model.info.inputs.fixedBatch, 1);
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / static_cast<double>(frames);
 }
 
 bool isClearlyFaster(const Model& challenger, const Model& holder) {
@@ -67,30 +89,34 @@ bool isClearlyFaster(const Model& challenger, const Model& holder) {
   std::vector<double> ratios;
   const Clock::time_point start = Clock::now();
   while (ratios.size() < 2 || (ratios.size() <= kMaxRounds && Clock::now() - start < kEnough)) {
-    const double seconds = first.secondsForOneRunEach();
-    ratios.push_back(seconds / second.secondsForOneRunEach());
+    const double seconds = first.secondsPerRun();
+    ratios.push_back(seconds / second.secondsPerRun());
   }
   std::sort(ratios.begin() + 1, ratios.end());
   return ratios[ratios.size() / 2] > kClearGain;
 }
 
-TrialMemory::TrialMemory(const Model& model) {
-  namespace fs = std::filesystem;
-  std::error_code isFolder;
-  const std::string key =
-      concat(fs::canonical(model.file), fs::file_size(model.file, isFolder), " ",
-             fs::last_write_time(model.file).time_since_epoch().count(), " ", model.options.device,
-             " ", model.workers, " ", model.threads, " ", instructionSets(), " ", VIDETTE_VERSION);
-  path_ = cacheFolder() / "trials" / sha256Of(key).substr(0, 24);
+TrialMemory::TrialMemory(const Model& model, bool quantized) {
+  const ModelOptions& options = model.options;
+  path_ = cacheFolder() / "trials" /
+          keyOfFile(model.file,
+                    concat(options.backend, " ", options.device, " ", options.inputShape, " ",
+                           options.lowLatency, quantized, options.workers, " ", options.threads,
+                           " ", usableCores(), " ", instructionSets(), " ", VIDETTE_VERSION));
 }
 
-std::string TrialMemory::recall() const {
-  return readStart(path_, 64);
+std::optional<Setup> TrialMemory::recall() const {
+  constexpr int kMost = 256;
+  Setup setup;
+  std::istringstream(readStart(path_, 64)) >> setup.backend >> setup.workers >> setup.threads;
+  const bool sane =
+      setup.workers >= 1 && setup.workers <= kMost && setup.threads >= 1 && setup.threads <= kMost;
+  return sane && !setup.backend.empty() ? std::optional(setup) : std::nullopt;
 }
 
-void TrialMemory::remember(const std::string& backend) const {
+void TrialMemory::remember(const Setup& setup) const {
   try {
-    writeWholeFile(path_, backend);
+    writeWholeFile(path_, concat(setup.backend, " ", setup.workers, " ", setup.threads));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the trial just runs again.
   }
 }

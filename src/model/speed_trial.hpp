@@ -7,18 +7,28 @@ namespace vidette {
 /// Whether loading a second runtime would cost more than it could save.
 bool isQuick(const Model& model);
 
-/// Races one model on two backends, for about a second.
+/// The process's CPU time for one run of the model alone, at a size, with all workers busy.
+double cpuSecondsPerRun(const Model& model, Size input, int runs);
+
+/// Races two ways of loading one model, for about a second: on frames a second, or on the time
+/// for one frame if its options ask for low latency.
 bool isClearlyFaster(const Model& challenger, const Model& holder);
 
-/// Remembers which backend was fastest for one file, with one set of options, on this machine.
+struct Setup {
+  std::string backend{};
+  std::size_t workers = 1;
+  int threads = 1;
+};
+
+/// Remembers which setup was fastest for one file, with one set of options, on this machine.
 class TrialMemory {
  public:
-  explicit TrialMemory(const Model& model);
+  TrialMemory(const Model& model, bool quantized);
 
-  /// Empty if there has been no trial.
-  std::string recall() const;
+  /// Nothing if there has been no trial.
+  std::optional<Setup> recall() const;
   /// Does nothing if the cache cannot be written.
-  void remember(const std::string& backend) const;
+  void remember(const Setup& setup) const;
 
  private:
   std::filesystem::path path_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -123,6 +124,24 @@ Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region)
   return {region, input,
           spec.resize == Resize::Tiles ? Rect::of(input) : intersection(whole, Rect::of(input)),
           toTensor};
+}
+
+Placement placeTrimmed(const PreprocessSpec& spec, const ImageView& image, Rect region) {
+  Placement placement = place(spec, image, region);
+  if (spec.trimStep == 0) return placement;
+  // Some heads pick their best 300 cells, and need that many.
+  constexpr int kLeastSide = 128;
+  const auto trim = [&](int& side, int& start, int length) {
+    const int steps = (std::max(length, kLeastSide) + spec.trimStep - 1) / spec.trimStep;
+    side = std::min(side, steps * spec.trimStep);
+    const int trimmed = spec.resize == Resize::Letterbox ? (side - length) / 2 : 0;
+    return trimmed - std::exchange(start, trimmed);
+  };
+  Rect& content = placement.content;
+  const int right = trim(placement.input.width, content.x, content.width);
+  const int down = trim(placement.input.height, content.y, content.height);
+  placement.toTensor = placement.toTensor.then(Mapping::translation(right, down));
+  return placement;
 }
 
 }  // namespace vidette

@@ -21,6 +21,10 @@ struct Placement {
 /// Throws if the region has no pixel inside the picture.
 Placement place(const PreprocessSpec& spec, const ImageView& image, Rect region);
 
+/// The same at the same scale, without the padding that the spec's `trimStep` lets go. Crops of
+/// objects do without it, since their many shapes could not share a batch.
+Placement placeTrimmed(const PreprocessSpec& spec, const ImageView& image, Rect region);
+
 /// From stored pixels to the picture as it is displayed: upright, with square pixels.
 Mapping toShown(const ImageView& image);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/device_picture.hpp"
 #include "core/fail.hpp"
 #include "preprocess/kernel.hpp"
 #include "preprocess/warp.hpp"
@@ -60,6 +61,7 @@ void Preprocessor::writePadding(const Placement& placement, void* item) const {
 }
 
 void Preprocessor::writeContent(const ImageView& image, const Placement& placement, void* item) {
+  if (image.device != nullptr) return writeFromDevice(image, placement, item);
   if (needsWarp(spec_, placement)) {
     warp(spec_, image, placement, item, scratch_);
   } else {
@@ -69,6 +71,20 @@ void Preprocessor::writeContent(const ImageView& image, const Placement& placeme
   writePadding(placement, item);  // The last run may have changed it.
   spec_.finish(
       {{"", spec_.type, pictureShape(spec_.layout, 1, placement.input, spec_.channels())}, item});
+}
+
+// The GPU crops, turns, resizes and converts. What is left is to normalise a small picture.
+void Preprocessor::writeFromDevice(const ImageView& image, const Placement& placement, void* item) {
+  const Rect& content = placement.content;
+  const Mapping toTensor = Mapping::translation(content.x, content.y);
+  resampled_.resize(std::size_t{4} * content.width * content.height);
+  image.device->read({content.size(), toTensor.then(placement.toTensor.inverse()), placement.region,
+                      placement.turned ? std::optional(spec_.padding) : std::nullopt,
+                      placement.turned ? Filter::Bilinear : spec_.filter},
+                     resampled_.data());
+  const Placement flat{Rect::of(content.size()), placement.input, content, toTensor};
+  if (placement.turned) writePadding(flat, item);
+  writeContent(ImageView::packed(resampled_.data(), content.size(), 4), flat, item);
 }
 
 const Plan& Preprocessor::planFor(const ImageView& image, const Placement& placement) {

@@ -24,11 +24,13 @@ class Preprocessor {
   void writeContent(const ImageView& image, const Placement& placement, void* item);
 
  private:
+  void writeFromDevice(const ImageView& image, const Placement& placement, void* item);
   const Plan& planFor(const ImageView& image, const Placement& placement);
 
   PreprocessSpec spec_;
   std::vector<std::unique_ptr<Plan>> plans_;  ///< The most recently used first.
   std::vector<float> scratch_;
+  std::vector<std::uint8_t> resampled_;
 };
 
 }  // namespace vidette

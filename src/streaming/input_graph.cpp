@@ -31,11 +31,15 @@ void startDownstreamOf(GstElement* element) {
 
 /// A decoder's threads cost CPU time of their own. While a model on the CPU sees every frame, it
 /// needs most of the cores, and the decoder keeps up with half of them.
-int decoderThreads(const Stages& stages) {
+int decoderThreads(const Stages& stages, const Recipe& recipe) {
   if (stages.onFrames.empty()) return 0;
   const LoadedStage& first = stages.onFrames.front();
-  if (first.stage.interval > 1 || first.executor->model().network->device != "cpu") return 0;
-  return std::clamp(usableCores() / 2, 1, 16);
+  const int half = std::clamp(usableCores() / 2, 1, 16);
+  // Several inputs keep the cores busy by their number, and each thread holds frames.
+  if (recipe.hasCompany) return std::min(half, 2);
+  const bool busy = first.stage.interval == 1 && !first.stage.motion &&
+                    first.executor->model().network->device == "cpu";
+  return busy ? half : 0;
 }
 
 }  // namespace
@@ -44,12 +48,15 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
     : stages_(*context.stages),
       deliver_(std::move(deliver)),
       pipeline_(hold(gst_pipeline_new(nullptr))) {
-  source_ =
-      addElement(pipeline(), sourceType(),
-                 {{"location", input.live() ? input.liveLocation : input.path},
-                  {"source-id", input.id},
-                  {"timeout", std::to_string(std::lround(1000 * input.recipe->timeoutSeconds))},
-                  {"decoder-threads", std::to_string(decoderThreads(stages_))}});
+  source_ = addElement(
+      pipeline(), sourceType(),
+      {{"location", input.live() ? input.liveLocation : input.path},
+       {"source-id", input.id},
+       {"timeout", std::to_string(std::lround(1000 * input.recipe->timeoutSeconds))},
+       {"decoder-threads", std::to_string(decoderThreads(stages_, *input.recipe))},
+       {"needed-interval", std::to_string(input.recipe->skipDecoding && !stages_.onFrames.empty()
+                                              ? stages_.onFrames.front().stage.interval
+                                              : 1)}});
   useTelemetry(source_, context.telemetry);
   onBuffers(source_, padOf(source_, "src").get(),
             [this](GstBuffer* /*buffer*/) { flowing_ = true; });
@@ -71,6 +78,7 @@ GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<Loaded
                                     {"object-class", join(stage.objectClasses, ",")},
                                     {"reclassify-interval", std::to_string(stage.refresh)},
                                     {"tiles", stage.tiles ? "true" : "false"},
+                                    {"motion", stage.motion ? "true" : "false"},
                                     {"tile-size", std::to_string(stage.tileSize)}});
     useExecutor(infer, executor);
     link({std::exchange(upstream, infer), infer});
@@ -80,7 +88,13 @@ GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<Loaded
 
 void InputGraph::addVideo(const Input& input, const GraphContext& context) {
   const Recipe& recipe = *input.recipe;
-  GstElement* last = addStages(addStages(source_, stages_.onFrames), stages_.forTracking);
+  GstElement* last = source_;
+  if (input.onGpu()) {
+    last = addElement(pipeline(), "capsfilter", {{"caps", kGlCaps}});
+    link({source_, addElement(pipeline(), "glupload"), addElement(pipeline(), "glcolorconvert"),
+          last});
+  }
+  last = addStages(addStages(last, stages_.onFrames), stages_.forTracking);
   if (recipe.track && !input.still) {
     tracker_ = addElement(pipeline(), trackType());
     link({std::exchange(last, tracker_), tracker_});

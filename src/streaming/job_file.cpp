@@ -57,6 +57,8 @@ class JobReader {
                                     }},
                                    flag("track", job.track),
                                    flag("resume", job.resume),
+                                   flag("skip-decoding", job.skipDecoding),
+                                   flag("gpu-frames", job.gpuFrames),
                                    text("metrics", job.metrics),
                                    path("telemetry", job.telemetry)});
     root.read(fields);
@@ -126,6 +128,10 @@ class JobReader {
                 path("gallery", stage.gallery),
                 names("on", stage.objectClasses),
                 count("refresh", stage.refresh, 0, kMaxInterval),
+                text("input-shape", stage.inputShape),
+                flag("motion", stage.motion),
+                count("workers", stage.workers, 0, kMaxWorkers),
+                count("threads", stage.threads, 0, kMaxWorkers),
                 flag("tiles", stage.tiles),
                 count("tile-size", stage.tileSize, 0, kMaxTileSize)});
     stage.tiles = stage.tiles || stage.tileSize > 0;

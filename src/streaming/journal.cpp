@@ -26,14 +26,14 @@ std::string stampOf(const std::string& path) {
 }
 
 std::string describe(const Stage& stage) {
-  return concat(
-      stampOf(stage.modelInfo), stampOf(stage.labels), stampOf(stage.settings),
-      stampOf(stage.gallery),
-      join({stage.model, join(stage.classes), join(stage.objectClasses), join(stage.backendOptions),
-            stage.backend, stage.device, stage.module, stage.alphabet, stage.pattern},
-           "\n"),
-      " ", stage.confidence.value_or(-1), " ", stage.interval, " ", stage.refresh, " ",
-      stage.tileSize, " ", stage.tiles, stage.chained);
+  return concat(stampOf(stage.modelInfo), stampOf(stage.labels), stampOf(stage.settings),
+                stampOf(stage.gallery),
+                join({stage.model, join(stage.classes), join(stage.objectClasses),
+                      join(stage.backendOptions), stage.backend, stage.device, stage.module,
+                      stage.alphabet, stage.pattern, stage.inputShape},
+                     "\n"),
+                " ", stage.confidence.value_or(-1), " ", stage.interval, " ", stage.refresh, " ",
+                stage.tileSize, " ", stage.tiles, stage.motion, stage.chained);
 }
 
 std::string describe(const Recipe& recipe) {
@@ -44,7 +44,8 @@ std::string describe(const Recipe& recipe) {
                    join(outputs.pixelate), outputs.codec},
                   "\n"),
              outputs.bitrate, " ", outputs.eventsOnly, outputs.bulk, outputs.draw, recipe.track,
-             outputs.everySeconds, " ", recipe.site.stationarySeconds, timeCell(recipe.start, 0));
+             recipe.skipDecoding, recipe.gpuFrames, outputs.everySeconds, " ",
+             recipe.site.stationarySeconds, timeCell(recipe.start, 0));
   for (const Stage& stage : recipe.stages) text += describe(stage);
   for (const auto* zones : {&recipe.site.lines, &recipe.site.zones}) {
     for (const Zone& zone : *zones)

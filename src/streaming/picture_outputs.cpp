@@ -3,6 +3,7 @@
 #include <gst/video/video.h>
 
 #include "core/fail.hpp"
+#include "core/host.hpp"
 #include "core/text.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/scene_meta.hpp"
@@ -12,25 +13,11 @@
 
 namespace vidette {
 
-void addDiscardingSink(GstElement* pipeline, GstElement* upstream) {
-  GstElement* sink =
-      addElement(pipeline, "fakesink", {{"async", "false"}, {"enable-last-sample", "false"}});
-  link({upstream, sink});
-  // Unless the sink takes padded planes, the decoder copies every frame into tight ones.
-  addProbe(sink, padOf(sink, "sink").get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
-           [](GstPadProbeInfo* info) {
-             GstQuery* query = gst_pad_probe_info_get_query(info);
-             if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
-             gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
-             return GST_PAD_PROBE_HANDLED;
-           });
-}
-
 PictureOutputs::PictureOutputs(GstElement* pipeline, GstElement* upstream, const Input& input,
                                const Options& options)
     : pipeline_(pipeline) {
   const Outputs& outputs = input.recipe->outputs;
-  addDrawing(upstream, outputs, options);
+  addDrawing(upstream, input, options);
   std::vector<std::string> urls{input.pushUrl, options.servedUrl};
   std::erase(urls, "");
   const std::size_t branches = urls.size() + (input.annotated.empty() ? 0 : 1);
@@ -40,9 +27,12 @@ PictureOutputs::PictureOutputs(GstElement* pipeline, GstElement* upstream, const
   const auto branch = [&] { return tee != nullptr ? addQueue(tee) : overlay_; };
 
   const auto encoding = [&](const char* keyInterval) {
-    return std::vector<Setting>{{"codec", outputs.codec.empty() ? "h264" : outputs.codec},
-                                {"bitrate", std::to_string(outputs.bitrate)},
-                                {"key-int-max", keyInterval}};
+    return std::vector<Setting>{
+        {"codec", outputs.codec.empty() ? "h264" : outputs.codec},
+        {"bitrate", std::to_string(outputs.bitrate)},
+        {"threads", std::to_string(input.recipe->hasCompany ? std::clamp(usableCores() / 2, 1, 2)
+                                                            : std::min(usableCores(), 16))},
+        {"key-int-max", keyInterval}};
   };
   if (!input.annotated.empty()) file_.emplace(pipeline, branch(), input.annotated, encoding("120"));
   // A viewer waits for a keyframe.
@@ -95,18 +85,22 @@ GstElement* PictureOutputs::addQueue(GstElement* upstream) {
   return queue;
 }
 
-void PictureOutputs::addDrawing(GstElement* upstream, const Outputs& outputs,
-                                const Options& options) {
+void PictureOutputs::addDrawing(GstElement* upstream, const Input& input, const Options& options) {
+  const Outputs& outputs = input.recipe->outputs;
   overlay_ = addElement(pipeline_, overlayType(),
                         {{"blur", join(outputs.blur, ",")},
                          {"pixelate", join(outputs.pixelate, ",")},
                          {"draw", outputs.draw ? "true" : "false"}});
   GstElement* queue = addQueue(upstream);
-  // Grey video is widened, so that boxes keep their colours. Other formats pass through.
-  GstElement* colored = addElement(pipeline_, "capsfilter", {{"caps", kColorPixelCaps}});
-  link({options.enlargement > 1 ? addEnlarging(queue, options.enlargement) : queue,
-        addElement(pipeline_, "videoconvert"), colored});
-  linkUpright(pipeline_, colored, overlay_);
+  if (input.onGpu()) {
+    link({queue, overlay_});
+  } else {
+    // Grey video is widened, so that boxes keep their colours. Other formats pass through.
+    GstElement* colored = addElement(pipeline_, "capsfilter", {{"caps", kColorPixelCaps}});
+    link({options.enlargement > 1 ? addEnlarging(queue, options.enlargement) : queue,
+          addElement(pipeline_, "videoconvert"), colored});
+    linkUpright(pipeline_, colored, overlay_);
+  }
   const PadRef drawn = padOf(overlay_, "src");
   onBuffers(overlay_, drawn.get(), [options, pad = drawn.get()](GstBuffer* buffer) {
     const auto record = sceneRecordOf(buffer);

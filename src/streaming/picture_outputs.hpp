@@ -11,9 +11,6 @@
 
 namespace vidette {
 
-/// Ends a branch whose buffers nobody needs.
-void addDiscardingSink(GstElement* pipeline, GstElement* upstream);
-
 /// Draws on one input's frames, and takes them to its file, its servers and its window.
 class PictureOutputs {
  public:
@@ -37,7 +34,7 @@ class PictureOutputs {
  private:
   GstElement* addEnlarging(GstElement* upstream, int factor);
   GstElement* addQueue(GstElement* upstream);
-  void addDrawing(GstElement* upstream, const Outputs& outputs, const Options& options);
+  void addDrawing(GstElement* upstream, const Input& input, const Options& options);
 
   GstElement* pipeline_;
   GstElement* overlay_ = nullptr;

@@ -26,6 +26,7 @@ struct Input {
   std::string pushUrl{};
   std::string servedPath{};
 
+  bool onGpu() const { return recipe->gpuFrames && !still; }
   bool live() const { return !liveLocation.empty(); }
 };
 

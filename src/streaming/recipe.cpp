@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/live_location.hpp"
 #include "gst/support/encoders.hpp"
+#include "model/any_shape.hpp"
 #include "publish/broker_address.hpp"
 #include "streaming/serving/media_server.hpp"
 #include "streaming/serving/pusher.hpp"
@@ -22,6 +23,12 @@ void checkStages(const std::vector<Stage>& stages) {
       fail<UsageError>("only a chained model has a refresh, or classes to run on");
     if (stage.tileSize < 0 || stage.tileSize > kMaxTileSize)
       fail<UsageError>("the tile size is ", stage.tileSize, "; expected at most ", kMaxTileSize);
+    parseInputShape(stage.inputShape);
+    if (std::min(stage.workers, stage.threads) < 0 ||
+        std::max(stage.workers, stage.threads) > kMaxWorkers)
+      fail<UsageError>("workers and threads must be from 0 to ", kMaxWorkers);
+    if (stage.chained && stage.motion)
+      fail<UsageError>("a chained model follows the motion of the one before");
     if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
     if (stage.confidence && !(*stage.confidence >= 0 && *stage.confidence <= 1)) {
       fail<UsageError>("the confidence is ", *stage.confidence, "; expected a number from 0 to 1");
@@ -67,6 +74,24 @@ void checkStreams(const Outputs& outputs) {
     fail<UsageError>("there is a spool, but no broker to publish to");
 }
 
+/// A URL of the web or a fragment may turn out to be a file.
+bool isEndless(const std::string& location) {
+  const std::optional<LiveLocation> live = LiveLocation::of(location);
+  return live && live->kind != LiveLocation::Kind::Fragment &&
+         !live->url.scheme.starts_with("http");
+}
+
+void checkShortcuts(const Recipe& recipe) {
+  if (recipe.skipDecoding && recipe.stages.front().interval == 1)
+    fail<UsageError>(
+        "decoding can be skipped only with an interval, since the model needs every frame");
+  if (recipe.skipDecoding && (recipe.draws() || !recipe.outputs.mot.empty()))
+    fail<UsageError>(
+        "decoding cannot be skipped, since annotated video and MOT rows need every frame");
+  if (recipe.gpuFrames && recipe.outputs.show)
+    fail<UsageError>("GPU frames cannot be shown in a window");
+}
+
 Outputs laidOver(Outputs outputs, const Outputs& own) {
   for (const auto path : {&Outputs::json, &Outputs::csv, &Outputs::mot, &Outputs::annotated,
                           &Outputs::events, &Outputs::counts, &Outputs::tracks, &Outputs::snapshots,
@@ -94,6 +119,11 @@ Recipe Recipe::of(const Job& job, const Source& source) {
   check(recipe.site);
   checkOutputs(recipe);
   checkStreams(recipe.outputs);
+  recipe.skipDecoding = job.skipDecoding;
+  recipe.gpuFrames = job.gpuFrames;
+  recipe.hasCompany = job.keepOpen || job.sources.size() > 1;
+  recipe.lowLatency = !recipe.hasCompany && isEndless(source.location);
+  checkShortcuts(recipe);
   recipe.timeoutSeconds = source.timeoutSeconds;
   if (!(1000 * source.timeoutSeconds >= kLeastTimeoutMs &&
         1000 * source.timeoutSeconds <= kMostTimeoutMs))

@@ -8,6 +8,7 @@ namespace vidette {
 
 inline constexpr std::size_t kMaxStages = 16;
 inline constexpr std::size_t kMaxBrokers = 8;
+inline constexpr int kMaxWorkers = 256;
 inline constexpr int kMaxInterval = 100'000;
 inline constexpr int kMaxTileSize = kMaxPictureSide;
 
@@ -19,6 +20,10 @@ struct Recipe {
   bool track = true;
   StartTime start{};
   double timeoutSeconds = 0;
+  bool skipDecoding = false;
+  bool gpuFrames = false;
+  bool lowLatency = false;
+  bool hasCompany = false;  ///< Other sources share the cores.
 
   /// Throws UsageError for one that cannot be right.
   static Recipe of(const Job& job, const Source& source);

@@ -7,11 +7,7 @@ namespace vidette {
 namespace {
 
 ImageView viewOf(Snapshot& snapshot) {
-  ImageView image{.size = snapshot.size, .color = {ColorModel::Rgb}};
-  for (std::size_t i = 0; i < 3; ++i)
-    image.components[i] = {
-        snapshot.rgb.data() + i, std::ptrdiff_t{3} * snapshot.size.width, {.step = 3}};
-  return image;
+  return ImageView::packed(snapshot.rgb.data(), snapshot.size, 3);
 }
 
 }  // namespace

@@ -14,11 +14,14 @@ inline ModelOptions optionsOf(const Stage& stage) {
           .backend = stage.backend,
           .device = stage.device,
           .backendOptions = stage.backendOptions,
+          .workers = static_cast<unsigned>(stage.workers),
+          .threads = static_cast<unsigned>(stage.threads),
           .module = stage.module,
           .settings = stage.settings,
           .alphabet = stage.alphabet,
           .pattern = stage.pattern,
-          .gallery = stage.gallery};
+          .gallery = stage.gallery,
+          .inputShape = stage.inputShape};
 }
 
 }  // namespace vidette

@@ -78,11 +78,13 @@ void checkClasses(const Recipe& recipe, const std::vector<LoadedStage>& stages) 
   }
 }
 
-LoadedStage loadOnce(const Stage& stage, std::vector<LoadedStage>& loaded, const Notify& notify) {
+LoadedStage loadOnce(const Stage& stage, bool lowLatency, std::vector<LoadedStage>& loaded,
+                     const Notify& notify) {
   const auto known = std::ranges::find(loaded, stage, &LoadedStage::stage);
-  return known != loaded.end()
-             ? *known
-             : loaded.emplace_back(stage, acquireExecutor("", optionsOf(stage), notify));
+  if (known != loaded.end()) return *known;
+  ModelOptions options = optionsOf(stage);
+  options.lowLatency = lowLatency && !stage.chained && !stage.tiles;
+  return loaded.emplace_back(stage, acquireExecutor("", options, notify));
 }
 
 }  // namespace
@@ -91,12 +93,15 @@ Stages Stages::load(const Recipe& recipe, std::vector<LoadedStage>& earlier, con
   Stages stages;
   std::vector<LoadedStage> all;
   for (const Stage& stage : recipe.stages) {
-    LoadedStage loaded = all.emplace_back(loadOnce(stage, earlier, notify));
+    LoadedStage loaded =
+        all.emplace_back(loadOnce(stage, recipe.lowLatency && !recipe.hides(), earlier, notify));
     const Model& model = loaded.executor->model();
     const bool detects = !stage.chained && model.family().findsObjects();
     if (stage.tiles && !detects)
       fail<UsageError>("tiles are only for a model that finds objects, and ", model.stage(),
                        " does not");
+    if (stage.motion && model.info.sound)
+      fail<UsageError>("motion is only for a model that takes pictures");
     loaded.stage.tiles = stage.tiles || (detects && recipe.hides());
     if (detects && !stage.classes.empty()) {
       for (const Classification& one : classesOf(loaded)) stages.chosenLabels.push_back(one.label);

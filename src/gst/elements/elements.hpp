@@ -7,6 +7,7 @@
 
 namespace vidette {
 
+class DecodeSkipper;
 class Executor;
 class StreamTelemetry;
 struct InferSettings;
@@ -33,6 +34,7 @@ GType encodeType();
 
 /// Part of vdtsource.
 GType stampType();
+void useSkipper(GstElement* stamp, std::shared_ptr<DecodeSkipper> skipper);
 
 /// Every element that users can name.
 std::vector<GType> publicTypes();

@@ -8,6 +8,7 @@
 #include "gst/elements/elements.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/encoders.hpp"
+#include "gst/support/gpu_access.hpp"
 #include "gst/support/graph.hpp"
 
 namespace vidette {
@@ -25,7 +26,10 @@ class Encode final : public Element {
     properties.number("b-frames", "B-frames between two others", settings_.bFrames, 0, 4);
     properties.flag("signal-bt709", "State the picture's colours, such as BT.709, in the stream",
                     settings_.signalsColor);
+    properties.number("threads", "For x264 and x265 (0: their own choice)", settings_.threads, 0,
+                      64);
     properties.flag("hardware", "Use a hardware encoder if one works", hardware_);
+    gpu_.declare(properties);
     properties.report("encoder", "The one in use, once video flows",
                       [this] { return orEmpty(encoderName_); });
   }
@@ -49,9 +53,9 @@ class Encode final : public Element {
     parser_ = addElement(gst(), parser.c_str());
     // Both converters pass the usual formats through. The first serves those that cannot be
     // cropped.
-    GstElement* first = addElement(gst(), "videoconvert");
-    link({first, crop_, addElement(gst(), "videoconvertscale"), filter_});
-    setGhostTarget(sinkPad_, first);
+    converter_ = addElement(gst(), "videoconvert");
+    link({converter_, crop_, addElement(gst(), "videoconvertscale"), filter_});
+    setGhostTarget(sinkPad_, converter_);
     setGhostTarget(sourcePad_, parser_);
   }
 
@@ -63,15 +67,36 @@ class Encode final : public Element {
 
  private:
   /// Only the stream shows whether it is live, and whether a device takes its size.
-  void addEncoderFor(Size size) {
+  void addEncoderFor(Size size, bool onGl) {
     settings_.lowDelay = isUpstreamLive(sinkPad_);
     const char* hardware = hardware_ ? hardwareEncoderFor(settings_, size) : nullptr;
     GstElement* encoder = addEncoder(gst(), hardware, settings_);
-    link({filter_, encoder, parser_});
-    startElements({encoder});
     onHardware_ = hardware != nullptr;
+    link({encoder, parser_});
+    // A hardware encoder may take textures or DMA-BUF, so nothing for the CPU may stand before it.
+    const bool direct = onGl && onHardware_;
+    if (!direct) link({filter_, encoder});
+    startElements({encoder});
+    if (onGl) addDownload(direct ? encoder : converter_);
     const char* software = settings_.codec == Codec::H264 ? "x264enc" : "libavcodec";
     encoderName_ = onHardware_ ? hardware : software;
+  }
+
+  void addDownload(GstElement* next) {
+    GstElement* converter = addElement(gst(), "glcolorconvert");
+    GstElement* download = addElement(gst(), "gldownload");
+    setGhostTarget(sinkPad_, converter);
+    link({converter, download, next});
+    const PadRef end = padOf(download, "src");
+    onBuffers(gst(), end.get(), [this, pad = end.get()](GstBuffer* frame) {
+      const CapsRef caps(gst_pad_get_current_caps(pad));
+      if (!gst_caps_features_contains(gst_caps_get_features(caps.get(), 0),
+                                      GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY))
+        return;
+      gpu_.allowOnCpu("no encoder here takes frames from the GPU");
+      gpu_.countMoved(gst_buffer_get_size(frame));
+    });
+    startElements({converter, download});
   }
 
   /// Players want 4:2:0, which needs even sides, and containers want one size from start to end.
@@ -84,7 +109,8 @@ class Encode final : public Element {
 
     const Size size{std::max(info.width - excess(info.width), 2),
                     std::max(info.height - excess(info.height), 2)};
-    if (encoderName_ == nullptr) addEncoderFor(size);
+    if (!isOnGl(caps)) gpu_.allowOnCpu("the frames come in system memory");
+    if (encoderName_ == nullptr) addEncoderFor(size, isOnGl(caps));
     // Without a word on colour, players go by the size.
     const char* standard = size.height > 576 ? "bt709" : "bt601";
     const OwnedString own(GST_VIDEO_INFO_IS_YUV(&info) && settings_.signalsColor
@@ -125,6 +151,8 @@ class Encode final : public Element {
 
   GstPad* sinkPad_ = nullptr;
   GstPad* sourcePad_ = nullptr;
+  GpuAccess gpu_;
+  GstElement* converter_ = nullptr;
   GstElement* crop_ = nullptr;
   GstElement* filter_ = nullptr;
   GstElement* parser_ = nullptr;
@@ -144,7 +172,7 @@ GType encodeType() {
       .category = "Codec/Encoder/Video",
       .description = "Encodes video of any size and format so that every player takes it",
       .isBin = true,
-      .pads = {{"sink", GST_PAD_SINK, "video/x-raw"},
+      .pads = {{"sink", GST_PAD_SINK, concat("video/x-raw; ", kGlCaps)},
                {"src", GST_PAD_SRC, "video/x-h264; video/x-h265; video/x-av1"}},
       .create = create<Encode>,
   });

@@ -6,36 +6,44 @@
 #include "gst/support/graph.hpp"
 
 namespace vidette {
-namespace {
 
-SampleRef firstFrameOf(const std::string& path) {
+void forEachFrame(const std::string& path, const std::function<bool(GstSample*)>& visit,
+                  unsigned decoderThreads) {
   const ElementRef pipeline = hold(gst_pipeline_new(nullptr));
-  GstElement* sink = addElement(pipeline.get(), "fakesink");
-  link({addElement(pipeline.get(), sourceType(), {{"location", path}}),
-        addElement(pipeline.get(), "capsfilter", {{"caps", kPixelCaps}}), sink});
-  gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
-  const MessageRef message(gst_bus_timed_pop_filtered(
-      GST_ELEMENT_BUS(pipeline.get()), GST_CLOCK_TIME_NONE,
-      static_cast<GstMessageType>(GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR)));
-  GstSample* sample = nullptr;
-  g_object_get(sink, "last-sample", &sample, nullptr);
-  gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-  if (sample == nullptr) {
-    fail("cannot read a frame from ", path,
-         GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR ? ": " + textOf(message.get()) : "");
-  }
-  return SampleRef(sample);
+  GstElement* filter = addElement(pipeline.get(), "capsfilter", {{"caps", kPixelCaps}});
+  link({addElement(pipeline.get(), sourceType(),
+                   {{"location", path}, {"decoder-threads", std::to_string(decoderThreads)}}),
+        filter});
+  addDiscardingSink(pipeline.get(), filter);
+  bool any = false;
+  bool wanted = true;
+  const PadRef pad = padOf(filter, "src");
+  onBuffers(filter, pad.get(), [&](GstBuffer* buffer) {
+    if (!wanted) return;
+    any = true;
+    const SampleRef sample(gst_sample_new(
+        buffer, CapsRef(gst_pad_get_current_caps(pad.get())).get(), nullptr, nullptr));
+    wanted = visit(sample.get());
+    if (!wanted) gst_bus_post(GST_ELEMENT_BUS(pipeline.get()), gst_message_new_eos(nullptr));
+  });
+  const std::string error = playToEnd(pipeline.get());
+  if (!any || !error.empty())
+    fail("cannot read a frame from ", path, error.empty() ? "" : ": ", error);
 }
 
-}  // namespace
+std::unique_ptr<VideoFrame> mapFrame(GstSample* sample) {
+  GstBuffer* buffer = gst_sample_get_buffer(sample);
+  GstVideoInfo info;
+  gst_video_info_from_caps(&info, gst_sample_get_caps(sample));
+  return std::make_unique<VideoFrame>(buffer, info, sceneRecordOf(buffer)->scene.orientation,
+                                      GST_MAP_READ);
+}
 
 FirstFrame::FirstFrame(const std::string& path) {
-  const SampleRef first = firstFrameOf(path);
-  GstBuffer* buffer = gst_sample_get_buffer(first.get());
-  GstVideoInfo info;
-  gst_video_info_from_caps(&info, gst_sample_get_caps(first.get()));
-  frame_ = std::make_unique<VideoFrame>(buffer, info, sceneRecordOf(buffer)->scene.orientation,
-                                        GST_MAP_READ);
+  forEachFrame(path, [this](GstSample* sample) {
+    frame_ = mapFrame(sample);
+    return false;
+  });
 }
 
 }  // namespace vidette

@@ -1,11 +1,20 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
+#include "gst/support/handles.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {
+
+/// Decodes a video or an image, and shows `visit` each frame until it returns false.
+void forEachFrame(const std::string& path, const std::function<bool(GstSample*)>& visit,
+                  unsigned decoderThreads = 0);
+
+/// The pixels of such a frame.
+std::unique_ptr<VideoFrame> mapFrame(GstSample* sample);
 
 /// An image, or the first frame of a video, decoded.
 class FirstFrame {

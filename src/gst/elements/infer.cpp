@@ -32,6 +32,7 @@ class Infer final : public QueuedElement {
 
   void declare(Properties& properties) override {
     settings.declare(properties);
+    gpu().declare(properties);
     properties.counter("skipped", "Frames not inferred because of overload",
                        [this] { return skipped_.load(); });
   }
@@ -48,12 +49,18 @@ class Infer final : public QueuedElement {
     if (settings.tiles &&
         (tensorsIn || onObjects() || !model.family().findsObjects() || model.options.undecoded))
       fail<UsageError>("tiles are only for a model that finds objects in whole frames");
+    if (settings.motion &&
+        (tensorsIn || onObjects() || model.info.sound || model.options.undecoded ||
+         model.info.preprocess.resize == Resize::Tiles))
+      fail<UsageError>("motion is only for a model whose results are decoded from whole frames");
     concurrency_ = executor->concurrency();
     source_ = std::make_unique<Executor::Source>(executor);
     // Results are taken in order, so a worker that finishes early needs a further frame to start
     // on.
     const std::size_t busy = 2 * concurrency_;
-    depth_ = std::max(busy, std::min(busy * settings.selection.interval, kMaxHeldFrames));
+    depth_ = std::max(
+        busy, std::min(busy * std::max(settings.selection.interval, settings.motion ? 3U : 1U),
+                       kMaxHeldFrames));
     setDepth(depth_, std::max(depth_, kMaxHeldFrames));
     skipped_ = 0;
     InferCaps caps(model, tensorsIn, downstream.get());
@@ -97,7 +104,8 @@ class Infer final : public QueuedElement {
     const std::size_t depth =
         listens ? kMaxHeldSounds : std::max(depth_, skips ? kMaxHeldFrames : 0);
     // The queue can fill before a batch does.
-    const bool sparse = settings.selection.interval > 1 || onObjects() || caps_.takesTensors();
+    const bool sparse =
+        settings.selection.interval > 1 || settings.motion || onObjects() || caps_.takesTensors();
     if (sparse && queue().size() >= depth && source_->unfinished() < executor_->model().batchSize)
       hurry();
     // Extra frames are held for a slow model. For a slow downstream they would only add delay.
@@ -183,6 +191,7 @@ class Infer final : public QueuedElement {
     const Selection& selection = settings.selection;
     FeederOptions options{selection.interval, selection.objectClasses, settings.refresh, nullptr,
                           warner()};
+    options.motion = settings.motion;
     if (settings.tiles) options.tileSize = settings.tileSize;
     if (model.info.sound) return makeSoundFeeder(model.info, options);
     if (!model.options.gallery.empty()) {

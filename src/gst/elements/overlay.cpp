@@ -2,9 +2,11 @@
 
 #include <deque>
 
+#include "core/fail.hpp"
 #include "draw/secret_memory.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/filter_element.hpp"
+#include "gst/support/spare_frames.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {
@@ -22,6 +24,7 @@ class OverlayElement final : public FilterElement {
     properties.fraction("blur-margin", "How much more to hide on each side of a box", margin_,
                         HidingStyle{}.margin);
     properties.flag("draw", "Draw the results even though something is hidden", draw_);
+    gpu().declare(properties);
   }
 
   void start() override { hiding_.margin = margin_.value_or(HidingStyle{}.margin); }
@@ -71,7 +74,8 @@ class OverlayElement final : public FilterElement {
 
   Frame take(BufferRef buffer) {
     Annotations annotations = read(buffer.get());
-    Frame frame{nullptr, annotations.scene(), annotations.record().detected()};
+    Frame frame{nullptr, annotations.scene(),
+                annotations.record().detected() || annotations.record().still};
     std::move(annotations).write(buffer);
     frame.buffer = std::move(buffer);
     return frame;
@@ -81,12 +85,15 @@ class OverlayElement final : public FilterElement {
     const bool draws = (draw_ || hiding_.empty()) && Overlay::hasAnythingToDraw(frame.scene);
     // Mapping to write may copy the pixels.
     if (draws || !frame.secrets.empty()) {
-      const VideoFrame pixels(frame.buffer.get(), stream().info(), frame.scene.orientation,
-                              GST_MAP_READWRITE);
-      hide(pixels.view(), frame.secrets);
+      if (!isOnGl(stream().caps())) spares_.makePixelsOwn(frame.buffer.get());
+      const auto pixels = stream().map(frame.buffer.get(), GST_MAP_READWRITE);
+      ImageView image = pixels->view();
+      image.orientation = frame.scene.orientation;
+      hide(image, frame.secrets);
       if (draws)
-        overlay_.draw(frame.scene, pixels.view(),
+        overlay_.draw(frame.scene, image,
                       {labels_, static_cast<int>(thickness_), static_cast<int>(fontSize_)});
+      if (image.device != nullptr) image.device->finish();
     }
     return std::move(frame.buffer);
   }
@@ -116,6 +123,7 @@ class OverlayElement final : public FilterElement {
   bool draw_ = false;
 
   Overlay overlay_;
+  SpareFrames spares_;
   SecretMemory memory_;
   std::deque<Frame> waiting_;
 };
@@ -129,7 +137,7 @@ GType overlayType() {
       .title = "Result overlay",
       .category = "Filter/Editor/Video",
       .description = "Draws results on the video's own planes, or hides objects",
-      .pads = FilterElement::pads(kPixelCaps),
+      .pads = FilterElement::pads(concat(kPixelCaps, "; ", kGlCaps).c_str()),
       .create = create<OverlayElement>,
   });
   return kType;

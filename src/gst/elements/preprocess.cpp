@@ -16,6 +16,7 @@ class Preprocess final : public ConvertElement {
  public:
   void declare(Properties& properties) override {
     selection_.declare(properties);
+    gpu().declare(properties);
     properties.text("model-info", "Describes the input, unless vdtinfer follows",
                     options_.modelInfo);
     properties.number("tensor-width", "Unless vdtinfer follows (0: from model-info or the caps)",
@@ -150,7 +151,8 @@ GType preprocessType() {
       .category = "Filter/Converter",
       .description =
           "Turns frames, their objects or sound into the input of the model that follows",
-      .pads = {{"sink", GST_PAD_SINK, concat(kPixelCaps, "; ", kSoundCaps, "; ", kBatchCaps)},
+      .pads = {{"sink", GST_PAD_SINK,
+                concat(kPixelCaps, "; ", kGlCaps, "; ", kSoundCaps, "; ", kBatchCaps)},
                {"src", GST_PAD_SRC, kTensorCaps}},
       .create = create<Preprocess>,
   });

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/text_file.hpp"
 #include "core/wall_time.hpp"
+#include "gst/elements/decode_skipper.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/elements/stall_watch.hpp"
 #include "gst/elements/still_image.hpp"
@@ -41,6 +42,9 @@ class SourceBin final : public Element {
         "Adds the pad 'audio' if the file has sound: as it is stored if that fits these "
         "caps, else decoded",
         audioCaps_);
+    properties.number("needed-interval",
+                      "Of a file, only every Nth frame and those that others refer to are decoded",
+                      neededInterval_, 1, 100'000);
     properties.number("timeout", "Milliseconds without data after which a live source reconnects",
                       timeoutMs_, kLeastTimeoutMs, kMostTimeoutMs);
     properties.report("telemetry", "A live source's health and timing, as JSON", [this] {
@@ -61,6 +65,8 @@ class SourceBin final : public Element {
 
     converter_ = addVideoConverter(gst());
     GstElement* stamp = addStamp();
+    skipper_ = neededInterval_ > 1 ? std::make_shared<DecodeSkipper>(neededInterval_) : nullptr;
+    useSkipper(stamp, skipper_);
     givesSound_ = false;
     link({converter_, stamp});
     setGhostTarget(mainPad_, stamp);
@@ -145,6 +151,7 @@ class SourceBin final : public Element {
     }
     g_signal_connect(decoder, "select-stream", G_CALLBACK(onSelectStream), this);
     limitDecoderThreads(decoder, threads_);
+    if (skipper_) g_signal_connect(decoder, "element-added", G_CALLBACK(onElementAdded), this);
     g_signal_connect(decoder, "pad-added", G_CALLBACK(onPadAdded), this);
     GstElement* file = addElement(gst(), "filesrc", {{"location", location_}});
     link({file, decoder});
@@ -170,6 +177,10 @@ class SourceBin final : public Element {
   static int onSelectStream(GstElement* /*decoder*/, GstStreamCollection* streams,
                             GstStream* stream, SourceBin* self) {
     return guarded(self->gst(), 0, [&] { return self->select(streams, stream) ? 1 : 0; });
+  }
+
+  static void onElementAdded(GstElement* /*decoder*/, GstElement* added, SourceBin* self) {
+    if (GST_IS_VIDEO_DECODER(added)) self->skipper_->watch(added);
   }
 
   static void onPadAdded(GstElement* /*decoder*/, GstPad* pad, SourceBin* self) {
@@ -239,9 +250,11 @@ class SourceBin final : public Element {
   std::string id_;
   std::string audioCaps_;
   unsigned threads_ = 0;
+  unsigned neededInterval_ = 1;
   unsigned timeoutMs_ = 5000;
 
   CapsRef keptAudio_;
+  std::shared_ptr<DecodeSkipper> skipper_;
   std::optional<StallWatch> watch_;
   GstElement* converter_ = nullptr;
   GstPad* mainPad_ = nullptr;

@@ -42,6 +42,9 @@ class Cadence {
     return !overloaded;
   }
 
+  /// Counts frames that never came.
+  void pass(unsigned count) { until_ -= std::min(count, until_); }
+
  private:
   unsigned interval_;
   unsigned until_ = 0;
@@ -55,6 +58,7 @@ struct FeederOptions {
   const Gallery* gallery = nullptr;
   Notify warn{};
   std::optional<unsigned> tileSize{};  ///< Set for tiles. 0 is by the model's input.
+  bool motion = false;
 };
 
 /// The model, and the gallery, must outlive a feeder and its work.

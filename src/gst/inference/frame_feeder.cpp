@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "analytics/motion.hpp"
 #include "analytics/tiling.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
@@ -10,6 +11,31 @@
 namespace vidette {
 namespace {
 
+using Verdict = MotionGate::Verdict;
+
+/// How one frame is looked at.
+struct Sight {
+  std::vector<Tile> tiles;
+  std::vector<Rect> views;
+  std::vector<Verdict> verdicts;  ///< For each view, if there is a motion gate.
+};
+
+/// A scene for every view: the new one if it was due, and else its last.
+std::vector<Scene> withLatest(std::span<Scene> results, const std::vector<Verdict>& verdicts,
+                              std::vector<Scene>& latest) {
+  latest.resize(verdicts.size());
+  auto result = results.begin();
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    if (verdicts[i] == Verdict::Due) latest[i] = std::move(*result++);
+  }
+  return latest;
+}
+
+void markAsCarried(Scene& scene) {
+  scene.candidates.clear();
+  forEachObject(scene.objects, [](Object& object) { object.predicted = true; });
+}
+
 /// Shows a model whole frames.
 class FrameFeeder final : public Feeder {
  public:
@@ -17,37 +43,50 @@ class FrameFeeder final : public Feeder {
       : model_(model),
         gallery_(options.gallery),
         cadence_(options.interval),
-        tileSize_(options.tileSize) {}
+        tileSize_(options.tileSize),
+        latest_(options.motion ? std::make_shared<std::vector<Scene>>() : nullptr) {}
 
   Work take(GstBuffer* buffer, StreamState& stream, bool overloaded) override {
     const auto annotations = std::make_shared<Annotations>(stream.read(buffer));
     Work work;
-    std::vector<Tile> tiles;
-    std::vector<Rect> views;
+    Sight sight;
+    cadence_.pass(annotations->record().undecodedBefore);
+    const std::int64_t timeNs = latest_ ? timeOf(annotations->scene()) : 0;
     if (cadence_.isDue(overloaded, work)) {
-      const auto frame =
-          std::make_shared<VideoFrame>(buffer, stream.info(), stream.orientation(), GST_MAP_READ);
+      const auto frame = stream.map(buffer, GST_MAP_READ);
       const ImageView& image = frame->view();
       const PreprocessSpec& spec = model_.preprocess;
-      if (spec.resize == Resize::Tiles) tiles = tilesOf(image, spec.size);
-      for (const Tile& tile : tiles)
+      if (spec.resize == Resize::Tiles) sight.tiles = tilesOf(image, spec.size);
+      for (const Tile& tile : sight.tiles)
         work.tasks.push_back({Sample::of(model_, image, tile.region), frame});
-      if (tiles.empty()) views = viewsOf(image.size, tileIn(image));
-      for (const Rect& view : views) work.tasks.push_back({Sample::of(model_, image, view), frame});
+      if (sight.tiles.empty()) sight.views = viewsOf(image.size, tileIn(image));
+      if (latest_) sight.verdicts = gate_.judge(image, sight.views, timeNs);
+      for (std::size_t i = 0; i < sight.views.size(); ++i) {
+        if (!latest_ || sight.verdicts[i] == Verdict::Due)
+          work.tasks.push_back({Sample::of(model_, image, sight.views[i]), frame});
+      }
     }
     work.shares.resize(work.tasks.size());
-    for (std::size_t i = 0; i < tiles.size(); ++i) work.shares[i].trusted = tiles[i].trusted;
-    work.attach = [&model = model_, gallery = gallery_, annotations, tiles, views](
+    for (std::size_t i = 0; i < sight.tiles.size(); ++i)
+      work.shares[i].trusted = sight.tiles[i].trusted;
+    work.attach = [&model = model_, gallery = gallery_, latest = latest_, annotations, sight](
                       BufferRef& out, std::span<Scene> results) {
       SceneRecord& record = annotations->record();
-      if (!std::exchange(record.offeredToModel, true)) record.scene.inferred = !results.empty();
+      const bool held = results.empty() && !sight.verdicts.empty();
+      if (!std::exchange(record.offeredToModel, true)) {
+        record.scene.inferred = !results.empty();
+        record.still = held && std::ranges::count(sight.verdicts, Verdict::Stirring) == 0;
+      }
       if (model.family().findsObjects()) record.chainedStage.clear();
-      if (views.size() > 1) {
-        results[0] = mergeViews(results, views);
+      std::vector<Scene> all;
+      if (!sight.verdicts.empty()) results = all = withLatest(results, sight.verdicts, *latest);
+      if (sight.views.size() > 1) {
+        results[0] = mergeViews(results, sight.views);
         results = results.first(1);
       }
       for (std::size_t i = 0; i < results.size(); ++i) {
-        if (!tiles.empty()) mapObjects(results[i], {}, tiles[i].trusted);
+        if (!sight.tiles.empty()) mapObjects(results[i], {}, sight.tiles[i].trusted);
+        if (held) markAsCarried(results[i]);
         identify(results[i], gallery, model);
         absorb(record.scene, std::move(results[i]));
       }
@@ -57,6 +96,13 @@ class FrameFeeder final : public Feeder {
   }
 
  private:
+  /// After a seek or an outage, nothing that was seen before holds.
+  std::int64_t timeOf(const Scene& scene) {
+    const Timeline::Tick tick = timeline_.advance(scene.ptsNs);
+    if (std::exchange(generation_, scene.generation) != scene.generation || tick.jumped) gate_ = {};
+    return tick.timeNs;
+  }
+
   /// In stored pixels, with the shape of the model's input.
   Size tileIn(const ImageView& image) const {
     if (!tileSize_) return image.size;
@@ -76,6 +122,11 @@ class FrameFeeder final : public Feeder {
   const Gallery* gallery_;
   Cadence cadence_;
   std::optional<unsigned> tileSize_;
+
+  std::shared_ptr<std::vector<Scene>> latest_;  ///< The source task's. Null without a motion gate.
+  MotionGate gate_;
+  Timeline timeline_;
+  std::uint64_t generation_ = 0;
 };
 
 }  // namespace

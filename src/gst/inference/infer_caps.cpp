@@ -9,11 +9,11 @@
 namespace vidette {
 
 std::string mediaFor(const ModelInfo& model) {
-  return model.sound ? kSoundCaps : concat(kPixelCaps, "; ", kBatchCaps);
+  return model.sound ? kSoundCaps : concat(kPixelCaps, "; ", kGlCaps, "; ", kBatchCaps);
 }
 
 std::string InferCaps::anything() {
-  return concat(kPixelCaps, "; ", kSoundCaps, "; ", kBatchCaps, "; ", kTensorCaps);
+  return concat(kPixelCaps, "; ", kGlCaps, "; ", kSoundCaps, "; ", kBatchCaps, "; ", kTensorCaps);
 }
 
 bool InferCaps::getsTensors(GstPad* sink) {

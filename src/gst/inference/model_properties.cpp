@@ -1,6 +1,7 @@
 #include "gst/inference/model_properties.hpp"
 
 #include "core/decoder_spec.hpp"
+#include "core/rect.hpp"
 #include "core/text.hpp"
 #include "decoders/external/external.hpp"
 
@@ -56,7 +57,7 @@ void InferSettings::declare(Properties& properties) {
   properties.flag("tiles", "Also look at a large frame in overlapping tiles, for small objects",
                   tiles);
   properties.number("tile-size", "A tile's longer side, in pixels (0: by the model's input)",
-                    tileSize, 0, 16384);
+                    tileSize, 0, kMaxPictureSide);
   declareDecoderProperties(properties, model);
   properties.text("model", "A model file, or a name in the catalog", model.model);
   properties.text("backend", "The inference runtime, or auto", model.backend);
@@ -69,6 +70,14 @@ void InferSettings::declare(Properties& properties) {
   properties.number("workers", "Runs of the model at one time (0: by the cores)", model.workers, 0,
                     256);
   properties.number("threads", "Threads for each run (0: by the cores)", model.threads, 0, 256);
+  properties.text("input-shape",
+                  "auto: the picture's aspect ratio where the model allows; native; or WxH",
+                  model.inputShape);
+  properties.flag("low-latency",
+                  "Choose workers and threads for the time of one frame, not for many",
+                  model.lowLatency);
+  properties.flag("motion", "Infer only where the picture has changed, and keep still objects",
+                  motion);
   properties.text("gallery", "A folder of pictures to name embeddings by", model.gallery);
 }
 

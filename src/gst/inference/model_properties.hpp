@@ -27,6 +27,7 @@ struct InferSettings {
   unsigned refresh = 1;
   bool tiles = false;
   unsigned tileSize = 0;
+  bool motion = false;
 
   void declare(Properties& properties);
 };

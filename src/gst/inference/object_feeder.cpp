@@ -71,9 +71,7 @@ class ObjectFeeder final : public Feeder {
     for (Subject& subject : subjects) {
       subject.kept = keptFor(subject.key);
       if (!due || !needsModel(subject)) continue;
-      if (!frame)
-        frame =
-            std::make_shared<VideoFrame>(buffer, stream.info(), stream.orientation(), GST_MAP_READ);
+      if (!frame) frame = stream.map(buffer, GST_MAP_READ);
       const auto placed = placeObject(model_.preprocess, frame->view(), *subject.object);
       if (!placed) continue;
       subject.crop = {model_.stage(), placed->crop.box, placed->crop.angle};

@@ -36,7 +36,7 @@ class Run {
     context.time_base = av_inv_q(context.framerate);
     context.gop_size = static_cast<int>(settings.keyInterval);
     context.bit_rate = std::int64_t{1000} * settings.bitrate;
-    context.thread_count = 0;
+    context.thread_count = static_cast<int>(settings.threads);
     if (settings.signalsColor) signalColor(info.colorimetry);
     Options options{};
     settings.codec == Codec::H265 ? tuneH265(settings, options) : tuneAv1(settings, options);
@@ -92,6 +92,7 @@ class Run {
     if (settings.bitrate == 0) options.set("crf", "23");
     options.set("x265-params",
                 concat("log-level=none:repeat-headers=1:open-gop=0:info=0",
+                       settings.threads > 0 ? concat(":pools=", settings.threads) : "",
                        std::min(info_.width, info_.height) < kUsualBlock ? ":ctu=16" : ""));
   }
 

@@ -30,6 +30,7 @@ struct EncoderSettings {
   unsigned bFrames = 0;
   bool signalsColor = true;
   bool lowDelay = false;
+  unsigned threads = 0;  ///< 0 leaves it to the encoder.
 };
 
 /// A frame as a byte stream, or as a temporal unit of AV1.

@@ -27,6 +27,8 @@ struct SceneRecord {
   std::optional<Cut> cut{};
   bool tracked = false;  ///< vdttrack has passed it.
   FrameTrace trace{};
+  bool still = false;            ///< It was not inferred, because nothing in it has changed.
+  unsigned undecodedBefore = 0;  ///< Frames since the last one that the source passed over.
 
   /// Other detectors do not say when they skip a frame, so theirs all count as seen.
   bool detected() const { return scene.inferred || !offeredToModel; }

@@ -23,7 +23,6 @@ bool encodesHere(const char* factory, const EncoderSettings& settings, Size size
   const ElementRef pipeline = hold(gst_pipeline_new(nullptr));
   GstElement* bin = pipeline.get();
   std::atomic<bool> gave = false;
-  bool ended = false;
   try {
     GstElement* sink = addElement(bin, "fakesink");
     const std::string caps = concat("video/x-raw,format=NV12,framerate=30/1,width=", size.width,
@@ -33,20 +32,15 @@ bool encodesHere(const char* factory, const EncoderSettings& settings, Size size
           addElement(bin, "capsfilter", {{"caps", "video/x-h264; video/x-h265; video/x-av1"}}),
           sink});
     onBuffers(sink, padOf(sink, "sink").get(), [&](GstBuffer* /*frame*/) { gave = true; });
-    gst_element_set_state(bin, GST_STATE_PLAYING);
-    const MessageRef end(gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(bin), 5 * GST_SECOND,
-        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
-    ended = end && GST_MESSAGE_TYPE(end.get()) == GST_MESSAGE_EOS;
+    return playToEnd(bin, 5 * GST_SECOND).empty() && gave;
   } catch (const Error&) {
-    ended = false;
+    return false;
   }
-  gst_element_set_state(bin, GST_STATE_NULL);
-  return ended && gave;
 }
 
 GstElement* addX264(GstElement* bin, const EncoderSettings& given) {
   std::vector<Setting> settings{{"speed-preset", "veryfast"},
+                                {"threads", std::to_string(given.threads)},
                                 {"key-int-max", std::to_string(given.keyInterval)},
                                 {"bframes", std::to_string(given.bFrames)}};
   if (given.bitrate > 0) {

@@ -24,7 +24,8 @@ void FilterElement::construct() {
 }
 
 void FilterElement::stop() {
-  stream_ = {};
+  stream_ = StreamState(&gpu_);
+  gpu_.close();
 }
 
 GstFlowReturn FilterElement::chain(BufferRef buffer) {

@@ -34,13 +34,15 @@ class FilterElement : public Element {
 
   GstPad* sinkPad() const { return sinkPad_; }
   GstPad* sourcePad() const { return sourcePad_; }
+  GpuAccess& gpu() { return gpu_; }
   StreamState& stream() { return stream_; }
   const StreamState& stream() const { return stream_; }
 
  private:
   GstPad* sinkPad_ = nullptr;
   GstPad* sourcePad_ = nullptr;
-  StreamState stream_;
+  GpuAccess gpu_;
+  StreamState stream_{&gpu_};
   StepClock clock_;
 };
 

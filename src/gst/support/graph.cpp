@@ -1,5 +1,7 @@
 #include "gst/support/graph.hpp"
 
+#include <gst/video/video.h>
+
 #include "core/fail.hpp"
 #include "gst/support/barrier.hpp"
 
@@ -61,6 +63,30 @@ void link(GstPad* from, GstPad* to) {
     fail("cannot link ", GST_PAD_NAME(from), " to ", GST_OBJECT_NAME(GST_PAD_PARENT(to)), ": ",
          gst_pad_link_get_name(result));
   }
+}
+
+void addDiscardingSink(GstElement* pipeline, GstElement* upstream) {
+  GstElement* sink =
+      addElement(pipeline, "fakesink", {{"async", "false"}, {"enable-last-sample", "false"}});
+  link({upstream, sink});
+  // Unless the sink takes padded planes, the decoder copies every frame into tight ones.
+  addProbe(sink, padOf(sink, "sink").get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+           [](GstPadProbeInfo* info) {
+             GstQuery* query = gst_pad_probe_info_get_query(info);
+             if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+             gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+             return GST_PAD_PROBE_HANDLED;
+           });
+}
+
+std::string playToEnd(GstElement* pipeline, GstClockTime patience) {
+  const StopAtEnd stopping(pipeline);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  const MessageRef end(
+      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), patience,
+                                 static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
+  if (!end) return "it did not end in time";
+  return GST_MESSAGE_TYPE(end.get()) == GST_MESSAGE_ERROR ? textOf(end.get()) : "";
 }
 
 void removeChildren(GstElement* bin) {

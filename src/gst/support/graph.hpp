@@ -35,6 +35,12 @@ void startElements(const std::vector<GstElement*>& elements);
 void link(const std::vector<GstElement*>& elements);
 void link(GstPad* from, GstPad* to);
 
+/// Ends a branch whose buffers nobody needs.
+void addDiscardingSink(GstElement* pipeline, GstElement* upstream);
+
+/// Runs a pipeline and stops it. Gives what went wrong, or nothing.
+std::string playToEnd(GstElement* pipeline, GstClockTime patience = GST_CLOCK_TIME_NONE);
+
 /// Stops a pipeline at the end of a scope, before what its threads use is destroyed.
 class StopAtEnd {
  public:

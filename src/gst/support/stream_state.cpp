@@ -29,7 +29,7 @@ GstVideoOrientationMethod methodFor(Orientation orientation) {
   return kMethods.at(static_cast<std::size_t>(orientation));
 }
 
-StreamState::StreamState() {
+StreamState::StreamState(GpuAccess* gpu) : gpu_(gpu) {
   gst_video_info_init(&info_);
   gst_segment_init(&segment_, GST_FORMAT_TIME);
 }
@@ -82,6 +82,8 @@ void StreamState::setCaps(GstCaps* caps) {
     fail("the picture is ", info.width, "x", info.height, "; each side must be from 1 to ",
          kMaxPictureSide);
   }
+  if (gpu_ != nullptr && !isOnGl(caps))
+    gpu_->allowOnCpu("the frames come in system memory. Put glupload before.");
   info_ = info;
 }
 
@@ -107,6 +109,11 @@ std::optional<std::int64_t> StreamState::streamTimeOf(GstBuffer* buffer) const {
                        ? gst_segment_to_stream_time_full(&segment_, GST_FORMAT_TIME, time, &time)
                        : 1;
   return sign != 0 ? std::optional(sign * static_cast<std::int64_t>(time)) : std::nullopt;
+}
+
+std::shared_ptr<VideoFrame> StreamState::map(GstBuffer* buffer, GstMapFlags access) const {
+  return std::make_shared<VideoFrame>(buffer, info_, orientation(), access,
+                                      isOnGl(caps()) ? gpu_ : nullptr);
 }
 
 Scene StreamState::identify(GstBuffer* buffer, Size size) {

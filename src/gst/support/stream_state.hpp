@@ -7,6 +7,7 @@
 
 #include "gst/meta/annotations.hpp"
 #include "gst/support/pads.hpp"
+#include "gst/support/video_frame.hpp"
 
 namespace vidette {
 
@@ -15,16 +16,21 @@ GstVideoOrientationMethod methodFor(Orientation orientation);
 /// What the events so far say about the buffers that follow them.
 class StreamState {
  public:
-  StreamState();
+  explicit StreamState(GpuAccess* gpu = nullptr);
 
   /// Takes serialised events. Throws for caps that it cannot use.
   void observe(GstEvent* event);
 
   /// The results so far of a frame that has just arrived. Call it once for each.
   Annotations read(GstBuffer* buffer);
+  /// The pixels of such a frame, where they are.
+  std::shared_ptr<VideoFrame> map(GstBuffer* buffer, GstMapFlags access) const;
   /// For a buffer that is not video: the identity of a frame of this size.
   Scene identify(GstBuffer* buffer, Size size);
   std::optional<std::int64_t> streamTimeOf(GstBuffer* buffer) const;
+
+  /// Leaves out the numbers of frames that never came.
+  void skip(unsigned frames) { sequence_ += frames; }
 
   /// Says that sound has arrived, so that a new segment is a seek.
   void hear() { heard_ = true; }
@@ -43,6 +49,7 @@ class StreamState {
   void setTags(GstTagList* tags);
   void nextGeneration();
 
+  GpuAccess* gpu_;
   CapsRef caps_;
   GstVideoInfo info_{};
   std::optional<GstAudioInfo> sound_;

@@ -43,11 +43,13 @@ Component componentOf(const GstVideoFrame& frame, int index) {
 }  // namespace
 
 VideoFrame::VideoFrame(GstBuffer* buffer, const GstVideoInfo& info, Orientation orientation,
-                       GstMapFlags access) {
+                       GstMapFlags access, GpuAccess* gpu) {
+  if (gpu != nullptr) access = static_cast<GstMapFlags>(access | GlWorker::kGlAccess);
   if (!gst_video_frame_map(&frame_, &info, buffer, access)) {
     fail("cannot map a buffer of ", gst_buffer_get_size(buffer), " bytes as ", info.width, "x",
          info.height, " ", GST_VIDEO_INFO_NAME(&info));
   }
+  mapping_.reset(&frame_);
   view_.size = {info.width, info.height};
   view_.color = colorSpaceOf(info);
   view_.orientation = orientation;
@@ -57,10 +59,11 @@ VideoFrame::VideoFrame(GstBuffer* buffer, const GstVideoInfo& info, Orientation 
     view_.components[i] = componentOf(frame_, static_cast<int>(i));
   }
   if (GST_VIDEO_INFO_HAS_ALPHA(&info)) view_.alpha = componentOf(frame_, GST_VIDEO_COMP_A);
-}
-
-VideoFrame::~VideoFrame() {
-  gst_video_frame_unmap(&frame_);
+  if (gpu == nullptr) return;
+  device_ = gpu->open(frame_, view_);
+  view_.device = device_.get();
+  view_.components = {};
+  view_.alpha = {};
 }
 
 }  // namespace vidette

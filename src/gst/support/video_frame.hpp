@@ -3,6 +3,7 @@
 #include <gst/video/video.h>
 
 #include "core/image_view.hpp"
+#include "gst/support/gpu_access.hpp"
 
 namespace vidette {
 
@@ -20,11 +21,11 @@ inline constexpr const char* kTextCaps = "text/x-raw, format=utf8";
 inline constexpr const char* kAnyRawCaps = "video/x-raw(ANY); audio/x-raw";
 
 /// A buffer's pixels, mapped. Reading holds a reference to the buffer; writing needs the only one.
+/// With `gpu`, they are textures and stay so.
 class VideoFrame {
  public:
   VideoFrame(GstBuffer* buffer, const GstVideoInfo& info, Orientation orientation,
-             GstMapFlags access);
-  ~VideoFrame();
+             GstMapFlags access, GpuAccess* gpu = nullptr);
   VideoFrame(const VideoFrame&) = delete;
   VideoFrame& operator=(const VideoFrame&) = delete;
 
@@ -32,6 +33,8 @@ class VideoFrame {
 
  private:
   GstVideoFrame frame_{};
+  Owned<GstVideoFrame, gst_video_frame_unmap> mapping_;
+  std::unique_ptr<DevicePicture> device_;
   ImageView view_;
 };
 

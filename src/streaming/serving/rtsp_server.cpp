@@ -27,9 +27,7 @@ namespace {
 
 /// A copy in H.264, which is kept in the cache.
 std::string streamableCopyOf(const std::filesystem::path& file, const Notify& notify) {
-  const std::string key = concat(canonical(file), file_size(file), " ",
-                                 last_write_time(file).time_since_epoch().count());
-  const std::string copy = cacheFolder() / "streams" / (sha256Of(key).substr(0, 24) + ".mp4");
+  const std::string copy = cacheFolder() / "streams" / (keyOfFile(file, "") + ".mp4");
   if (std::filesystem::exists(copy)) return copy;
   if (notify) notify(concat("converting ", file.string(), " to H.264 (once)"));
   const ElementRef pipeline = hold(gst_pipeline_new(nullptr));
@@ -37,15 +35,8 @@ std::string streamableCopyOf(const std::filesystem::path& file, const Notify& no
   GstElement* upright = addElement(pipeline.get(), "identity");
   linkUpright(pipeline.get(), source, upright);
   AnnotatedFile written(pipeline.get(), upright, copy, {{"bitrate", "0"}});
-  {
-    const StopAtEnd stopping(pipeline.get());
-    gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
-    const MessageRef end(gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(pipeline.get()), GST_CLOCK_TIME_NONE,
-        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
-    if (GST_MESSAGE_TYPE(end.get()) == GST_MESSAGE_ERROR)
-      fail("cannot convert ", file.string(), ": ", textOf(end.get()));
-  }
+  if (const std::string error = playToEnd(pipeline.get()); !error.empty())
+    fail("cannot convert ", file.string(), ": ", error);
   written.commit();
   return copy;
 }

@@ -8,6 +8,7 @@
 #include "model/model_file.hpp"
 #include "streaming/overwrite_guard.hpp"
 #include "streaming/stage_options.hpp"
+#include "streaming/tools/calibration.hpp"
 #include "vidette/model_tools.hpp"
 
 namespace vidette {
@@ -18,12 +19,15 @@ constexpr int kMaxBatch = 256;
 void check(const CompileJob& job) {
   if (!job.output.ends_with(".vdtm"))
     fail<UsageError>("the output is ", job.output, "; expected a name that ends in .vdtm");
-  if (job.precision != "fp32" && job.precision != "fp16")
-    fail<UsageError>("the precision is '", job.precision, "'; expected fp32 or fp16");
+  if (job.precision != "fp32" && job.precision != "fp16" && job.precision != "int8")
+    fail<UsageError>("the precision is '", job.precision, "'; expected fp32, fp16 or int8");
+  if ((job.precision == "int8") == job.calibration.empty())
+    fail<UsageError>("int8 needs a video to calibrate on, and no other precision does");
   if (job.batch < 0 || job.batch > kMaxBatch)
     fail<UsageError>("the batch is ", job.batch, "; expected 1 to ", kMaxBatch);
   OverwriteGuard guard;
   guard.addInputs(job.stage);
+  guard.addInput(job.calibration);
   guard.addOutput(job.output);
   guard.addOutput(manifestOf(job.output));
 }
@@ -66,8 +70,20 @@ std::string compileModel(const CompileJob& job, const NoteCallback& note) {
     fail(plain.file.string(), " is compiled already. Give its source.");
   // LiteRT cannot store what it has prepared.
   if (options.backend == "auto" && plain.backend == "litert") options.backend = "openvino";
-  const Model model = Model::load(
-      options, [](const std::string& /*repeated*/) {}, settingsFor(job, plain.network->inputs));
+  const LoadOptions settings = settingsFor(job, plain.network->inputs);
+  const Notify quiet = [](const std::string& /*repeated*/) {};
+  Model model = Model::load(options, quiet, settings);
+
+  const PartialFile quantized(job.output + ".int8");
+  if (job.precision == "int8") {
+    note("calibrating on " + job.calibration);
+    const Calibration calibration(job.calibration);
+    calibration.quantize(model, quantized.path());
+    Model smaller = Model::load(options, quiet, settings,
+                                Graph{quantized.path(), model.graph.size, model.graph.step});
+    note(calibration.compare(model, smaller));
+    model = std::move(smaller);
+  }
 
   PartialFile compiled(job.output);
   model.network->save(compiled.path());

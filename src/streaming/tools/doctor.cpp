@@ -130,7 +130,8 @@ std::vector<Check> diagnose() {
   for (const char* broker : {"mqtt", "kafka", "redis"})
     checks.push_back(checkPart(broker, concat("broker-", broker), "vidette_broker_v1"));
   checks.insert(checks.end(), {checkPart("H.265, AV1, push", "libav", "vidette_libav_v1"),
-                               checkServer(), checkFont(), checkDisplay(), checkModels()});
+                               checkPart("GPU frames", "gl", "vidette_gl_v1"), checkServer(),
+                               checkFont(), checkDisplay(), checkModels()});
   return checks;
 }
 

@@ -33,7 +33,7 @@ void dumpInputTensor(const PreprocessSpec& spec, const std::string& sample,
   initializeGStreamer();
   const FirstFrame frame(sample);
 
-  const Placement placement = place(spec, frame.view(), Rect::of(frame.view().size));
+  const Placement placement = placeTrimmed(spec, frame.view(), Rect::of(frame.view().size));
   OwnedTensor tensor{{"", spec.type, pictureShape(spec.layout, 1, placement.input, spec.channels()),
                       spec.quantization}};
   tensor.bytes.resize(tensor.info.byteCount());

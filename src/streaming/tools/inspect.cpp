@@ -88,6 +88,9 @@ void addInputRules(const ModelInfo& info, Facts& facts) {
          info.facts.sound.origin});
     facts.push_back(
         {"windows", concat(seconds(sound->window), " s, every ", seconds(sound->hop()), " s")});
+  } else if (info.preprocess.trimStep > 0) {
+    facts.push_back({"input shape", concat("the picture's, in steps of ", info.preprocess.trimStep),
+                     "a trial"});
   } else if (const CropSpec& crop = info.preprocess.crop;
              crop.align != CropSpec::Align::Box || crop.scale != 1) {
     facts.push_back({"crop in a chain",
