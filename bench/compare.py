@@ -1,65 +1,29 @@
 """Measures Vidette beside its peers and its limit. docs/performance.md has the method."""
 
 import argparse
-import os
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-BENCH = Path(__file__).resolve().parent
-CORES = len(os.sched_getaffinity(0))
-
-Figures = dict[str, float]
-
-
-@dataclass
-class Usage:
-    output: str
-    seconds: float
-    cpu_seconds: float
-    peak_megabytes: float
-
-
-def measure(*command: object) -> Usage:
-    """Runs a whole process, start-up included."""
-    arguments = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        with subprocess.Popen(arguments, stdout=output, stderr=errors) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        errors.seek(0)
-        if status != 0:
-            sys.exit(f"{' '.join(arguments)} failed:\n{errors.read()}")
-        return Usage(
-            output.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 976.6
-        )
-
-
-def ffmpeg(*arguments: object) -> Usage:
-    return measure("ffmpeg", "-nostdin", "-v", "error", "-y", *arguments)
-
-
-def report(rounds: int, one_round: Callable[[], Figures]) -> None:
-    """Ratios are taken within a round, so that a slow spell of the machine hits both sides."""
-    results = [one_round() for _ in range(rounds)]
-    for name in results[0]:
-        values = [result[name] for result in results]
-        spread = f"({min(values):.2f} to {max(values):.2f})"
-        print(f"{name:<44} {statistics.median(values):8.2f}   {spread}", flush=True)
+import live
+import yolov8
+from measuring import (
+    CORES,
+    Figures,
+    Usage,
+    any_shape_copy,
+    backend_for,
+    ffmpeg,
+    measure,
+    report,
+    script,
+)
 
 
 def preprocessing() -> Figures:
     figures = {}
     for form in ("NV12", "I420"):
         ours = float(measure("bench_preprocess", form).output)
-        theirs = float(measure(sys.executable, BENCH / "opencv_preprocess.py", form).output)
+        theirs = float(script("opencv_preprocess.py", form).output)
         figures[f"{form} to tensor, Vidette, ms"] = ours
         figures[f"{form} to tensor, OpenCV, ms"] = theirs
         figures[f"{form} to tensor, times OpenCV's speed"] = theirs / ours
@@ -71,33 +35,43 @@ def figures_of(*command: object) -> Figures:
     return {name: float(value) for name, value in (line.split("=") for line in lines)}
 
 
-def run_vidette(clip: Path, model: Path) -> tuple[Usage, int]:
+def run_vidette(clip: Path, model: Path, copies: int = 1) -> tuple[Usage, int]:
     records = clip.with_suffix(".jsonl")
-    usage = measure(
-        "vidette", "run", clip, "--model", model, "--backend", "onnxruntime", "--json", records
-    )
+    usage = measure("vidette", "run", *[clip] * copies, "--model", model, "--json", records)
     return usage, len(records.read_text().splitlines())
 
 
-def throughput(clip: Path, model: Path) -> Figures:
-    settings = {(1, 1), (CORES, 1), (1, CORES)}
-    inference = min(
-        float(measure("bench_inference", model, *pair, 150).output) for pair in settings
-    )
+def decoding_ms(clip: Path, frames: int) -> float:
+    runs = (ffmpeg("-threads", count, "-i", clip, "-f", "null", "-") for count in {1, CORES})
+    return 1000 * min(run.cpu_seconds for run in runs) / frames
+
+
+def throughput(clip: Path, short: Path, model: Path, graph: Path) -> Figures:
+    backend = backend_for(model)
+    loop = script("python_loop.py", clip, model, clip.with_suffix(".txt"))
     ours, frames = run_vidette(clip, model)
-    video = min(
-        ffmpeg("-threads", count, "-i", clip, "-f", "null", "-").cpu_seconds for count in {1, CORES}
+    inference = min(
+        float(script("runtime.py", graph, backend, 416, 256, *pair, 150).output.split()[0])
+        for pair in {(CORES, 1), (1, CORES)}
     )
-    loop = measure(sys.executable, BENCH / "python_loop.py", clip, model, clip.with_suffix(".txt"))
-    limit = CORES / (video / frames + inference / 1000)
+    many, total = run_vidette(short, model, 8)
+    video = decoding_ms(clip, frames)
+    shaped = script("python_loop.py", clip, graph, clip.with_suffix(".txt"), 256)
+    drawing = float(measure("bench_draw").output)
+    rate, limit = frames / ours.seconds, 1000 * CORES / (video + inference)
     return {
-        "Vidette, fps": frames / ours.seconds,
+        f"Vidette on {backend}, fps": rate,
         "Python loop, fps": frames / loop.seconds,
         "times the Python loop": loop.seconds / ours.seconds,
-        "decoding alone, CPU ms": 1000 * video / frames,
+        "Python loop with our graph and shape, fps": frames / shaped.seconds,
+        "times that": shaped.seconds / ours.seconds,
+        "decoding alone, CPU ms": video,
         "inference alone, CPU ms": inference,
         "limit, fps": limit,
-        "share of the limit, %": 100 * frames / ours.seconds / limit,
+        "share of the limit, %": 100 * rate / limit,
+        "8 files at once, % of one file's rate": 100 * total / many.seconds / rate,
+        "drawing 50 boxes, ms": drawing,
+        "drawing 50 boxes, % of decoding": 100 * drawing / video,
     }
 
 
@@ -108,7 +82,7 @@ def split_chain(clip: Path, model: Path) -> Figures:
         paths = {"location=CLIP": f"location={clip}", "model=MODEL": f"model={model}"}
         return measure("gst-launch-1.0", "-q", *(paths.get(word, word) for word in words)).seconds
 
-    infer = "vdtinfer model=MODEL backend=onnxruntime"
+    infer = "vdtinfer model=MODEL backend=onnxruntime input-shape=native"
     share = seconds(infer) / seconds("vdtpreprocess", infer, "vdtpostprocess")
     return {"split chain, % of the single element's speed": 100 * share}
 
@@ -122,35 +96,56 @@ def memory(clip: Path, model: Path) -> Figures:
     }
 
 
+def encoded(video: Path, target: Path, size: str, rate: int, *options: object) -> Path:
+    scale = ("-vf", f"scale={size},setpts=N/{rate}/TB", "-r", rate, "-pix_fmt", "yuv420p")
+    if not target.exists():
+        ffmpeg("-i", video, "-an", *scale, "-c:v", "libx264", *options, target)
+    return target
+
+
 def main() -> None:
+    parts = ["preprocessing", "decoding", "throughput", "split", "memory", "latency", "streams"]
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("video", type=Path, help="it is made into 1080p30 H.264 at 4 Mbit/s")
     parser.add_argument("model", type=Path, help="YOLOX at 416x416, as ONNX")
     parser.add_argument("--detections", type=Path, help="a MOTChallenge file to time tracking on")
+    parser.add_argument("--yolov8", type=Path, help="a .pt file, to compare with Ultralytics")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument(
-        "--only", choices=["preprocessing", "decoding", "throughput", "split", "memory"]
-    )
+    parser.add_argument("--only", choices=parts, nargs="*", default=parts)
+    parser.add_argument("--folder", type=Path, help="keeps the clips for another run")
     options = parser.parse_args()
+    video, model, rounds = options.video, options.model, options.rounds
 
-    if options.only in (None, "preprocessing"):
-        report(options.rounds, preprocessing)
-    if options.only in (None, "decoding"):
-        report(options.rounds, lambda: figures_of("bench_decode"))
-    if options.detections:
-        report(options.rounds, lambda: figures_of("bench_track", options.detections))
-    if options.only in ("preprocessing", "decoding"):
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        clip = Path(folder, "clip.mp4")
-        scale = ("-vf", "scale=1920:1080,setpts=N/30/TB", "-r", 30, "-pix_fmt", "yuv420p")
-        ffmpeg("-i", options.video, "-an", *scale, "-c:v", "libx264", "-b:v", "4M", clip)
-        if options.only in (None, "throughput"):
-            report(options.rounds, lambda: throughput(clip, options.model))
-        if options.only in (None, "split"):
-            report(options.rounds, lambda: split_chain(clip, options.model))
-        if options.only in (None, "memory"):
-            report(1, lambda: memory(clip, options.model))
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = options.folder or Path(temporary)
+        graph = any_shape_copy(model, folder)
+
+        def full_hd(name: str = "clip", *more: object) -> Path:
+            return encoded(video, folder / f"{name}.mp4", "1920:1080", 30, "-b:v", "4M", *more)
+
+        def short() -> Path:
+            return full_hd("short", "-frames:v", 120)
+
+        as_camera = ("-g", 30, "-bf", 0, "-preset", "veryfast", "-frames:v", 300)
+        small = folder / "small.mp4"
+        steps = {
+            "preprocessing": preprocessing,
+            "decoding": lambda: figures_of("bench_decode"),
+            "throughput": lambda: throughput(full_hd(), short(), model, graph),
+            "split": lambda: split_chain(full_hd(), model),
+            "memory": lambda: memory(full_hd(), model),
+            "latency": lambda: live.latency(full_hd("camera", *as_camera), model, graph),
+            "streams": lambda: live.streams(
+                encoded(video, small, "640:360", 15, *as_camera), model
+            ),
+        }
+        for name in options.only:
+            report(1 if name == "memory" else rounds, steps[name])
+        if options.detections:
+            report(rounds, lambda: figures_of("bench_track", options.detections))
+        if options.yolov8:
+            exports = yolov8.export(options.yolov8, folder)
+            report(rounds, lambda: yolov8.compare(short(), exports))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The loop that people write: OpenCV, ONNX Runtime and NumPy, with YOLOX at 416x416.
 
-Usage: python_loop.py VIDEO MODEL OUTPUT.jsonl
+Usage: python_loop.py VIDEO MODEL OUTPUT.jsonl [HEIGHT]
 """
 
 import json
@@ -13,10 +13,11 @@ import onnxruntime
 SIDE = 416
 
 
-def main(video: str, model: str, output: str) -> None:
+def main(video: str, model: str, output: str, height_text: str = str(SIDE)) -> None:
+    height = int(height_text)
     session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
     cells = np.array(
-        [(x, y, s) for s in (8, 16, 32) for y in range(SIDE // s) for x in range(SIDE // s)],
+        [(x, y, s) for s in (8, 16, 32) for y in range(height // s) for x in range(SIDE // s)],
         np.float32,
     )
     capture = cv2.VideoCapture(video)
@@ -24,7 +25,7 @@ def main(video: str, model: str, output: str) -> None:
         while (frame := capture.read()[1]) is not None:
             ratio = SIDE / max(frame.shape[:2])
             small = cv2.resize(frame, (int(frame.shape[1] * ratio), int(frame.shape[0] * ratio)))
-            padded = np.full((SIDE, SIDE, 3), 114, np.uint8)
+            padded = np.full((height, SIDE, 3), 114, np.uint8)
             padded[: small.shape[0], : small.shape[1]] = small
             tensor = np.ascontiguousarray(padded.transpose(2, 0, 1)[None], np.float32)
             rows = session.run(None, {"images": tensor})[0][0]

@@ -176,8 +176,15 @@ def fold_focus(graph: onnx.GraphProto, picture: str) -> None:
     if conv.op_type != "Conv" or not stack or stack.op_type != "Concat":
         return
     phases = [phase for name in stack.input if (phase := phase_of(name))]
-    plain = all(set(np.ravel(settings.get(key, 1))) == {1} for key in ("strides", "dilations", "group"))
-    if len(set(phases)) != 4 or len(stack.input) != 4 or not plain or conv.input[1] not in constants:
+    plain = all(
+        set(np.ravel(settings.get(key, 1))) == {1} for key in ("strides", "dilations", "group")
+    )
+    if (
+        len(set(phases)) != 4
+        or len(stack.input) != 4
+        or not plain
+        or conv.input[1] not in constants
+    ):
         return
     weights = numpy_helper.to_array(constants[conv.input[1]])
     count, channels, rows, columns = weights.shape

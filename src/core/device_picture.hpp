@@ -18,14 +18,15 @@ class DevicePicture {
     Rect region{};                   ///< In stored pixels. Beyond it, its edge repeats...
     std::optional<float> outside{};  ///< ...or there is this grey.
     Filter filter = Filter::Bilinear;
+    bool means = false;  ///< In place of the filter: the mean of all that a pixel covers.
 
-    /// About the mean of each of the cells that a rectangle is cut into.
+    /// The mean of each of the cells that a rectangle is cut into.
     static Reading meansOf(const Rect& rect, Size cells) {
       return {cells,
               Mapping::between(Rect::of(cells).box(), rect.box()),
               rect,
               {},
-              Filter::SmoothBilinear};
+              Filter::Bilinear, true};
     }
   };
 

@@ -1,12 +1,13 @@
 """Web servers, devices and fragments."""
 
 import os
+import shutil
 import time
 from pathlib import Path
 
 import pytest
-from support.cli import only_box, refusal, run
-from support.media import RED, clip, moving, red_at
+from support.cli import only_box, refusal, run, unavailable
+from support.media import RED, clip, ffmpeg, moving, red_at
 from support.pipelines import Gst, pipeline_of, published
 from support.processes import Process, Run, event_types, events, free_port, wait_until
 from support.server import serving
@@ -76,22 +77,25 @@ def test_a_camera_that_is_not_plugged_in_is_waited_for(model):
     assert "/dev/video987" in events(job.records())[0]["reason"]
 
 
-def test_a_microphone_is_heard(shared, monkeypatch, tmp_path):
-    """ALSA's own file plugin stands in for the hardware."""
-    os.mkfifo("dog.raw")
-    source = ("-re", "-stream_loop", -1, "-i", shared / "data/audio/Dog1.wav")
-    form = ("-f", "s16le", "-ar", 16000, "-ac", 1, "-flush_packets", 1)
-    Process("ffmpeg", "-y", "-v", "error", *source, *form, "dog.raw").start()
-    (tmp_path / "alsa.conf").write_text(
-        "pcm.yard { type plug; slave { format S16_LE; rate 16000; channels 1; pcm "
-        '{ type file; file "/dev/null"; infile "dog.raw"; slave.pcm { type null } } } }'
-    )
-    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
-    monkeypatch.setenv("PULSE_SERVER", f"unix:{Path('absent').resolve()}")
-    job = Run("mic:yard", "--model", shared / "models/audio/yamnet.tflite", backend="litert")
+def test_a_microphone_is_heard_once_its_sound_server_is_there(shared, monkeypatch, tmp_path):
+    if not shutil.which("pulseaudio"):
+        unavailable("a stand-in microphone needs pulseaudio")
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/pulse")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", os.devnull)
+    for name in ("HOME", "XDG_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    model = shared / "models/audio/yamnet.tflite"
+    job = Run("mic:yard.monitor", "--model", model, backend="litert")
+    job.await_event("offline")
+    socket = f"module-native-protocol-unix socket={tmp_path}/pulse auth-anonymous=1"
+    modules = ("-L", "module-null-sink sink_name=yard", "-L", socket)
+    server = Process("pulseaudio", "-n", "--exit-idle-time=-1", "--disable-shm", *modules).start()
+    server.until((tmp_path / "pulse").exists)
+    ffmpeg("-stream_loop", 10, "-i", shared / "data/audio/Dog1.wav", "dog.wav")
+    Process("paplay", "dog.wav").start()
     job.until(lambda: "Dog" in str(job.records()))
     job.finish()
-    assert "online" in event_types(job.records("mic:yard"))
+    assert event_types(job.records("mic:yard.monitor"))[:2] == ["offline", "online"]
 
 
 def test_the_element_posts_and_publishes_outages_and_stops_while_offline():

@@ -17,8 +17,8 @@ import torch
 import transformers
 from PIL import Image
 from pycocotools import mask as rle
-from support import tiny_models
-from support.cli import box, iou, run, vidette
+from support import cli, tiny_models
+from support.cli import box, iou, vidette
 from transformers import audio_utils
 from ultralytics import YOLO
 from ultralytics.data.augment import LetterBox
@@ -32,6 +32,10 @@ def pictures(shared, _in_own_folder):
     for name in PICTURES:
         Image.open(shared / "data/images" / name).convert("RGB").save(f"{name}.png")
     return [f"{name}.png" for name in PICTURES]
+
+
+def run(*arguments, **options):
+    return cli.run(*arguments, "--input-shape", "native", **options)
 
 
 def match_boxes(record, expected, threshold, margin=0.02):

@@ -78,6 +78,30 @@ def finder(path, size=(128, 128), batch="batch", kind=TensorProto.FLOAT, nhwc=Fa
     return op.save(path, {"images": (kind, shape)}, outputs, COLOURS)
 
 
+def cell_finder(path, side=256, fractions=False):
+    """A convolutional detector in YOLOv8's layout, with its anchors and their count built in.
+
+    Each cell of 32 pixels that is mostly red gives its own square.
+    """
+    op = Builder()
+    scores, boxes = [], []
+    for stride in (8, 16, 32):
+        weights = np.ones((1, 3, stride, stride)) * np.reshape([1, -1, 0], (1, 3, 1, 1)) / stride**2
+        redness = op("Conv", "images", weights * (stride == 32), strides=[stride, stride])
+        scores.append(
+            op("Reshape", op("Relu", op("Sub", op("Mul", redness, 2.0), 1.1)), [1, 1, -1])
+        )
+        rows, columns = np.mgrid[: side // stride, : side // stride].reshape(2, -1)
+        boxes.append(np.stack([columns + 0.5, rows + 0.5, 1 + 0 * rows, 1 + 0 * rows]) * stride)
+    anchors = np.concatenate(boxes, axis=1)[None] / (side if fractions else 1)
+    count = anchors.shape[2]
+    score = op("Reshape", op("Concat", *scores, axis=2), [1, 1, count])
+    op("Concat", op("Add", op("Mul", score, 0.0), anchors), score, axis=1, name="output0")
+    inputs = {"images": (TensorProto.FLOAT, [1, 3, side, side])}
+    outputs = {"output0": (TensorProto.FLOAT, [1, 5, count])}
+    return op.save(path, inputs, outputs, {"names": "{0: 'red'}", "task": "detect"})
+
+
 def meter(path):
     """Reports its input's middle pixel: each colour's score is 0.3 + level / 510."""
     op = Builder()

@@ -75,9 +75,9 @@ class Encode final : public Element {
     link({encoder, parser_});
     // A hardware encoder may take textures or DMA-BUF, so nothing for the CPU may stand before it.
     const bool direct = onGl && onHardware_;
+    if (onGl) addDownload(direct ? encoder : converter_);
     if (!direct) link({filter_, encoder});
     startElements({encoder});
-    if (onGl) addDownload(direct ? encoder : converter_);
     const char* software = settings_.codec == Codec::H264 ? "x264enc" : "libavcodec";
     encoderName_ = onHardware_ ? hardware : software;
   }

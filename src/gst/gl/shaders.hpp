@@ -14,7 +14,7 @@ void main() {
   value = given;
 })";
 
-/// `value.xy` is in stored pixels. The filters are those of core/preprocess_spec.hpp.
+/// `value.xy` is in stored pixels. `kind` is a Filter, or 3 for means.
 inline constexpr const char* kReadShader = R"(
 varying vec4 value;
 uniform sampler2D plane0, plane1, plane2;
@@ -37,6 +37,7 @@ vec3 componentsAt(vec2 at) {
 
 float weightAt(float x) {
   x = abs(x);
+  if (kind == 3) return 1.0;
   if (kind == 1) return max(1.0 - x, 0.0);
   if (x < 1.0) return (1.5 * x - 2.5) * x * x + 1.0;
   return x < 2.0 ? ((-0.5 * x + 2.5) * x - 4.0) * x + 2.0 : 0.0;
@@ -44,7 +45,7 @@ float weightAt(float x) {
 
 // Past 48 samples each way, some are passed over.
 vec3 smoothAt(vec2 at) {
-  vec2 radius = reach * float(kind);
+  vec2 radius = reach * (kind == 3 ? 0.5 : float(kind));
   vec2 first = max(floor(at - radius + 0.5), region.xy) + 0.5;
   vec2 end = min(at + radius, region.zw);
   vec2 stride = ceil(radius / 24.0);

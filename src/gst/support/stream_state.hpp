@@ -16,7 +16,8 @@ GstVideoOrientationMethod methodFor(Orientation orientation);
 /// What the events so far say about the buffers that follow them.
 class StreamState {
  public:
-  explicit StreamState(GpuAccess* gpu = nullptr);
+  StreamState() : StreamState(nullptr) {}
+  explicit StreamState(GpuAccess* gpu);
 
   /// Takes serialised events. Throws for caps that it cannot use.
   void observe(GstEvent* event);
