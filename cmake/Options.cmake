@@ -23,7 +23,10 @@ if(VIDETTE_WERROR)
   add_compile_options(-Werror)
 endif()
 if(VIDETTE_SANITIZE)
-  add_compile_options(-fsanitize=${VIDETTE_SANITIZE} -fno-sanitize-recover=all
+  # Checks as calls and traps, on lightly optimised code, take half the time to compile.
+  add_compile_options(-fsanitize=${VIDETTE_SANITIZE} -fno-sanitize-recover=all -Og
+                      -fsanitize-trap=undefined -fno-sanitize-trap=vptr
+                      --param=asan-instrumentation-with-call-threshold=0
                       -fno-omit-frame-pointer -g1 -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${VIDETTE_SANITIZE})
 endif()

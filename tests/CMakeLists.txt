@@ -39,7 +39,7 @@ add_executable(vidette_tests
 target_include_directories(vidette_tests PRIVATE .)
 target_include_directories(vidette_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
-target_compile_options(vidette_tests PRIVATE -O0 -Wno-sign-compare)
+target_compile_options(vidette_tests PRIVATE $<$<CONFIG:Release>:-O0> -Wno-sign-compare)
 target_link_libraries(vidette_tests PRIVATE vidette_objects GTest::gmock rapidcheck PkgConfig::GStreamerTest)
 add_dependencies(vidette_tests vidette_parts)
 vidette_compile_by_folder(vidette_tests)

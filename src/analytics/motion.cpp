@@ -28,6 +28,7 @@ std::vector<MotionGate::Verdict> MotionGate::judge(const ImageView& image,
   const Rect& finest = views.back();
   cellSide_ = kRun * ((std::max(finest.width, finest.height) + kSpanPerRun - 1) / kSpanPerRun);
   grid_ = {image.size.width / cellSide_, image.size.height / cellSide_};
+  previous_.swap(cells_);
   cells_.resize(static_cast<std::size_t>(grid_.width) * grid_.height);
   if (!cells_.empty()) image.device != nullptr ? measureOnDevice(image) : measure(image);
 
@@ -38,15 +39,18 @@ std::vector<MotionGate::Verdict> MotionGate::judge(const ImageView& image,
     Reference& reference = references_[i];
     const std::int64_t ageNs = timeNs - reference.timeNs;
     const bool forced = fresh || cells_.empty() || ageNs >= kRecheckNs;
-    const int changed = forced ? 0 : changedCells(reference);
+    const int changed = forced ? 0 : changedCells(reference.cells, views[i]);
     const bool stirs = changed >= kLeastChangedCells;
     if (forced || (stirs && changed * static_cast<double>(ageNs) >= kDueCellSeconds * kSecondNs)) {
       reference.view = views[i];
       reference.cells = cells_;
       reference.timeNs = timeNs;
       verdicts.push_back(Verdict::Due);
+    } else if (stirs) {
+      verdicts.push_back(changedCells(previous_, views[i]) > 0 ? Verdict::Stirring
+                                                               : Verdict::Settled);
     } else {
-      verdicts.push_back(stirs ? Verdict::Stirring : Verdict::Still);
+      verdicts.push_back(Verdict::Still);
     }
   }
   return verdicts;
@@ -82,10 +86,9 @@ void MotionGate::measureOnDevice(const ImageView& image) {
   for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = rgba[4 * i + 1];
 }
 
-int MotionGate::changedCells(const Reference& reference) {
+int MotionGate::changedCells(const std::vector<float>& earlier, const Rect& view) {
   const Rect cells = intersection(
-      covering(Mapping{.xx = 1.0 / cellSide_, .yy = 1.0 / cellSide_}(reference.view.box())),
-      Rect::of(grid_));
+      covering(Mapping{.xx = 1.0 / cellSide_, .yy = 1.0 / cellSide_}(view.box())), Rect::of(grid_));
   const int across = std::max(cells.width / kBlockSide, 1);
   const int down = std::max(cells.height / kBlockSide, 1);
   int changed = 0;
@@ -94,8 +97,8 @@ int MotionGate::changedCells(const Reference& reference) {
       const int left = cells.width * column / across;
       const int top = cells.height * row / down;
       changed += changedInBlock(
-          reference, {cells.x + left, cells.y + top, cells.width * (column + 1) / across - left,
-                      cells.height * (row + 1) / down - top});
+          earlier, {cells.x + left, cells.y + top, cells.width * (column + 1) / across - left,
+                    cells.height * (row + 1) / down - top});
     }
   }
   return changed;
@@ -103,11 +106,11 @@ int MotionGate::changedCells(const Reference& reference) {
 
 // Light multiplies a picture, and a camera's own correction may add to it. What neither explains
 // has moved.
-int MotionGate::changedInBlock(const Reference& reference, const Rect& block) {
+int MotionGate::changedInBlock(const std::vector<float>& earlier, const Rect& block) {
   const auto forEachCell = [&](const auto& visit) {
     for (int y = block.y; y < block.bottom(); ++y) {
       for (int i = y * grid_.width + block.x; i < y * grid_.width + block.right(); ++i)
-        visit(cells_[i], reference.cells[i]);
+        visit(cells_[i], earlier[i]);
     }
   };
   const auto median = [&](const auto& measure) {

@@ -17,7 +17,8 @@ class MotionGate {
 
   enum class Verdict : std::uint8_t {
     Still,
-    Stirring,  ///< It has changed a little, and not for long.
+    Settled,   ///< It has changed a little, but not since the frame before.
+    Stirring,  ///< It is changing a little, and not for long yet.
     Due,       ///< It counts as inferred from here on.
   };
 
@@ -34,12 +35,13 @@ class MotionGate {
 
   void measure(const ImageView& image);
   void measureOnDevice(const ImageView& image);
-  int changedCells(const Reference& reference);
-  int changedInBlock(const Reference& reference, const Rect& block);
+  int changedCells(const std::vector<float>& earlier, const Rect& view);
+  int changedInBlock(const std::vector<float>& earlier, const Rect& block);
 
   int cellSide_ = 0;
   Size grid_{};
   std::vector<float> cells_;  ///< The mean luma of each.
+  std::vector<float> previous_;
   std::vector<std::uint64_t> sums_;
   std::vector<float> sorted_;
   std::vector<Reference> references_;

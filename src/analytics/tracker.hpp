@@ -17,7 +17,7 @@ class Tracker {
   /// boxes. It removes no object: one that is not yet a track stays without an id.
   /// `detected` is false for a frame that no detector saw. A scene of size 0 has no edges.
   void update(Scene& scene, bool detected);
-  /// Nothing has moved since the last detection, so no track may drift on.
+  /// Nothing in the picture moves, so no track may drift on.
   void halt();
 
   bool hasTracks() const { return !tracks_.empty(); }

@@ -29,10 +29,11 @@ def test_the_chain_the_element_and_the_command_agree_on_real_video(shared, stree
         f'vdtsource location="{street}" ! ' + split(model, infer=f"backend={backend}")
     )
     single = records_of(
-        f'vdtsource location="{street}" ! vdtinfer model="{model}" backend={backend}'
+        f'vdtsource location="{street}" ! vdtinfer model="{model}" backend={backend} '
+        "input-shape=native"
     )
     assert len(chain) == 8
-    assert chain == single == run(street, model, "--backend", backend, "--no-track")
+    assert chain == single == run(street, model, "--backend", backend, "--no-track", "--input-shape", "native")
 
 
 def test_they_agree_on_sound(shared):

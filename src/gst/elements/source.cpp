@@ -28,6 +28,18 @@ GstStream* firstOf(GstStreamCollection* streams, GstStreamType type) {
   return nullptr;
 }
 
+/// decodebin3 now and then picks a decoder by the demuxer's caps, before the parser's have come,
+/// and finds none for those of MPEG-TS.
+void promiseWholeFrames(GstStream* stream) {
+  const CapsRef caps(gst_stream_get_caps(stream));
+  if ((!isNamed(caps.get(), "video/x-h264") && !isNamed(caps.get(), "video/x-h265")) ||
+      gst_structure_has_field(gst_caps_get_structure(caps.get(), 0), "alignment"))
+    return;
+  const CapsRef parsed(gst_caps_copy(caps.get()));
+  gst_caps_set_simple(parsed.get(), "alignment", G_TYPE_STRING, "au", nullptr);
+  gst_stream_set_caps(stream, parsed.get());
+}
+
 class SourceBin final : public Element {
  public:
   void declare(Properties& properties) override {
@@ -194,6 +206,7 @@ class SourceBin final : public Element {
     givesSound_ =
         downstreamTakes("audio/x-raw") && (!takesVideo || (video == nullptr && sound != nullptr));
     const GstStream* chosen = givesSound_ ? sound : video;
+    if (stream == video) promiseWholeFrames(stream);
     const char* medium = givesSound_ ? "sound" : "video";
     if (chosen == nullptr) fail("there is no ", medium, " in ", location_);
     const CapsRef caps(gst_stream_get_caps(stream));

@@ -23,7 +23,7 @@ class Track final : public FilterElement {
   void process(BufferRef& buffer) override {
     Annotations annotations = read(buffer.get());
     Scene& scene = annotations.scene();
-    if (annotations.record().still) tracker_.halt();
+    if (annotations.record().motionless) tracker_.halt();
     tracker_.update(scene, annotations.record().detected());
     annotations.record().tracked = true;
     if (type_ >= Type::ZeroTermImageless) {

@@ -75,6 +75,7 @@ class Device {
 
   /// Binds the scratch texture at a size. `rgba` may be null.
   GLuint loadScratch(Size size, const std::uint8_t* rgba, bool smooth) {
+    useTightRows();
     bind(0, scratch_, smooth);
     if (rgba != nullptr || size != scratchSize_)
       api.TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, size.width, size.height, 0, GL_RGBA,
@@ -125,6 +126,15 @@ class Device {
   Shader drawer;
 
  private:
+  /// Other elements leave their own frames' row lengths set, which would overrun our memory.
+  void useTightRows() const {
+    for (const GLenum name : {GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT}) api.PixelStorei(name, 4);
+    if (!gst_gl_context_check_gl_version(context(), GST_GL_API_GLES2, 3, 0) &&
+        gst_gl_context_get_gl_api(context()) == GST_GL_API_GLES2)
+      return;
+    for (const GLenum name : {GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH}) api.PixelStorei(name, 0);
+  }
+
   Shader compile(const char* fragment) const {
     const auto profile =
         static_cast<GstGLSLProfile>(GST_GLSL_PROFILE_ES | GST_GLSL_PROFILE_COMPATIBILITY);

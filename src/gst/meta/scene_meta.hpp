@@ -28,6 +28,7 @@ struct SceneRecord {
   bool tracked = false;  ///< vdttrack has passed it.
   FrameTrace trace{};
   bool still = false;            ///< It was not inferred, because nothing in it has changed.
+  bool motionless = false;       ///< Likewise, or what has changed is at rest again.
   unsigned undecodedBefore = 0;  ///< Frames since the last one that the source passed over.
 
   /// Other detectors do not say when they skip a frame, so theirs all count as seen.
