@@ -22,11 +22,9 @@ class DevicePicture {
 
     /// The mean of each of the cells that a rectangle is cut into.
     static Reading meansOf(const Rect& rect, Size cells) {
-      return {cells,
-              Mapping::between(Rect::of(cells).box(), rect.box()),
-              rect,
-              {},
-              Filter::Bilinear, true};
+      return {
+          cells, Mapping::between(Rect::of(cells).box(), rect.box()), rect, {}, Filter::Bilinear,
+          true};
     }
   };
 

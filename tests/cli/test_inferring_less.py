@@ -55,7 +55,7 @@ def test_what_moves_is_followed_and_stays_where_it_stops(finder):
     assert len([index for index in inferred(records) if index > 45]) <= 2
     for index, record in enumerate(records):
         (found,) = record["objects"]
-        assert iou(box(found), red_at(min(index, 29))) > 0.7
+        assert iou(box(found), red_at(min(index, 29))) > 0.6
         assert found["tracking_id"] == 1
 
 

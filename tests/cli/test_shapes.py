@@ -93,7 +93,10 @@ def test_int8_is_calibrated_on_a_video_and_reports_its_cost(shared):
     assert "needs a video" in refusal(*arguments, status=2)
     messages = vidette(*arguments, "--calibrate", "street.mp4").stderr
     kept, wanted = map(int, re.search(r"keeps (\d+) of the float model's (\d+)", messages).groups())
-    assert sorted(path.name for path in Path().glob("small*")) == ["small.vdtm", "small.vdtm.manifest.json"]
+    assert sorted(path.name for path in Path().glob("small*")) == [
+        "small.vdtm",
+        "small.vdtm.manifest.json",
+    ]
     assert Path("small.vdtm").stat().st_size < model.stat().st_size / 2
     assert input_size("small.vdtm", "street.mp4") == (416, 320)
 

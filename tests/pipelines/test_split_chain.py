@@ -33,7 +33,11 @@ def test_the_chain_the_element_and_the_command_agree_on_real_video(shared, stree
         "input-shape=native"
     )
     assert len(chain) == 8
-    assert chain == single == run(street, model, "--backend", backend, "--no-track", "--input-shape", "native")
+    assert (
+        chain
+        == single
+        == run(street, model, "--backend", backend, "--no-track", "--input-shape", "native")
+    )
 
 
 def test_they_agree_on_sound(shared):

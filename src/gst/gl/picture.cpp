@@ -58,7 +58,8 @@ class Textures final : public DevicePicture {
         return static_cast<float>(std::max(std::hypot(a, b), 1.0));
       };
       const Box region = reading.region.box();
-      gst_gl_shader_set_uniform_1i(shader, "kind", reading.means ? 3 : static_cast<int>(reading.filter));
+      gst_gl_shader_set_uniform_1i(shader, "kind",
+                                   reading.means ? 3 : static_cast<int>(reading.filter));
       gst_gl_shader_set_uniform_2f(shader, "reach", reach(map.xx, map.xy), reach(map.yx, map.yy));
       gst_gl_shader_set_uniform_4f(shader, "region", region.x, region.y, region.right(),
                                    region.bottom());
