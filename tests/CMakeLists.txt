@@ -42,7 +42,7 @@ target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CUR
 target_compile_options(vidette_tests PRIVATE $<$<CONFIG:Release>:-O0> -Wno-sign-compare)
 target_link_libraries(vidette_tests PRIVATE vidette_objects GTest::gmock rapidcheck PkgConfig::GStreamerTest)
 add_dependencies(vidette_tests vidette_parts)
-vidette_compile_by_folder(vidette_tests)
+set_target_properties(vidette_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 
 # A process for each test, so that a leak or a hang is laid at the right door.
 enable_testing()

@@ -9,7 +9,7 @@
 namespace vidette {
 namespace {
 
-constexpr int kCocoPoints = 17;
+constexpr int kCocoLandmarks = 17;
 constexpr int kHandPoints = 21;
 constexpr int kUpperBodyPoints = 25;
 constexpr int kBodyLandmarks = 33;
@@ -21,7 +21,7 @@ Point inInput(float x, float y, Size input) {
 
 std::vector<Keypoint> moveNetPoints(const float* row, Size input) {
   std::vector<Keypoint> points;
-  for (int i = 0; i < kCocoPoints; ++i, row += 3)
+  for (int i = 0; i < kCocoLandmarks; ++i, row += 3)
     points.push_back({.position = inInput(row[1], row[0], input), .confidence = row[2]});
   return points;
 }
@@ -32,7 +32,7 @@ void decodeSingleMoveNet(const Decoding& run) {
   addPose(run, score, std::move(points), kCocoBody);
 }
 
-constexpr std::int64_t kMoveNetFields = 3 * kCocoPoints + 5;
+constexpr std::int64_t kMoveNetFields = 3 * kCocoLandmarks + 5;
 
 void decodeMultiMoveNet(const Decoding& run) {
   const std::span<const float> rows = run.values(0);
@@ -131,10 +131,10 @@ void decodeBody(const BodyForm& form, const Decoding& run) {
 }  // namespace
 
 Fit fitMoveNet(const Evidence& evidence) {
-  if (matches(evidence.outputs, {{1, 1, kCocoPoints, 3}}))
-    return poseFit(Fit::Level::Certain, "person", kCocoPoints, decodeSingleMoveNet);
+  if (matches(evidence.outputs, {{1, 1, kCocoLandmarks, 3}}))
+    return poseFit(Fit::Level::Certain, "person", kCocoLandmarks, decodeSingleMoveNet);
   if (matches(evidence.outputs, {{1, 6, kMoveNetFields}}))
-    return poseFit(Fit::Level::Certain, "person", kCocoPoints, decodeMultiMoveNet);
+    return poseFit(Fit::Level::Certain, "person", kCocoLandmarks, decodeMultiMoveNet);
   return {};
 }
 

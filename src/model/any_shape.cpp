@@ -117,8 +117,10 @@ Graph GraphCopies::make(
   const Size size = info.inputs.fixedSize;
   PartialFile copy(copy_);
   int step = 0;
-  if (runExportScript("any_shape.py", {model_, copy.path()}, true) ==
-      concat(size.width, "x", size.height)) {
+  // A file's nodes come before its weights, so this spares starting Python for nothing.
+  const bool convolves = readStart(model_, 16 * kMebibyte).find("Conv") != std::string::npos;
+  if (convolves && runExportScript("any_shape.py", {model_, copy.path()}, true) ==
+                       concat(size.width, "x", size.height)) {
     try {
       const std::unique_ptr<Network> network = load(copy.path());
       const auto before = answerAt(original, info, size);

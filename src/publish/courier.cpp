@@ -10,7 +10,7 @@
 namespace vidette {
 namespace {
 
-const PublishOptions& checked(const PublishOptions& options) {
+PublishOptions checked(const PublishOptions& options) {
   constexpr std::uint32_t kMaxRecords = 65536;
   if (options.recordLimit < 1 || options.recordLimit > kMaxRecords)
     fail<UsageError>("the queue limit is ", options.recordLimit, "; expected 1 to ", kMaxRecords);

@@ -12,14 +12,14 @@ namespace {
 /// A converter makes new buffers, as an encoder does, but they carry results.
 enum class Role : std::uint8_t { Source, Filter, Painter, Encoder, Converter };
 
-struct Subject {
+struct Candidate {
   Role role;
   std::string properties;  ///< With MODEL, CLIP, SCRIPT and OUTPUT standing for paths.
   std::string before{};    ///< The elements that make its input.
 };
 
-const std::map<std::string, Subject>& subjects() {
-  static const std::map<std::string, Subject> kSubjects{
+const std::map<std::string, Candidate>& subjects() {
+  static const std::map<std::string, Candidate> kSubjects{
       {"vdtsource", {Role::Source, "location=CLIP"}},
       {"vdtinfer", {Role::Filter, "model=MODEL batch-size=4 batch-timeout=10000"}},
       {"vdtdetect", {Role::Filter, "model=MODEL inference-interval=2"}},
@@ -61,7 +61,7 @@ class Conformance : public testing::TestWithParam<std::string> {
   static Role role() { return subjects().at(GetParam()).role; }
 
   std::string description() const {
-    const Subject& subject = subjects().at(GetParam());
+    const Candidate& subject = subjects().at(GetParam());
     std::string text = subject.before + GetParam() + " " + subject.properties;
     const auto fill = [&](const std::string& word, const std::function<std::string()>& path) {
       if (const std::size_t at = text.find(word); at != std::string::npos) {

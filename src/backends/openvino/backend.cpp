@@ -59,6 +59,12 @@ std::shared_ptr<ov::Core> core() {
   return held;
 }
 
+std::vector<std::string> devicesHere() {
+  // Each search for an NPU would load and unload this, and leak a little.
+  dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_NODELETE);
+  return core()->get_available_devices();
+}
+
 std::string withCase(std::string text, int (*change)(int)) {
   for (char& letter : text) letter = static_cast<char>(change(static_cast<unsigned char>(letter)));
   return text;
@@ -138,7 +144,7 @@ std::string deviceFor(const Device& device) {
   if (device.kind == "auto" && !std::filesystem::exists("/dev/dri")) return "CPU";
   const std::string kind = device.kind == "auto" ? "GPU" : withCase(device.kind, std::toupper);
   std::string names;
-  for (const std::string& name : core()->get_available_devices()) {
+  for (const std::string& name : devicesHere()) {
     if (name == concat(kind, ".", device.index) || (name == kind && device.index == 0)) return name;
     names += " " + withCase(name, std::tolower);
   }
@@ -216,7 +222,7 @@ class OvBackend final : public Backend {
   }
 
   std::vector<std::string> devices() const override {
-    std::vector<std::string> names = core()->get_available_devices();
+    std::vector<std::string> names = devicesHere();
     for (std::string& name : names) name = withCase(name, std::tolower);
     return names;
   }

@@ -70,10 +70,10 @@ void DecodeSkipper::observe(GstEvent* event) {
 bool DecodeSkipper::skips(GstBuffer* unit) {
   const GstClockTime pts = GST_BUFFER_PTS(unit);
   if (frameNs_ == 0 || !GST_CLOCK_TIME_IS_VALID(pts)) return false;
-  if (!firstPts_) firstPts_ = pts;
+  const GstClockTime first = firstPts_.emplace(firstPts_.value_or(pts));
   const bool disposable = isDisposable(unit);
-  if (!disposable || pts < *firstPts_ ||
-      std::llround(static_cast<double>(pts - *firstPts_) / frameNs_) % interval_ == 0)
+  if (!disposable || pts < first ||
+      std::llround(static_cast<double>(pts - first) / frameNs_) % interval_ == 0)
     return false;
   skipped_.insert(pts);
   return true;

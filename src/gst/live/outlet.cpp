@@ -28,7 +28,7 @@ void Outlet::construct() {
   gst_pad_use_fixed_caps(pad_);
 }
 
-bool Outlet::takeEvent(EventRef event) {
+bool Outlet::takeSentEvent(EventRef event) {
   if (GST_EVENT_TYPE(event.get()) != GST_EVENT_EOS) return false;
   put({.event = std::move(event)});
   return true;

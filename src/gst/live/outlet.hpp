@@ -25,7 +25,7 @@ class Outlet final : public Element {
   static Outlet& addTo(GstElement* bin);
 
   void construct() override;
-  bool takeEvent(EventRef event) override;
+  bool takeSentEvent(EventRef event) override;
 
   /// Nothing unless the pipeline is playing.
   std::optional<std::int64_t> runningNs() const;

@@ -101,7 +101,8 @@ void releasePad(GstElement* element, GstPad* pad) {
 }
 
 gboolean sendEvent(GstElement* element, GstEvent* event) {
-  return guarded(element, false, [&] { return Element::of(element)->takeEvent(EventRef(event)); });
+  return guarded(element, false,
+                 [&] { return Element::of(element)->takeSentEvent(EventRef(event)); });
 }
 
 void initClass(void* klass, void* data) {

@@ -34,7 +34,7 @@ class Element {
   virtual void stop() {}
 
   /// For a live source: an event that the application sent, such as EOS.
-  virtual bool takeEvent(EventRef /*event*/) { return false; }
+  virtual bool takeSentEvent(EventRef /*event*/) { return false; }
 
   /// `name` may be null. Returns a pad that it has added, or null.
   virtual GstPad* requestPad(GstPadTemplate* /*kind*/, const char* /*name*/) { return nullptr; }
