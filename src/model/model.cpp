@@ -39,7 +39,10 @@ class Chooser {
                 load_.inputShapes.empty()),
         given_(graph.has_value()),
         graph_(std::move(graph)) {
-    if (!graph_ && flexes_ && formatOf(blank.file) == ModelFormat::Onnx) {
+    // Other accelerators want fixed shapes, or compile again for each.
+    const std::string& device = load_.device.kind;
+    const bool takesAnyShape = device == "auto" || device == "cpu" || device == "cuda";
+    if (!graph_ && flexes_ && takesAnyShape && formatOf(blank.file) == ModelFormat::Onnx) {
       graph_ = GraphCopies(blank.file).recall();
     } else if (!graph_) {
       graph_ = {blank.file};
@@ -52,12 +55,13 @@ class Chooser {
     const std::optional<Setup> known = memory.recall();
     if (known && std::ranges::count(backends, known->backend) > 0 && tryOut(*known))
       return finish();
-    for (const std::string& backend : backends) {
-      if (tryOut({backend, blank_.workers, blank_.threads}) && isSettled()) return finish();
-    }
+    const bool settled = std::ranges::any_of(backends, [&](const std::string& backend) {
+      return tryOut({backend, blank_.workers, blank_.threads}) && isSettled();
+    });
     if (!best_.network) refuseUnloadable(blank_.file, reasons_);
-    if (const std::optional<Setup> wider = widerSetup()) tryOut(*wider);
-    memory.remember({best_.backend, best_.workers, best_.threads});
+    if (const std::optional<Setup> wider = widerSetup(); wider && !settled) tryOut(*wider);
+    if (best_.info.unfeedable.empty())
+      memory.remember({best_.backend, best_.workers, best_.threads});
     malloc_trim(0);  // What the slower ones used.
     return finish();
   }
@@ -104,7 +108,13 @@ class Chooser {
   }
 
   void loadInto(Model& model) {
-    open(model, graph_.value_or(Graph{model.file}));
+    try {
+      open(model, graph_.value_or(Graph{model.file}));
+    } catch (const BackendError&) {
+      // Another backend may have made the copy.
+      if (given_ || !graph_ || !graph_->isCopy()) throw;
+      open(model, {model.file});
+    }
     const bool fixed = model.info.inputs.fixedSize != Size{};
     if (!graph_ && fixed && mayTrim(model.info)) {
       graph_ = makeCopy(model);
@@ -133,10 +143,8 @@ class Chooser {
     model.graph = graph;
     model.network = loadNetwork(graph.file, model.backend, load_);
     // A copy is described as its original would be.
-    if (graph.isCopy())
-      describeAt(model, 0, Layout::Nchw, graph.size);
-    else
-      describe(model);
+    if (graph.isCopy()) return describeAt(model, 0, Layout::Nchw, graph.size);
+    describe(model);
   }
 
   void resize(Model& model) const {

@@ -7,7 +7,6 @@
 
 #include "analytics/site.hpp"
 #include "core/fail.hpp"
-#include "core/host.hpp"
 #include "core/text.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/events.hpp"
@@ -30,16 +29,13 @@ void startDownstreamOf(GstElement* element) {
 }
 
 /// A decoder's threads cost CPU time of their own. While a model on the CPU sees every frame, it
-/// needs most of the cores, and the decoder keeps up with half of them.
+/// needs most of the cores, and the decoder keeps up with half of its source's share.
 int decoderThreads(const Stages& stages, const Recipe& recipe) {
   if (stages.onFrames.empty()) return 0;
   const LoadedStage& first = stages.onFrames.front();
-  const int half = std::clamp(usableCores() / 2, 1, 16);
-  // Several inputs keep the cores busy by their number, and each thread holds frames.
-  if (recipe.hasCompany) return std::min(half, 2);
   const bool busy = first.stage.interval == 1 && !first.stage.motion &&
                     first.executor->model().network->device == "cpu";
-  return busy ? half : 0;
+  return std::max(recipe.cores / (busy ? 2 : 1), 1);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <gst/video/video.h>
 
 #include "core/fail.hpp"
-#include "core/host.hpp"
 #include "core/text.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/scene_meta.hpp"
@@ -27,12 +26,10 @@ PictureOutputs::PictureOutputs(GstElement* pipeline, GstElement* upstream, const
   const auto branch = [&] { return tee != nullptr ? addQueue(tee) : overlay_; };
 
   const auto encoding = [&](const char* keyInterval) {
-    return std::vector<Setting>{
-        {"codec", outputs.codec.empty() ? "h264" : outputs.codec},
-        {"bitrate", std::to_string(outputs.bitrate)},
-        {"threads", std::to_string(input.recipe->hasCompany ? std::clamp(usableCores() / 2, 1, 2)
-                                                            : std::min(usableCores(), 16))},
-        {"key-int-max", keyInterval}};
+    return std::vector<Setting>{{"codec", outputs.codec.empty() ? "h264" : outputs.codec},
+                                {"bitrate", std::to_string(outputs.bitrate)},
+                                {"threads", std::to_string(input.recipe->cores)},
+                                {"key-int-max", keyInterval}};
   };
   if (!input.annotated.empty()) file_.emplace(pipeline, branch(), input.annotated, encoding("120"));
   // A viewer waits for a keyframe.

@@ -2,6 +2,7 @@
 
 #include "analytics/site.hpp"
 #include "core/fail.hpp"
+#include "core/host.hpp"
 #include "core/live_location.hpp"
 #include "gst/support/encoders.hpp"
 #include "model/any_shape.hpp"
@@ -121,8 +122,12 @@ Recipe Recipe::of(const Job& job, const Source& source) {
   checkStreams(recipe.outputs);
   recipe.skipDecoding = job.skipDecoding;
   recipe.gpuFrames = job.gpuFrames;
-  recipe.hasCompany = job.keepOpen || job.sources.size() > 1;
-  recipe.lowLatency = !recipe.hasCompany && isEndless(source.location);
+  constexpr std::size_t kUsualAdded = 8;
+  constexpr int kMostUsefulCores = 16;
+  const auto sources =
+      static_cast<int>(std::max(job.sources.size(), job.keepOpen ? kUsualAdded : 1));
+  recipe.cores = std::clamp(usableCores() / sources, 1, kMostUsefulCores);
+  recipe.lowLatency = sources == 1 && isEndless(source.location);
   checkShortcuts(recipe);
   recipe.timeoutSeconds = source.timeoutSeconds;
   if (!(1000 * source.timeoutSeconds >= kLeastTimeoutMs &&

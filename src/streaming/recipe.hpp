@@ -23,7 +23,7 @@ struct Recipe {
   bool skipDecoding = false;
   bool gpuFrames = false;
   bool lowLatency = false;
-  bool hasCompany = false;  ///< Other sources share the cores.
+  int cores = 1;  ///< Its share among the job's sources, for its decoder and its encoders.
 
   /// Throws UsageError for one that cannot be right.
   static Recipe of(const Job& job, const Source& source);
