@@ -80,17 +80,18 @@ def test_a_camera_that_is_not_plugged_in_is_waited_for(model):
 def test_a_microphone_is_heard_once_its_sound_server_is_there(shared, monkeypatch, tmp_path):
     if not shutil.which("pulseaudio"):
         unavailable("a stand-in microphone needs pulseaudio")
-    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/pulse")
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/socket")
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:")
     monkeypatch.setenv("ALSA_CONFIG_PATH", os.devnull)
     for name in ("HOME", "XDG_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
     model = shared / "models/audio/yamnet.tflite"
     job = Run("mic:yard.monitor", "--model", model, backend="litert")
     job.await_event("offline")
-    socket = f"module-native-protocol-unix socket={tmp_path}/pulse auth-anonymous=1"
+    socket = f"module-native-protocol-unix socket={tmp_path}/socket auth-anonymous=1"
     modules = ("-L", "module-null-sink sink_name=yard", "-L", socket)
     server = Process("pulseaudio", "-n", "--exit-idle-time=-1", "--disable-shm", *modules).start()
-    server.until((tmp_path / "pulse").exists)
+    server.until((tmp_path / "socket").exists)
     ffmpeg("-stream_loop", 10, "-i", shared / "data/audio/Dog1.wav", "dog.wav")
     Process("paplay", "dog.wav").start()
     job.until(lambda: "Dog" in str(job.records()))
