@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from support.cameras import BALL, Camera
 from support.cli import VIDETTE, only_box, table
-from support.media import RED, ffmpeg, picture, probe
+from support.media import RED, SPOKEN, ffmpeg, picture, probe
 from support.processes import Process, Run, event_types, events, free_port
 
 
@@ -138,7 +138,7 @@ def test_sound_is_kept_and_its_loss_does_not_hold_up_the_video(model, codec):
 
 
 def test_a_sound_model_hears_a_camera(model, shared):
-    camera = Camera().start(sound=(shared / "data/audio/Dog1.wav", "pcm_alaw"))
+    camera = Camera().start(sound=(shared / SPOKEN, "pcm_alaw"))
     job = {
         "sources": {"yard": camera.url},
         "stages": [str(model[1]), str(shared / "models/audio/yamnet.tflite")],
@@ -146,7 +146,7 @@ def test_a_sound_model_hears_a_camera(model, shared):
     }
     Path("job.json").write_text(json.dumps(job))
     run = Process(VIDETTE, "run", "job.json").start()
-    run.until(lambda: any('"Dog"' in line for line in run.lines()))
+    run.until(lambda: sum('"Speech"' in line for line in run.lines()) >= 3)
     assert run.stop() == 0
     records = [json.loads(line) for line in run.lines()]
     assert {(record["source"], "utc" in record) for record in records} == {("yard", True)}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import only_box, refusal, run, unavailable
-from support.media import RED, clip, ffmpeg, moving, red_at
+from support.media import RED, SPOKEN, clip, ffmpeg, moving, red_at
 from support.pipelines import Gst, pipeline_of, published
 from support.processes import Process, Run, event_types, events, free_port, wait_until
 from support.server import serving
@@ -92,9 +92,9 @@ def test_a_microphone_is_heard_once_its_sound_server_is_there(shared, monkeypatc
     modules = ("-L", "module-null-sink sink_name=yard", "-L", socket)
     server = Process("pulseaudio", "-n", "--exit-idle-time=-1", "--disable-shm", *modules).start()
     server.until((tmp_path / "socket").exists)
-    ffmpeg("-stream_loop", 10, "-i", shared / "data/audio/Dog1.wav", "dog.wav")
-    Process("paplay", "dog.wav").start()
-    job.until(lambda: "Dog" in str(job.records()))
+    ffmpeg("-stream_loop", -1, "-i", shared / SPOKEN, "-t", 60, "speech.wav")
+    Process("paplay", "--device=yard", "speech.wav").start()
+    job.until(lambda: str(job.records()).count("Speech") >= 4)
     job.finish()
     assert event_types(job.records("mic:yard.monitor"))[:2] == ["offline", "online"]
 

@@ -8,6 +8,7 @@ from PIL import Image
 from support.cli import command
 
 RED = (64, 48, 96, 64)
+SPOKEN = "data/audio/sense_and_sensibility_01_austen_64kb-0870.wav"
 
 
 def picture(size=(320, 200), red=RED):
