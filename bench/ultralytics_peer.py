@@ -4,21 +4,35 @@ Usage: ultralytics_peer.py export WEIGHTS.pt onnx|openvino HEIGHT
        ultralytics_peer.py predict|track|supervision MODEL VIDEO HEIGHT
 """
 
+import json
 import sys
 import time
 from pathlib import Path
 
+import onnx
+import openvino
 import supervision as sv
 from ultralytics import YOLO
 
 
+def to_openvino(source: Path) -> Path:
+    """Ultralytics' own export needs torch.jit.trace, which not every PyTorch has."""
+    folder = source.with_name(f"{source.stem}_openvino_model")
+    folder.mkdir(exist_ok=True)
+    model = openvino.convert_model(source)
+    openvino.save_model(model, folder / "model.xml", compress_to_fp16=False)
+    metadata = {entry.key: entry.value for entry in onnx.load(source).metadata_props}
+    (folder / "metadata.yaml").write_text(json.dumps(metadata))
+    return folder
+
+
 def annotate(model: YOLO, video: str, size: tuple[int, int]) -> int:
-    tracker, boxes, labels = sv.ByteTrack(), sv.BoxAnnotator(), sv.LabelAnnotator()
+    """Does not track, since supervision has no tracker of its own."""
+    boxes, labels = sv.BoxAnnotator(), sv.LabelAnnotator()
     info = sv.VideoInfo.from_video_path(video)
     with sv.VideoSink(str(Path(video).with_name("peer.mp4")), info) as sink:
         for frame in sv.get_video_frames_generator(video):
             found = sv.Detections.from_ultralytics(model(frame, imgsz=size, verbose=False)[0])
-            found = tracker.update_with_detections(found)
             sink.write_frame(labels.annotate(boxes.annotate(frame, found), found))
     return int(info.total_frames)
 
@@ -26,7 +40,8 @@ def annotate(model: YOLO, video: str, size: tuple[int, int]) -> int:
 def main(mode: str, path: str, argument: str, height: str) -> None:
     size = (int(height), 640)
     if mode == "export":
-        print(YOLO(path).export(format=argument, imgsz=size, simplify=False))
+        exported = Path(YOLO(path).export(format="onnx", imgsz=size, simplify=False))
+        print(exported if argument == "onnx" else to_openvino(exported))
         return
     model = YOLO(path, task="detect")
     model(next(sv.get_video_frames_generator(argument)), imgsz=size, verbose=False)
