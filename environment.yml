@@ -19,11 +19,13 @@ dependencies:
   # Libraries
   - cairo=1
   - cli11=2
+  - cpp-httplib>=0.43
   - flatbuffers=25
   - glib=2
   - libcurl=8
   - libhwy=1
   - libopenvino=2026.2.1
+  - libsentencepiece=0.2
   - libsqlite=3
   - libzip=1
   - nlohmann_json=3
@@ -53,6 +55,7 @@ dependencies:
   - gst-python=1.28.1
   - gobject-introspection=1
   - nanobind=2
+  - scikit-build-core=1
   - pygobject=3
   # Tests
   - gmock=1.17

@@ -1,6 +1,7 @@
 set(data ${PROJECT_BINARY_DIR}/share/vidette)
 foreach(file catalog.json mediamtx.yml record.schema.json export/any_shape.py export/checkpoint.py export/detr.py
-             export/graph.py export/quantize.py export/requirements.txt export/resnet.py export/wav2vec2.py)
+             export/graph.py export/quantize.py export/requirements.txt export/resnet.py export/siglip.py
+             export/wav2vec2.py)
   configure_file(${file} ${data}/${file} COPYONLY)
 endforeach()
 

@@ -1,5 +1,5 @@
-# The tests link these objects directly, to reach what the library hides.
-add_library(vidette_objects OBJECT
+# What works on pixels, tensors and boxes.
+add_library(vidette_kernels OBJECT
   core/color.cpp
   core/database.cpp
   core/digest.cpp
@@ -10,6 +10,7 @@ add_library(vidette_objects OBJECT
   core/live_location.cpp
   core/mapping.cpp
   core/merge.cpp
+  core/open_file.cpp
   core/partial_file.cpp
   core/record.cpp
   core/rect.cpp
@@ -63,6 +64,29 @@ add_library(vidette_objects OBJECT
   decoders/text.cpp
   decoders/text_regions.cpp
   decoders/vectors.cpp
+  analytics/assignment.cpp
+  analytics/box_filter.cpp
+  analytics/camera_motion.cpp
+  analytics/cell_sums.cpp
+  analytics/coco_metrics.cpp
+  analytics/mot_detections.cpp
+  analytics/motion.cpp
+  analytics/outline.cpp
+  analytics/rules.cpp
+  analytics/site.cpp
+  analytics/site_watch.cpp
+  analytics/sound_events.cpp
+  analytics/tiling.cpp
+  analytics/tracker.cpp
+  draw/canvas.cpp
+  draw/colors.cpp
+  draw/hiding.cpp
+  draw/layers.cpp
+  draw/overlay.cpp
+  draw/typesetter.cpp
+)
+# The tests link these objects directly, to reach what the library hides.
+add_library(vidette_objects OBJECT
   backends/registry.cpp
   model/any_shape.cpp
   model/catalog/catalog.cpp
@@ -102,26 +126,6 @@ add_library(vidette_objects OBJECT
   model/sound_input.cpp
   model/speed_trial.cpp
   model/tensor_inputs.cpp
-  analytics/assignment.cpp
-  analytics/box_filter.cpp
-  analytics/camera_motion.cpp
-  analytics/cell_sums.cpp
-  analytics/coco_metrics.cpp
-  analytics/mot_detections.cpp
-  analytics/motion.cpp
-  analytics/outline.cpp
-  analytics/rules.cpp
-  analytics/site.cpp
-  analytics/site_watch.cpp
-  analytics/sound_events.cpp
-  analytics/tiling.cpp
-  analytics/tracker.cpp
-  draw/canvas.cpp
-  draw/colors.cpp
-  draw/hiding.cpp
-  draw/layers.cpp
-  draw/overlay.cpp
-  draw/typesetter.cpp
   publish/answer_tables.cpp
   publish/broker_address.cpp
   publish/courier.cpp
@@ -167,9 +171,13 @@ add_library(vidette_objects OBJECT
   gst/inference/sound_feeder.cpp
   gst/inference/sound_windows.cpp
   gst/inference/tensor_feeder.cpp
+  gst/live/camera_feed.cpp
+  gst/live/camera_tap.cpp
   gst/live/connection.cpp
+  gst/live/ingest.cpp
   gst/live/live_feed.cpp
   gst/live/outlet.cpp
+  gst/live/packet_caps.cpp
   gst/live/receiver.cpp
   gst/meta/annotations.cpp
   gst/meta/batch.cpp
@@ -206,10 +214,13 @@ add_library(vidette_objects OBJECT
   gst/support/video_frame.cpp
   streaming/annotated_file.cpp
   streaming/answers.cpp
+  streaming/config/amd_nvr.cpp
+  streaming/config/job_reader.cpp
+  streaming/config/nvr_reader.cpp
   streaming/delivery.cpp
+  streaming/image_model.cpp
   streaming/input_graph.cpp
   streaming/input_run.cpp
-  streaming/job_file.cpp
   streaming/journal.cpp
   streaming/lanes.cpp
   streaming/ledger.cpp
@@ -219,6 +230,17 @@ add_library(vidette_objects OBJECT
   streaming/pipeline.cpp
   streaming/plan.cpp
   streaming/recipe.cpp
+  streaming/recording/camera.cpp
+  streaming/recording/catalog.cpp
+  streaming/recording/catalog_file.cpp
+  streaming/recording/clip.cpp
+  streaming/recording/event_store.cpp
+  streaming/recording/footage.cpp
+  streaming/recording/player.cpp
+  streaming/recording/record_store.cpp
+  streaming/recording/recorder.cpp
+  streaming/recording/segment_file.cpp
+  streaming/recording/storage.cpp
   streaming/serving/media_server.cpp
   streaming/serving/pusher.cpp
   streaming/serving/rtsp_server.cpp
@@ -239,16 +261,20 @@ add_library(vidette_objects OBJECT
   streaming/window.cpp
 )
 file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
-target_include_directories(vidette_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(vidette_objects
-  PRIVATE VIDETTE_VERSION="${PROJECT_VERSION}" VIDETTE_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
-          VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}" VIDETTE_MEDIAMTX="${VIDETTE_MEDIAMTX}"
-          VIDETTE_PYTHON="${VIDETTE_PYTHON}")
-target_link_libraries(vidette_objects
-  PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
-         PkgConfig::Pango PkgConfig::SQLite PkgConfig::Zip prometheus-cpp::pull Threads::Threads
-         yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
-target_include_directories(vidette_objects SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
+foreach(objects vidette_kernels vidette_objects)
+  target_include_directories(${objects} PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(${objects}
+    PRIVATE VIDETTE_VERSION="${PROJECT_VERSION}" VIDETTE_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
+            VIDETTE_PREFIX_FROM_LIBDIR="${prefix_from_libdir}" VIDETTE_MEDIAMTX="${VIDETTE_MEDIAMTX}"
+            VIDETTE_PYTHON="${VIDETTE_PYTHON}")
+  target_link_libraries(${objects}
+    PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
+           PkgConfig::Pango PkgConfig::SQLite PkgConfig::Zip prometheus-cpp::pull Threads::Threads
+           yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  target_include_directories(${objects} SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
+endforeach()
+target_sources(vidette_objects INTERFACE $<TARGET_OBJECTS:vidette_kernels>)
+vidette_optimise_lightly(vidette_objects)
 
 set_source_files_properties(gst/python/interpreter.cpp
   PROPERTIES COMPILE_DEFINITIONS VIDETTE_LIBPYTHON="${VIDETTE_LIBPYTHON}.so.1.0")
@@ -258,6 +284,7 @@ set(unused_targets "HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_
 set_source_files_properties(preprocess/kernel.cpp analytics/cell_sums.cpp
   PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused_targets})")
 
+vidette_compile_by_folder(vidette_kernels)
 vidette_compile_by_folder(vidette_objects)
 
 add_library(vidette SHARED)
@@ -297,6 +324,7 @@ function(vidette_add_part name)
   target_link_libraries(${target} PRIVATE ${part_LIBRARIES})
   target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   vidette_compile_by_folder(${target})
+  vidette_optimise_lightly(${target})
   add_dependencies(vidette_parts ${target})
 endfunction()
 
@@ -315,6 +343,7 @@ vidette_add_part(broker-kafka NEEDS RDKAFKA_LIBRARY
 vidette_add_part(broker-redis NEEDS Hiredis_FOUND
                  SOURCES publish/clients/redis.cpp LIBRARIES PkgConfig::Hiredis CURL::libcurl)
 vidette_add_part(libav NEEDS Libav_FOUND
-                 SOURCES gst/libav/encoder.cpp gst/libav/streaming.cpp
+                 SOURCES gst/libav/containers.cpp gst/libav/converters.cpp gst/libav/encoder.cpp
+                         gst/libav/streaming.cpp gst/libav/support.cpp
                  LIBRARIES PkgConfig::Libav PkgConfig::GStreamer)
 vidette_add_part(gl NEEDS GStreamerGl_FOUND SOURCES gst/gl/picture.cpp LIBRARIES PkgConfig::GStreamerGl)

@@ -173,6 +173,9 @@ std::function<int()> parseArguments(int count, char** arguments) {
   app.require_subcommand(0, 1);
   addDemo(app, command);
   addRun(app, command);
+#ifdef VIDETTE_NVR
+  addNvr(app, command);
+#endif
   addServeFiles(app, command);
   addMonitor(app, command);
   addTrack(app, command);

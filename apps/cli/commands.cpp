@@ -14,9 +14,7 @@
 namespace vidette::cli {
 int run(const Job& job, const RunOptions& options) {
   Pipeline pipeline(job);
-  pipeline.onNotice([](const Notice& notice) {
-    printMessage(notice.kind == Notice::Kind::Failure ? "error" : "note", notice.text);
-  });
+  pipeline.onNotice(printNotice);
   Findings findings;
   pipeline.onResult([&](const Result& result) { findings.add(result.scene); });
   const Summary summary = [&] {

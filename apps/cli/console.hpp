@@ -19,6 +19,10 @@ inline void printNote(const std::string& text) {
   printMessage("note", text);
 }
 
+inline void printNotice(const Notice& notice) {
+  printMessage(notice.kind == Notice::Kind::Failure ? "error" : "note", notice.text);
+}
+
 /// Shows a job's progress while it exists: a bar on a terminal, else a line now and then.
 class ProgressBar {
  public:

@@ -51,5 +51,6 @@ inline void addTimeLimit(CLI::App& app, double& seconds) {
 }
 
 void addRun(CLI::App& parent, Command& command);
+void addNvr(CLI::App& parent, Command& command);
 
 }  // namespace vidette::cli

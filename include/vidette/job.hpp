@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 // These structs gain members over time, at their ends: initialise them by name, not by position.
 
 namespace vidette {
+
+class Camera;
 
 /// One model.
 struct Stage {
@@ -99,6 +102,7 @@ struct Outputs {
   std::vector<std::string> publish{};  ///< Brokers' URLs, as in PublishOptions.
   bool eventsOnly = false;  ///< Give `json` and the brokers only the records that have events.
   std::string spool{};      ///< A folder in which events wait for a broker.
+  bool append = false;      ///< Add to the tables that an earlier run left.
 };
 
 struct Source {
@@ -111,6 +115,9 @@ struct Source {
   Outputs outputs{};            ///< Each that is set replaces the job's. What is hidden adds up.
   std::string startTime{};      ///< Dates its tables. Such as "2026-03-01T08:00:00+01:00".
   double timeoutSeconds = 5;  ///< A live source that sends nothing for this long is connected anew.
+  std::shared_ptr<Camera> camera{};  ///< In place of `location`: a connection that others share.
+  /// With `camera`: decode only a keyframe this often, and leave out all that needs tracks.
+  double backgroundSeconds = 0;
 };
 
 struct Job {

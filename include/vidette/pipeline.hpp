@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "vidette/error.hpp"
+#include "vidette/image.hpp"
 #include "vidette/job.hpp"
 #include "vidette/publisher.hpp"
 #include "vidette/scene.hpp"
@@ -17,6 +18,8 @@ namespace vidette {
 /// with that event alone. It lasts only for the callback.
 struct Result {
   const Scene& scene;  ///< In upright pixels.
+  /// Copies a part of the upright frame, with what the job hides hidden. Null without a frame.
+  std::function<Image(const Box&)> crop{};
 };
 
 /// Something that a person should read.

@@ -1,25 +1,13 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 
 #include "vidette/error.hpp"
-#include "vidette/geometry.hpp"
+#include "vidette/image.hpp"
 
 namespace vidette {
-
-/// Pixels that stay the caller's.
-struct Picture {
-  enum class Format : std::uint8_t { Rgb, Bgr, Rgbx, Bgrx };
-
-  const std::uint8_t* pixels = nullptr;
-  Size size{};
-  std::size_t stride = 0;  ///< Bytes from row to row. 0 means no padding.
-  Format format = Format::Rgb;
-};
 
 /// Serves files, and an application's own frames, as RTSP cameras. It runs MediaMTX, which ends
 /// with it or with the process. Any thread may use it.

@@ -178,6 +178,7 @@ struct Scene {
   std::vector<std::uint64_t> hiddenTracks{};  ///< Ids that are not shown, but may come back.
   std::vector<ZoneState> zones{};
   std::optional<std::int64_t> utcNs{};  ///< When it arrived, since 1970. Only for a live source.
+  bool background = false;              ///< A keyframe that was analysed on its own.
 
   bool operator==(const Scene&) const = default;
 };

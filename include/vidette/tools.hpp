@@ -47,6 +47,9 @@ struct Check {
 /// Looks at this installation. It uses no network.
 VIDETTE_API std::vector<Check> diagnose();
 
+/// The path of a short video with people, cars and bicycles. Throws if it is not installed.
+VIDETTE_API std::string sampleClip();
+
 struct Demo {
   std::string clip{};
   std::string model{};    ///< A name in the catalog.

@@ -68,8 +68,8 @@ class Graph:
         matrix, bias = self.parameters(layer)
         return self.op("Add", self.op("MatMul", x, matrix.T), bias, name=name)
 
-    def norm(self, x: str, layer: str) -> str:
-        return self.op("LayerNormalization", x, *self.parameters(layer), epsilon=1e-5)
+    def norm(self, x: str, layer: str, epsilon: float = 1e-5) -> str:
+        return self.op("LayerNormalization", x, *self.parameters(layer), epsilon=epsilon)
 
     def attention(self, layer: str, inputs: tuple[str, str, str], heads: int, width: int) -> str:
         """`inputs` are what the queries, the keys and the values are made from."""

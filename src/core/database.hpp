@@ -2,22 +2,37 @@
 
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
+
+#include "vidette/error.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace vidette {
 
-/// A SQLite file that only this process has open. Use it from one thread at a time.
+class DamagedDatabase : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A connection to a SQLite file. Use it from one thread at a time.
 class Database {
  public:
-  using Value = std::variant<std::int64_t, std::string_view>;
+  using Blob = std::span<const std::uint8_t>;
+  using Value = std::variant<std::monostate, std::int64_t, double, std::string_view, Blob>;
+
+  enum class Access : std::uint8_t {
+    Alone,  ///< Throws if another connection has the file.
+    Write,  ///< Beside readers.
+    Read,
+  };
 
   class Row {
    public:
@@ -25,19 +40,31 @@ class Database {
 
     std::int64_t integer(int column) const;
     std::string text(int column) const;
+    /// They last as long as the row.
+    std::vector<Value> values() const;
 
    private:
     sqlite3_stmt* statement_;
   };
 
-  /// Creates the file. Throws if another process has it.
-  explicit Database(std::string path);
+  static Blob blobOf(std::string_view bytes) {
+    return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+  }
+
+  /// Creates the file, unless it only reads.
+  explicit Database(std::string path, Access access = Access::Alone);
 
   /// Runs one statement, with a value for each '?'. Errors name the file.
-  void run(const char* sql, std::initializer_list<Value> values = {},
+  void run(const char* sql, const std::vector<Value>& values = {},
            const std::function<void(const Row&)>& visit = {});
+  /// The first column of the last row. 0 if there is none.
+  std::int64_t integer(const char* sql, const std::vector<Value>& values = {});
+  void runScript(const std::string& sql);
+  /// All that `body` does, or nothing if it throws.
+  void transact(const std::function<void()>& body);
 
  private:
+  std::shared_ptr<sqlite3_stmt> prepare(const char* sql);
   [[noreturn]] void refuse() const;
 
   std::string path_;

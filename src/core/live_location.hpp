@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,14 +13,26 @@ namespace vidette {
 inline constexpr unsigned kLeastTimeoutMs = 200;
 inline constexpr unsigned kMostTimeoutMs = 3'600'000;
 
+class CameraFeed;
+
+/// Throws UsageError for one beyond those.
+std::chrono::milliseconds timeoutOf(double seconds);
+
+struct SharedCamera {
+  std::shared_ptr<CameraFeed> feed{};
+  std::int64_t keyframeEveryNs = 0;  ///< If it is set, the other frames are left out.
+};
+
 /// A source's location that is not a file or a folder.
 struct LiveLocation {
-  enum class Kind : std::uint8_t { Rtsp, OtherUrl, Camera, Microphone, Fragment };
+  enum class Kind : std::uint8_t { Rtsp, OtherUrl, Camera, Microphone, Fragment, Shared };
 
   Kind kind = Kind::Fragment;
   Url url{};
   std::string text{};  ///< A device's name, or the fragment.
   std::string name{};  ///< For results and messages. It holds no secret.
+
+  SharedCamera shared{};
 
   /// Nothing for a path. Throws UsageError for a URL that cannot be read.
   static std::optional<LiveLocation> of(const std::string& location);

@@ -234,7 +234,7 @@ std::string toJson(const Scene& scene, const RecordOptions& options) {
     json["height"] = scene.size.height;
   }
   json["inferred"] = scene.inferred;
-  json["background"] = false;
+  json["background"] = scene.background;
   json["objects"] = writer.list(scene.objects);
   json["classifications"] = writer.list(scene.classifications);
   json["tensors"] = writer.list(scene.tensors);

@@ -5,6 +5,7 @@
 
 namespace vidette {
 
+inline constexpr std::int64_t kMillisecondNs = 1'000'000;
 inline constexpr std::int64_t kSecondNs = 1'000'000'000;
 /// A track is over when it has been neither shown nor hidden for this long.
 inline constexpr std::int64_t kTrackGraceNs = kSecondNs;

@@ -140,11 +140,23 @@ int YamlValue::integer(int least, int most) const {
 double YamlValue::seconds() const {
   static const std::map<std::string, double> kUnits{
       {"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+  return quantity(kUnits, "a duration like 500ms, 3s, 5m or 1h");
+}
+
+std::uint64_t YamlValue::bytes() const {
+  static const std::map<std::string, double> kUnits{
+      {"mb", 1e6}, {"gb", 1e9}, {"tb", 1e12}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+  const double count = trim(text()) == "0" ? 0 : quantity(kUnits, "a size like 500MB or 2GiB");
+  if (count > 1e18) expected("at most a million TB");
+  return static_cast<std::uint64_t>(count);
+}
+
+double YamlValue::quantity(const std::map<std::string, double>& units, const char* what) const {
   const std::string whole = lowercase(trim(text()));
   const std::size_t digits = whole.find_last_of("0123456789") + 1;
-  const auto unit = kUnits.find(std::string(trim(whole.substr(digits))));
+  const auto unit = units.find(std::string(trim(whole.substr(digits))));
   const double count = parseNumber(whole.substr(0, digits)).value_or(-1);
-  if (unit == kUnits.end() || count < 0) expected("a duration like 500ms, 3s, 5m or 1h");
+  if (unit == units.end() || count < 0) expected(what);
   return count * unit->second;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -42,6 +44,8 @@ class YamlValue {
   int integer(int least, int most) const;
   /// Such as 500ms, 3s, 5m, 1h or 1d. A bare number is seconds.
   double seconds() const;
+  /// Such as 500MB or 2GiB. Only 0 may be bare.
+  std::uint64_t bytes() const;
 
   /// Gives an error of `check` this value's line.
   void verify(const std::function<void()>& check) const;
@@ -50,6 +54,7 @@ class YamlValue {
  private:
   YamlValue(const YAML::Node& node, std::string origin, std::string key, int line);
 
+  double quantity(const std::map<std::string, double>& units, const char* what) const;
   [[noreturn]] void expected(const std::string& what) const;
 
   std::shared_ptr<const YAML::Node> node_;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <future>
 
 #include "core/fail.hpp"
 
@@ -150,6 +151,17 @@ void Executor::Source::cancel() {
   const std::scoped_lock lock(executor_->mutex_);
   ++queue_->generation;
   dropped.swap(queue_->waiting);
+}
+
+Scene runOnce(const std::shared_ptr<Executor>& executor, const Sample& sample) {
+  std::promise<Executor::Result> promise;
+  Executor::Source source(executor);
+  source.submit(
+      {sample, nullptr, [&](Executor::Result result) { promise.set_value(std::move(result)); }});
+  source.hurry();
+  Executor::Result result = promise.get_future().get();
+  if (result.error) std::rethrow_exception(result.error);
+  return std::move(result.scene);
 }
 
 }  // namespace vidette

@@ -105,4 +105,7 @@ class Executor {
   std::vector<std::jthread> workers_;
 };
 
+/// Waits for the result of one sample.
+Scene runOnce(const std::shared_ptr<Executor>& executor, const Sample& sample);
+
 }  // namespace vidette

@@ -24,13 +24,14 @@ void Answers::take(Scene& scene, const MapFrame& frame) {
   } else if (!outputs_.counts.empty()) {
     counts_.add(scene);
   }
+  snapshots_.see(scene);
   if (!outputs_.snapshots.empty()) {
-    snapshots_.see(scene);
     for (Event& event : scene.events) {
       const auto object = std::ranges::find(scene.objects, event.trackingId, &Object::trackingId);
       if (event.type != "rule" || object == scene.objects.end()) continue;
       event.snapshot = concat(snapshotStart_, "event_", event.id, ".jpg");
-      snapshots_.ofFrame(*object, frame).write(event.snapshot);
+      const Image marked = snapshots_.ofFrame(*object, frame);
+      writePicture(marked.rgb, marked.size, event.snapshot);
     }
   }
   if (!outputs_.tracks.empty() || !outputs_.snapshots.empty()) follow(scene, frame);
@@ -70,7 +71,7 @@ void Answers::endTracks(std::int64_t aliveBeforeNs) {
     Followed& track = ended.mapped();
     if (!track.best.rgb.empty()) {
       track.story.snapshot = concat(snapshotStart_, ended.key(), ".jpg");
-      track.best.write(track.story.snapshot);
+      writePicture(track.best.rgb, track.best.size, track.story.snapshot);
     }
     write_(outputs_.tracks, track.story.row(input_.id, start_));
   }

@@ -16,6 +16,8 @@ class Answers {
 
   /// Gives the events of rules their snapshots.
   void take(Scene& scene, const MapFrame& frame);
+  /// Of the frame that was taken last.
+  Image crop(const Box& box, const MapFrame& frame) const { return snapshots_.cut(box, frame); }
   /// The source is offline, so its tracks and its period end here.
   void breakOff();
   void finish();
@@ -23,7 +25,7 @@ class Answers {
  private:
   struct Followed {
     TrackStory story{};
-    Snapshot best{};
+    Image best{};
     float quality = 0;
     std::int64_t aliveNs = 0;
   };

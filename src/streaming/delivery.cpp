@@ -19,7 +19,8 @@ Courier& Delivery::courierFor(const std::string& url, const Outputs& outputs) {
   return couriers_.try_emplace(key, options, noteTaker()).first->second;
 }
 
-void Delivery::deliver(const Input& input, const Scene& scene, const FrameTrace& trace) {
+void Delivery::deliver(const Input& input, const Result& result, const FrameTrace& trace) {
+  const Scene& scene = result.scene;
   const Outputs& outputs = input.recipe->outputs;
   const StepClock::Scope timed(clock_);
   for (const std::string& url : outputs.publish) courierFor(url, outputs).publish(scene, trace);
@@ -30,7 +31,7 @@ void Delivery::deliver(const Input& input, const Scene& scene, const FrameTrace&
     if (!outputs.csv.empty()) tables.write(outputs.csv, input.id, csvRows(scene));
     if (!outputs.events.empty())
       tables.write(outputs.events, input.id, eventRows(scene, input.recipe->start));
-    if (onResult) onResult({scene});
+    if (onResult) onResult(result);
   });
   if (outputs.publish.empty()) trace.pass(StreamTelemetry::Point::Delivery);
 }

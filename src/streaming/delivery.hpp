@@ -19,7 +19,7 @@ class Delivery {
 
   /// Call it before an input's first result. Throws if its brokers cannot be set up.
   void prepare(const Input& input);
-  void deliver(const Input& input, const Scene& scene, const FrameTrace& trace);
+  void deliver(const Input& input, const Result& result, const FrameTrace& trace);
   void tell(const Notice& notice);
   Notify noteTaker() {
     return [this](const std::string& text) { tell({Notice::Kind::Note, text}); };

@@ -9,6 +9,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/live/camera_feed.hpp"
 #include "gst/meta/events.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/graph.hpp"
@@ -48,12 +49,15 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
       pipeline(), sourceType(),
       {{"location", input.live() ? input.liveLocation : input.path},
        {"source-id", input.id},
-       {"timeout", std::to_string(std::lround(1000 * input.recipe->timeoutSeconds))},
+       {"timeout", std::to_string(input.recipe->timeout.count())},
        {"decoder-threads", std::to_string(decoderThreads(stages_, *input.recipe))},
        {"needed-interval", std::to_string(input.recipe->skipDecoding && !stages_.onFrames.empty()
                                               ? stages_.onFrames.front().stage.interval
                                               : 1)}});
   useTelemetry(source_, context.telemetry);
+  if (input.camera)
+    useCamera(source_,
+              {feedOf(*input.camera), std::llround(input.recipe->backgroundSeconds * kSecondNs)});
   onBuffers(source_, padOf(source_, "src").get(),
             [this](GstBuffer* /*buffer*/) { flowing_ = true; });
   if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {

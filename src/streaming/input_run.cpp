@@ -63,13 +63,13 @@ void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame)
   if (!frame && !scene.durationNs) {
     answers_.breakOff();
     ledger_.addOutage(input_.id);
-    return deliver_(scene, trace);
+    return deliver_({scene}, trace);
   }
   if (scene.durationNs) {
     ledger_.addWindow(scene);
     ++windows_;
     if (frames_ == 0) positionNs_ = scene.ptsNs.value_or(0) + *scene.durationNs;
-    return deliver_(scene, trace);
+    return deliver_({scene}, trace);
   }
   if (!input_.mot.empty()) {
     if (!mot_) mot_.emplace(input_.mot, OutputFile::Mode::Replace);
@@ -80,7 +80,7 @@ void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame)
   newestTrack_ = ledger_.addFrame(scene, newestTrack_);
   positionNs_ = scene.ptsNs.value_or(0);
   ++frames_;
-  deliver_(scene, trace);
+  deliver_({scene, [&](const Box& box) { return answers_.crop(box, frame); }}, trace);
 }
 
 bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {

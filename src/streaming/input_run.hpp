@@ -11,7 +11,7 @@ namespace vidette {
 /// Takes one input from its first frame to its closed outputs.
 class InputRun {
  public:
-  using Deliver = std::function<void(const Scene&, const FrameTrace&)>;
+  using Deliver = std::function<void(const Result&, const FrameTrace&)>;
 
   InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
            Answers::Write write);

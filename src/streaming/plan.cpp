@@ -9,6 +9,7 @@
 #include "gst/elements/still_image.hpp"
 #include "streaming/media_formats.hpp"
 #include "streaming/overwrite_guard.hpp"
+#include "vidette/camera.hpp"
 
 namespace vidette {
 namespace {
@@ -69,12 +70,17 @@ Found foundLive(const Source& source, const LiveLocation& live, const std::vecto
   return {{.path = live.name,
            .id = id,
            .sound = live.kind == LiveLocation::Kind::Microphone,
-           .liveLocation = source.location},
+           .liveLocation = source.camera ? live.name : source.location,
+           .camera = source.camera},
           slugOf(id) + ".mp4"};
 }
 
 void expand(const Source& source, const Outputs& outputs, std::vector<Found>& found) {
   const fs::path location = source.location;
+  if (source.camera && !source.location.empty())
+    fail<UsageError>("a source has a location and a camera; expected one of them");
+  if (source.camera)
+    return found.push_back(foundLive(source, {.name = source.camera->id()}, found));
   if (const auto live = LiveLocation::of(source.location))
     return found.push_back(foundLive(source, *live, found));
   if (!isFolder(location))
@@ -201,6 +207,9 @@ void nameOutputs(std::vector<Found>& found) {
   }
   for (const auto& [output, group] : groupedBy(&Outputs::snapshots, found))
     nameEach(&Input::snapshotStart, output, group, "the snapshots", "_");
+}
+
+void refuseCountingNothing(std::vector<Found>& found) {
   for (const auto& [output, group] : groupedBy(&Outputs::counts, found)) {
     if (std::ranges::all_of(group.sources,
                             [](const Recipe* recipe) { return recipe->site.lines.empty(); }))
@@ -267,6 +276,7 @@ std::vector<Input> planInputs(const Job& job) {
   if (!job.metrics.empty()) Endpoint::parse(job.metrics);
   std::vector<Found> found;
   for (const Source& source : job.sources) addSource(job, source, found);
+  if (!job.keepOpen) refuseCountingNothing(found);
   const std::vector<Input> inputs = withOutputs(std::move(found));
   refuseOverwriting(job, inputs);
   return inputs;

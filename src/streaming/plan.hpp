@@ -25,6 +25,7 @@ struct Input {
   std::string liveLocation{};  ///< Empty for a file.
   std::string pushUrl{};
   std::string servedPath{};
+  std::shared_ptr<Camera> camera{};
 
   bool onGpu() const { return recipe->gpuFrames && !still; }
   bool live() const { return !liveLocation.empty(); }

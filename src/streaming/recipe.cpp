@@ -13,34 +13,6 @@
 namespace vidette {
 namespace {
 
-void checkStages(const std::vector<Stage>& stages) {
-  if (stages.size() > kMaxStages)
-    fail<UsageError>("the job has ", stages.size(), " models; expected at most ", kMaxStages);
-  for (const Stage& stage : stages) {
-    if (stage.refresh < 0 || stage.refresh > kMaxInterval)
-      fail<UsageError>("the refresh is ", stage.refresh, "; expected a number from 0 to ",
-                       kMaxInterval);
-    if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
-      fail<UsageError>("only a chained model has a refresh, or classes to run on");
-    if (stage.tileSize < 0 || stage.tileSize > kMaxTileSize)
-      fail<UsageError>("the tile size is ", stage.tileSize, "; expected at most ", kMaxTileSize);
-    parseInputShape(stage.inputShape);
-    if (std::min(stage.workers, stage.threads) < 0 ||
-        std::max(stage.workers, stage.threads) > kMaxWorkers)
-      fail<UsageError>("workers and threads must be from 0 to ", kMaxWorkers);
-    if (stage.chained && stage.motion)
-      fail<UsageError>("a chained model follows the motion of the one before");
-    if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
-    if (stage.confidence && !(*stage.confidence >= 0 && *stage.confidence <= 1)) {
-      fail<UsageError>("the confidence is ", *stage.confidence, "; expected a number from 0 to 1");
-    }
-    if (stage.interval < 1 || stage.interval > kMaxInterval) {
-      fail<UsageError>("the interval is ", stage.interval, "; expected a number from 1 to ",
-                       kMaxInterval);
-    }
-  }
-}
-
 void checkOutputs(const Recipe& recipe) {
   const Outputs& outputs = recipe.outputs;
   constexpr double kLeastPeriod = 0.1;
@@ -93,13 +65,32 @@ void checkShortcuts(const Recipe& recipe) {
     fail<UsageError>("GPU frames cannot be shown in a window");
 }
 
+/// Keyframes that are seconds apart make no tracks and no video.
+void useKeyframesAlone(Recipe& recipe, const Source& source) {
+  if (!source.camera || !(source.backgroundSeconds >= 0.1 && source.backgroundSeconds <= 3600))
+    fail<UsageError>(
+        "analysis in the background needs a Camera, and a period from 0.1 s to an hour");
+  recipe.backgroundSeconds = source.backgroundSeconds;
+  recipe.track = false;
+  recipe.site = {};
+  Outputs& outputs = recipe.outputs;
+  outputs.mot = outputs.annotated = outputs.counts = outputs.tracks = outputs.snapshots =
+      outputs.serve = "";
+  outputs.show = false;
+  for (Stage& stage : recipe.stages) {
+    stage.interval = 1;
+    stage.motion = false;
+  }
+}
+
 Outputs laidOver(Outputs outputs, const Outputs& own) {
   for (const auto path : {&Outputs::json, &Outputs::csv, &Outputs::mot, &Outputs::annotated,
                           &Outputs::events, &Outputs::counts, &Outputs::tracks, &Outputs::snapshots,
                           &Outputs::serve, &Outputs::codec, &Outputs::spool}) {
     if (!(own.*path).empty()) outputs.*path = own.*path;
   }
-  for (const auto flag : {&Outputs::show, &Outputs::bulk, &Outputs::draw, &Outputs::eventsOnly})
+  for (const auto flag :
+       {&Outputs::show, &Outputs::bulk, &Outputs::draw, &Outputs::eventsOnly, &Outputs::append})
     outputs.*flag = outputs.*flag || own.*flag;
   for (const auto list : {&Outputs::blur, &Outputs::pixelate})
     (outputs.*list).insert((outputs.*list).end(), (own.*list).begin(), (own.*list).end());
@@ -110,6 +101,34 @@ Outputs laidOver(Outputs outputs, const Outputs& own) {
 }
 
 }  // namespace
+
+void checkStages(const std::vector<Stage>& stages) {
+  if (stages.size() > kMaxStages)
+    fail<UsageError>("the job has ", stages.size(), " models; expected at most ", kMaxStages);
+  for (const Stage& stage : stages) {
+    if (stage.refresh < 0 || stage.refresh > kMaxInterval)
+      fail<UsageError>("the refresh is ", stage.refresh, "; expected a number from 0 to ",
+                       kMaxInterval);
+    if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
+      fail<UsageError>("only a chained model has a refresh, or classes to run on");
+    if (stage.tileSize < 0 || stage.tileSize > kMaxTileSize)
+      fail<UsageError>("the tile size is ", stage.tileSize, "; expected at most ", kMaxTileSize);
+    parseInputShape(stage.inputShape);
+    if (std::min(stage.workers, stage.threads) < 0 ||
+        std::max(stage.workers, stage.threads) > kMaxWorkers)
+      fail<UsageError>("workers and threads must be from 0 to ", kMaxWorkers);
+    if (stage.chained && stage.motion)
+      fail<UsageError>("a chained model follows the motion of the one before");
+    if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
+    if (stage.confidence && !(*stage.confidence >= 0 && *stage.confidence <= 1)) {
+      fail<UsageError>("the confidence is ", *stage.confidence, "; expected a number from 0 to 1");
+    }
+    if (stage.interval < 1 || stage.interval > kMaxInterval) {
+      fail<UsageError>("the interval is ", stage.interval, "; expected a number from 1 to ",
+                       kMaxInterval);
+    }
+  }
+}
 
 Recipe Recipe::of(const Job& job, const Source& source) {
   Recipe recipe{source.stages.empty() ? job.stages : source.stages, combined(job.site, source.site),
@@ -129,11 +148,8 @@ Recipe Recipe::of(const Job& job, const Source& source) {
   recipe.cores = std::clamp(usableCores() / sources, 1, kMostUsefulCores);
   recipe.lowLatency = sources == 1 && isEndless(source.location);
   checkShortcuts(recipe);
-  recipe.timeoutSeconds = source.timeoutSeconds;
-  if (!(1000 * source.timeoutSeconds >= kLeastTimeoutMs &&
-        1000 * source.timeoutSeconds <= kMostTimeoutMs))
-    fail<UsageError>("the timeout is ", source.timeoutSeconds,
-                     " s; expected from 0.2 s to an hour");
+  recipe.timeout = timeoutOf(source.timeoutSeconds);
+  if (source.backgroundSeconds != 0) useKeyframesAlone(recipe, source);
   return recipe;
 }
 

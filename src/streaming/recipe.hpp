@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "core/rect.hpp"
 #include "publish/answer_tables.hpp"
 #include "vidette/job.hpp"
@@ -12,6 +14,9 @@ inline constexpr int kMaxWorkers = 256;
 inline constexpr int kMaxInterval = 100'000;
 inline constexpr int kMaxTileSize = kMaxPictureSide;
 
+/// Throws UsageError for stages that cannot be right.
+void checkStages(const std::vector<Stage>& stages);
+
 /// What is to be done with one source: the job's settings, with its own laid over them.
 struct Recipe {
   std::vector<Stage> stages{};
@@ -19,7 +24,8 @@ struct Recipe {
   Outputs outputs{};
   bool track = true;
   StartTime start{};
-  double timeoutSeconds = 0;
+  std::chrono::milliseconds timeout{};
+  double backgroundSeconds = 0;
   bool skipDecoding = false;
   bool gpuFrames = false;
   bool lowLatency = false;

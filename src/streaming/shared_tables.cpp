@@ -50,7 +50,17 @@ void SharedTables::add(const Input& input) {
     if (paths[i].empty() || tables_.contains(paths[i])) continue;
     Table& table = tables_[paths[i]];
     table.header = headers.at(i);
-    if (open_) table.file.emplace(paths[i], OutputFile::Mode::Replace).write(table.header);
+    table.appends = input.recipe->outputs.append;
+    if (open_) table.start(paths[i]);
+  }
+}
+
+void SharedTables::Table::start(const std::string& path) {
+  std::error_code absent;
+  if (appends && std::filesystem::file_size(path, absent) > 0 && !absent) {
+    file.emplace(path, OutputFile::Mode::Append);
+  } else {
+    file.emplace(path, OutputFile::Mode::Replace).write(header);
   }
 }
 
@@ -84,8 +94,8 @@ std::map<std::string, SharedTables::Checksum> SharedTables::earlierChecksums() c
 void SharedTables::open() {
   if (std::exchange(open_, true)) return;
   for (auto& [path, table] : tables_) {
-    if (kept_.empty()) {
-      table.file.emplace(path, OutputFile::Mode::Replace).write(table.header);
+    if (kept_.empty() || table.appends) {
+      table.start(path);
       continue;
     }
     PartialFile anew(std::filesystem::weakly_canonical(path));

@@ -34,6 +34,9 @@ class SharedTables {
 
  private:
   struct Table {
+    void start(const std::string& path);
+
+    bool appends = false;
     std::string_view header{};  ///< Empty for JSON lines.
     std::optional<OutputFile> file{};
   };

@@ -80,8 +80,12 @@ void checkClasses(const Recipe& recipe, const std::vector<LoadedStage>& stages) 
 
 LoadedStage loadOnce(const Stage& stage, bool lowLatency, std::vector<LoadedStage>& loaded,
                      const Notify& notify) {
-  const auto known = std::ranges::find(loaded, stage, &LoadedStage::stage);
-  if (known != loaded.end()) return *known;
+  for (LoadedStage known : loaded) {
+    // When a model runs is no concern of the model's.
+    known.stage.interval = stage.interval;
+    known.stage.motion = stage.motion;
+    if (known.stage == stage) return known;
+  }
   ModelOptions options = optionsOf(stage);
   options.lowLatency = lowLatency && !stage.chained && !stage.tiles;
   return loaded.emplace_back(stage, acquireExecutor("", options, notify));

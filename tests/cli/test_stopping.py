@@ -95,7 +95,7 @@ def make_bad_input(name):
     ("name", "cause"),
     [
         ("sound.wav", "there is no video"),
-        ("no-index.mp4", "cannot read"),
+        ("no-index.mp4", "no-index.mp4"),
         ("no-frames.mkv", "no-frames.mkv"),
         ("cut.png", "cut.png"),
         ("text.mp4", "text.mp4"),

@@ -11,6 +11,7 @@ class DecodeSkipper;
 class Executor;
 class StreamTelemetry;
 struct InferSettings;
+struct SharedCamera;
 struct Site;
 
 GType sourceType();
@@ -45,6 +46,8 @@ void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
 void useSettings(GstElement* infer, const InferSettings& settings);
 /// Makes a live vdtsource report to this.
 void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry);
+/// Makes vdtsource read this, if it has a feed. Its location is then only a name.
+void useCamera(GstElement* source, const SharedCamera& camera);
 /// Gives vdtzones more to watch than its properties do.
 void useSite(GstElement* zones, const Site& site);
 

@@ -71,6 +71,8 @@ class SourceBin final : public Element {
 
   void start() override {
     if (location_.empty()) fail<UsageError>("no source is set. Set the property 'location'.");
+    if (camera.feed)
+      return openLive({.kind = LiveLocation::Kind::Shared, .name = location_, .shared = camera});
     if (const auto live = LiveLocation::of(location_)) return openLive(*live);
     requireFile(location_, "input");
     if (std::filesystem::is_empty(location_)) fail("the input ", location_, " is an empty file");
@@ -100,6 +102,7 @@ class SourceBin final : public Element {
   }
 
   std::shared_ptr<StreamTelemetry> given;  ///< Used in place of its own.
+  SharedCamera camera;
 
  private:
   void openLive(const LiveLocation& location) {
@@ -294,6 +297,10 @@ GType sourceType() {
       .create = create<SourceBin>,
   });
   return kType;
+}
+
+void useCamera(GstElement* source, const SharedCamera& camera) {
+  dynamic_cast<SourceBin&>(*Element::of(source)).camera = camera;
 }
 
 void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry) {

@@ -1,6 +1,5 @@
 #include "gst/inference/enrol.hpp"
 
-#include <future>
 #include <map>
 
 #include "core/fail.hpp"
@@ -15,17 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxPictures = 100'000;
-
-Scene runOnce(const std::shared_ptr<Executor>& executor, const Sample& sample) {
-  std::promise<Executor::Result> promise;
-  Executor::Source source(executor);
-  source.submit(
-      {sample, nullptr, [&](Executor::Result result) { promise.set_value(std::move(result)); }});
-  source.hurry();
-  Executor::Result result = promise.get_future().get();
-  if (result.error) std::rethrow_exception(result.error);
-  return std::move(result.scene);
-}
 
 /// From NAME.jpg or NAME/any.jpg, by name.
 std::multimap<std::string, fs::path> picturesIn(const fs::path& folder) {

@@ -10,6 +10,7 @@
 #include <stop_token>
 #include <string>
 
+#include "gst/libav/containers.hpp"
 #include "vidette/export.h"
 #include "vidette/geometry.hpp"
 
@@ -66,6 +67,13 @@ class Libav {
   /// Pushes a file at its own pace, over and over, until it is asked to stop.
   virtual void loopFile(const std::string& file, const std::string& url, std::stop_token stop,
                         const std::function<void()>& onStarted) = 0;
+
+  virtual std::unique_ptr<Muxer> makeMuxer(MuxerSetup setup) = 0;
+  /// The file stays the caller's.
+  virtual std::unique_ptr<Demuxer> makeDemuxer(int descriptor) = 0;
+  /// All of its frames have the size of the first, shrunk to `longestSide`.
+  virtual std::unique_ptr<Converter> makeVideoConverter(int longestSide) = 0;
+  virtual std::unique_ptr<Converter> makeSoundConverter() = 0;
 };
 
 }  // namespace vidette

@@ -16,8 +16,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Input = Owned<AVFormatContext, freeThrough<AVFormatContext, avformat_close_input>>;
 
-constexpr AVRational kNanoseconds{1, 1'000'000'000};
-
 /// A connection to a server. No call on it takes more than a few seconds.
 class Output {
  public:
@@ -85,12 +83,10 @@ class Output {
 };
 
 Packet packetOf(const EncodedFrame& frame, std::int64_t startNs) {
-  Packet packet(av_packet_alloc());
-  check(av_new_packet(packet.get(), static_cast<int>(frame.bytes.size())), "cannot copy a frame");
-  std::ranges::copy(frame.bytes, packet->data);
+  Packet packet = packetWith(
+      {reinterpret_cast<const char*>(frame.bytes.data()), frame.bytes.size()}, frame.key);
   packet->pts = frame.ptsNs - startNs;
   packet->dts = frame.dtsNs - startNs;
-  packet->flags = frame.key ? AV_PKT_FLAG_KEY : 0;
   return packet;
 }
 
@@ -251,6 +247,20 @@ class Part final : public Libav {
     onStarted();
     while (!stop.stop_requested()) loop.playOnce();
   }
+
+  std::unique_ptr<Muxer> makeMuxer(MuxerSetup setup) override {
+    return libav::makeMuxer(std::move(setup));
+  }
+
+  std::unique_ptr<Demuxer> makeDemuxer(int descriptor) override {
+    return libav::makeDemuxer(descriptor);
+  }
+
+  std::unique_ptr<Converter> makeVideoConverter(int longestSide) override {
+    return libav::makeVideoConverter(longestSide);
+  }
+
+  std::unique_ptr<Converter> makeSoundConverter() override { return libav::makeSoundConverter(); }
 };
 
 }  // namespace

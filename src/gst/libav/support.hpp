@@ -16,6 +16,9 @@ void freeThrough(T* object) {
   Free(&object);
 }
 
+inline constexpr AVRational kNanoseconds{1, 1'000'000'000};
+inline constexpr AVRational kMilliseconds{1, 1000};
+
 using Packet = Owned<AVPacket, freeThrough<AVPacket, av_packet_free>>;
 
 inline int check(int status, const char* what) {
@@ -39,6 +42,16 @@ struct Options {
   AVDictionary* entries = nullptr;
 };
 
+void describe(const TrackFormat& track, AVCodecParameters& parameters);
+TrackFormat trackOf(const AVCodecParameters& parameters);
+/// Without times.
+Packet packetWith(std::string_view bytes, bool key);
+std::shared_ptr<const std::string> bytesOf(const AVPacket& packet);
+
 GstElement* makeEncoder(const EncoderSettings& settings);
+std::unique_ptr<Muxer> makeMuxer(MuxerSetup setup);
+std::unique_ptr<Demuxer> makeDemuxer(int descriptor);
+std::unique_ptr<Converter> makeVideoConverter(int longestSide);
+std::unique_ptr<Converter> makeSoundConverter();
 
 }  // namespace vidette::libav

@@ -19,17 +19,6 @@ constexpr guint64 kMaxQueuedNs = 2 * GST_SECOND;
 constexpr guint kMaxQueuedBytes = 16 << 20;
 constexpr guint kMaxQueuedFrames = 120;
 
-std::size_t indexOf(Medium medium) {
-  return static_cast<std::size_t>(medium);
-}
-
-/// The packets of one frame share a timestamp and a sender.
-std::uint64_t frameKeyOf(GstBuffer* packet) {
-  std::uint64_t key = 0;
-  gst_buffer_extract(packet, 4, &key, sizeof key);
-  return key;
-}
-
 bool isOverfull(GstElement* queue) {
   guint64 time = 0;
   guint bytes = 0;
@@ -40,17 +29,6 @@ bool isOverfull(GstElement* queue) {
          (time > kMaxQueuedNs || bytes > kMaxQueuedBytes || frames > kMaxQueuedFrames);
 }
 
-std::string reasonIn(GstMessage* message) {
-  GError* error = nullptr;
-  gst_message_parse_error(message, &error, nullptr);
-  const Owned<GError, g_error_free> owned(error);
-  if (g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED))
-    return "the login is missing or was refused";
-  std::string text = textOf(message);
-  if (text.find("Failed to connect") != std::string::npos) return "cannot connect";
-  return text;
-}
-
 }  // namespace
 
 Connection::Connection(const Options& options, unsigned attempt, Listener& listener)
@@ -58,24 +36,18 @@ Connection::Connection(const Options& options, unsigned attempt, Listener& liste
 
 Connection::~Connection() {
   closing_.request_stop();
-  gst_element_set_state(receiver_.pipeline(), GST_STATE_NULL);
+  receiver_.stop();
 }
 
 Receiver::Hooks Connection::hooks() {
   return {.announce = [this](Medium medium) { return announce(medium); },
           .onStream = [this](GstPad* pad) { addStream(pad); },
           .onData = [this] { heard_ = true; },
-          .onPacketIn =
-              [this](GstBuffer* packet) {
-                const std::uint64_t key = frameKeyOf(packet);
-                if (byPacket_.find(key)[0] == 0) byPacket_.note(key, {steadyNowNs()});
-              },
-          .onPacketOut =
-              [this](GstBuffer* packet, Medium medium) {
+          .onArrival =
+              [this](Medium medium, GstClockTime pts, std::int64_t arrivedNs) {
                 if (!leads(medium)) return;
                 heard_ = true;
-                if (byPts_.find(GST_BUFFER_PTS(packet))[0] == 0)
-                  byPts_.note(GST_BUFFER_PTS(packet), byPacket_.find(frameKeyOf(packet)));
+                byPts_.noteArrival(pts, arrivedNs);
               }};
 }
 
@@ -89,45 +61,23 @@ bool Connection::leads(Medium medium) const {
 }
 
 void Connection::run(const std::stop_token& stop) {
-  constexpr std::chrono::milliseconds kTick{50};
-  // A keyframe may be long in coming.
-  const auto framePatience =
-      std::max<std::chrono::milliseconds>(options_.timeout, std::chrono::seconds(30));
-  GstElement* pipeline = receiver_.pipeline();
-  gst_element_set_state(pipeline, GST_STATE_PLAYING);  // A failure is on the bus too.
-  // Counted in ticks, so that time for which the process was suspended does not count.
-  std::chrono::milliseconds silent{0};
-  std::chrono::milliseconds blind{0};
-  while (!stop.stop_requested()) {
-    const MessageRef message(gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(pipeline), kTick.count() * GST_MSECOND,
-        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
-    if (message && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR)
-      fail(reasonIn(message.get()));
-    if (message && finite_) return;
-    if (message) fail("the stream ended");
-    const bool decoded = decoded_.exchange(false) || handingOver_ > 0;
-    blind = decoded ? std::chrono::milliseconds{0} : blind + kTick;
-    silent = heard_.exchange(false) || decoded ? std::chrono::milliseconds{0} : silent + kTick;
-    if (silent > (receiver_.readsAhead() ? framePatience : options_.timeout))
-      fail("nothing came for ", std::chrono::duration<double>(silent - kTick).count(), " s");
-    if (blind > framePatience)
-      fail("data comes, but no ", options_.caps[0].empty() ? "sound" : "video",
-           " that can be decoded");
-  }
+  const auto signs = [this] {
+    return Receiver::Signs{.data = heard_.exchange(false),
+                           .frames = decoded_.exchange(false) || handingOver_ > 0};
+  };
+  const char* wanted =
+      options_.caps[0].empty() ? "sound that can be decoded" : "video that can be decoded";
+  if (receiver_.play(stop, options_.timeout, signs, wanted) && !finite_) fail("the stream ended");
 }
 
 void Connection::addStream(GstPad* pad) {
-  CapsRef caps(gst_pad_get_current_caps(pad));
-  if (!caps) caps.reset(gst_pad_query_caps(pad, nullptr));
+  const CapsRef caps = capsOfStream(pad);
   const std::string kind = nameOf(caps.get());
   const Medium medium = kind.starts_with("audio/") ? Medium::Sound : Medium::Video;
-  const bool video = kind.starts_with("video/") || kind.starts_with("image/");
+  const bool video = isPictureKind(kind);
   const std::string& wanted = options_.caps.at(indexOf(medium));
   GstElement* pipeline = receiver_.pipeline();
-  GstElement* sink =
-      addElement(pipeline, "fakesink",
-                 {{"sync", "false"}, {"async", "false"}, {"enable-last-sample", "false"}});
+  GstElement* sink = addUnsyncedSink(pipeline);
   std::vector<GstElement*> chain{sink};
   const bool usable = (video || medium == Medium::Sound) && !wanted.empty();
   if (usable && !canDecode(caps.get())) {
@@ -145,7 +95,11 @@ void Connection::addStream(GstPad* pad) {
                                     {"max-size-buffers", std::to_string(2 * kMaxQueuedFrames)},
                                     {"silent", "true"}});
     if (video) addGate(queue);
-    if (!kind.ends_with("/x-raw")) chain.insert(chain.begin(), addDecoder(chain.front()));
+    if (!kind.ends_with("/x-raw")) {
+      chain.insert(chain.begin(), addDecoder(pipeline, chain.front()));
+      limitDecoderThreads(chain.front(), options_.decoderThreads);
+      if (options_.location.shared.keyframeEveryNs > 0) decodeKeyframesAtOnce(chain.front());
+    }
     link({queue, chain.front()});
     chain.insert(chain.begin(), queue);
   }
@@ -160,7 +114,7 @@ StreamTelemetry::Times Connection::passPoint(Stop point, GstBuffer* buffer) {
   if (point == Stop::AccessUnit) {
     const bool rtp = options_.location.kind == LiveLocation::Kind::Rtsp;
     if (rtp && times[0] == 0) telemetry.count(Loss::UnmatchedRtp);
-    if (!rtp || times[0] == 0) times[0] = nowNs;
+    if (times[0] == 0) times[0] = nowNs;
     telemetry.pass(Stop::Input, times[0]);
   }
   if (point == Stop::DecodeOutput && times[0] == 0) telemetry.count(Loss::UnmatchedDecode);
@@ -190,16 +144,6 @@ void Connection::addGate(GstElement* queue) {
             [this](GstBuffer* unit) { passPoint(Stop::DecodeInput, unit); });
 }
 
-GstElement* Connection::addDecoder(GstElement* next) {
-  GstElement* decoder = addElement(receiver_.pipeline(), "decodebin");
-  limitDecoderThreads(decoder, options_.decoderThreads);
-  const auto onPad = +[](GstElement* element, GstPad* pad, GstElement* converter) {
-    guarded(element, [&] { link(pad, padOf(converter, "sink").get()); });
-  };
-  g_signal_connect(decoder, "pad-added", G_CALLBACK(onPad), next);
-  return decoder;
-}
-
 void Connection::addTap(GstElement* sink, Medium medium) {
   const PadRef owned = padOf(sink, "sink");
   GstSegment first;
@@ -220,12 +164,7 @@ void Connection::addTap(GstElement* sink, Medium medium) {
                              CapsRef(gst_pad_get_current_caps(pad)),
                              {},
                              {}};
-             const GstClockTime time =
-                 segment.format == GST_FORMAT_TIME
-                     ? gst_segment_to_running_time(&segment, GST_FORMAT_TIME,
-                                                   GST_BUFFER_PTS(decoded.buffer.get()))
-                     : GST_CLOCK_TIME_NONE;
-             if (GST_CLOCK_TIME_IS_VALID(time)) decoded.timeNs = time;
+             decoded.timeNs = runningTimeIn(segment, decoded.buffer.get());
              if (medium == Medium::Video) {
                decoded.times = passPoint(Stop::DecodeOutput, decoded.buffer.get());
              } else if (leads(medium)) {
@@ -242,7 +181,7 @@ void Connection::addTap(GstElement* sink, Medium medium) {
 }
 
 void Connection::learnNature(GstPad* sink) {
-  Nature nature{.live = isUpstreamLive(sink),
+  Nature nature{.live = options_.location.shared.feed || isUpstreamLive(sink),
                 .finite = receiver_.isFinite(),
                 .hasVideo = announced_[indexOf(Medium::Video)],
                 .hasSound = announced_[indexOf(Medium::Sound)]};

@@ -63,14 +63,12 @@ class Connection {
   bool leads(Medium medium) const;
   void addStream(GstPad* pad);
   void addGate(GstElement* queue);
-  GstElement* addDecoder(GstElement* next);
   void addTap(GstElement* sink, Medium medium);
   void learnNature(GstPad* sink);
   StreamTelemetry::Times passPoint(StreamTelemetry::Point point, GstBuffer* buffer);
 
   const Options& options_;
   Listener& listener_;
-  FrameTimes byPacket_;
   FrameTimes byPts_;
   std::array<std::atomic<bool>, 2> announced_{};
   std::array<std::atomic<bool>, 2> connected_{};

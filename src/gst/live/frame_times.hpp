@@ -28,6 +28,11 @@ class FrameTimes {
     if (entries_.size() > kKept) entries_.pop_front();
   }
 
+  /// Only a frame's first packet counts.
+  void noteArrival(std::uint64_t key, std::int64_t arrivedNs) {
+    if (find(key)[0] == 0) note(key, {arrivedNs});
+  }
+
  private:
   mutable std::mutex mutex_;
   std::deque<std::pair<std::uint64_t, Times>> entries_;

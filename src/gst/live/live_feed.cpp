@@ -178,8 +178,12 @@ void LiveFeed::stamp(Connection::Decoded& decoded, Outlet::Item& item) {
     size_ = {info.width, info.height};
   Scene scene = nextScene();
   ++sequence_;
+  const SharedCamera& shared = options_.connection.location.shared;
+  scene.background = shared.keyframeEveryNs > 0;
   if (lossless_) {
     scene.utcNs.reset();
+  } else if (shared.feed && decoded.timeNs) {
+    scene.utcNs = decoded.timeNs;  // The very time that its recording has.
   } else if (nature_.live && decoded.times[0] != 0) {
     scene.utcNs = utcNowNs() - (steadyNowNs() - decoded.times[0]);
   }

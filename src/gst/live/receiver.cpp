@@ -1,6 +1,9 @@
 #include "gst/live/receiver.hpp"
 
 #include "core/fail.hpp"
+#include "core/timeline.hpp"
+#include "core/wall_time.hpp"
+#include "gst/live/camera_tap.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
@@ -23,6 +26,24 @@ const char* microphoneElement(const std::string& device, unsigned attempt) {
   return isAlsa || attempt % 2 == 1 || !hasElement("pulsesrc") ? "alsasrc" : "pulsesrc";
 }
 
+/// The packets of one frame share a timestamp and a sender.
+std::uint64_t frameKeyOf(GstBuffer* packet) {
+  std::uint64_t key = 0;
+  gst_buffer_extract(packet, 4, &key, sizeof key);
+  return key;
+}
+
+std::string reasonIn(GstMessage* message) {
+  GError* error = nullptr;
+  gst_message_parse_error(message, &error, nullptr);
+  const Owned<GError, g_error_free> owned(error);
+  if (g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED))
+    return "the login is missing or was refused";
+  std::string text = textOf(message);
+  if (text.find("Failed to connect") != std::string::npos) return "cannot connect";
+  return text;
+}
+
 bool hasEnd(GstElement* element) {
   if (!GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SOURCE)) return false;
   int buffers = -1;
@@ -35,7 +56,10 @@ bool hasEnd(GstElement* element) {
 }  // namespace
 
 Receiver::Receiver(const LiveLocation& location, unsigned attempt, Hooks hooks)
-    : hooks_(std::move(hooks)), url_(location.url), pipeline_(hold(gst_pipeline_new(nullptr))) {
+    : hooks_(std::move(hooks)),
+      url_(location.url),
+      shared_(location.shared),
+      pipeline_(hold(gst_pipeline_new(nullptr))) {
   using Kind = LiveLocation::Kind;
   if (location.kind == Kind::Rtsp) {
     openRtsp(url_);
@@ -43,13 +67,52 @@ Receiver::Receiver(const LiveLocation& location, unsigned attempt, Hooks hooks)
     openUrl(url_);
   } else if (location.kind == Kind::Fragment) {
     openFragment(location.text);
-  } else {
+  } else if (location.kind != Kind::Shared) {
     GstElement* device = addElement(pipeline(), location.kind == Kind::Camera
                                                     ? "v4l2src"
                                                     : microphoneElement(location.text, attempt));
     if (!location.text.empty()) g_object_set(device, "device", location.text.c_str(), nullptr);
     parse(padOf(device, "src").get());
   }
+}
+
+Receiver::~Receiver() = default;
+
+bool Receiver::play(const std::stop_token& stop, std::chrono::milliseconds timeout,
+                    const std::function<Signs()>& signs, const char* wanted) {
+  constexpr std::chrono::milliseconds kTick{50};
+  // A keyframe may be long in coming.
+  const auto framePatience =
+      std::max<std::chrono::milliseconds>(timeout, std::chrono::seconds(30)) +
+      std::chrono::milliseconds(shared_.keyframeEveryNs / kMillisecondNs);
+  gst_element_set_state(pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
+  if (shared_.feed)
+    tap_ = std::make_unique<CameraTap>(shared_, pipeline(), hooks_,
+                                       [this](GstPad* pad) { parse(pad); });
+  // Counted in ticks, so that time for which the process was suspended does not count.
+  std::chrono::milliseconds silent{0};
+  std::chrono::milliseconds blind{0};
+  while (!stop.stop_requested()) {
+    const MessageRef message(gst_bus_timed_pop_filtered(
+        GST_ELEMENT_BUS(pipeline()), kTick.count() * GST_MSECOND,
+        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
+    if (message && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR)
+      fail(reasonIn(message.get()));
+    if (message) return true;
+    const Signs seen = signs();
+    blind = seen.frames ? std::chrono::milliseconds{0} : blind + kTick;
+    // A shared camera reports its own silence.
+    silent = seen.data || seen.frames || tap_ ? std::chrono::milliseconds{0} : silent + kTick;
+    if (silent > (readsAhead_ ? framePatience : timeout))
+      fail("nothing came for ", std::chrono::duration<double>(silent - kTick).count(), " s");
+    if (blind > framePatience) fail("data comes, but no ", wanted);
+  }
+  return false;
+}
+
+void Receiver::stop() {
+  tap_.reset();
+  gst_element_set_state(pipeline(), GST_STATE_NULL);
 }
 
 void Receiver::openRtsp(const Url& url) {
@@ -68,7 +131,9 @@ void Receiver::openRtsp(const Url& url) {
   const auto onManager = +[](GstElement* /*element*/, GstElement* manager, Receiver* receiver) {
     const auto onBuffer = +[](GstElement* /*manager*/, GstElement* jitter, guint /*session*/,
                               guint /*ssrc*/, Receiver* self) {
-      onBuffers(jitter, padOf(jitter, "sink").get(), self->hooks_.onPacketIn);
+      onBuffers(jitter, padOf(jitter, "sink").get(), [self](GstBuffer* packet) {
+        self->byPacket_.noteArrival(frameKeyOf(packet), steadyNowNs());
+      });
     };
     g_signal_connect(manager, "new-jitterbuffer", G_CALLBACK(onBuffer), receiver);
   };
@@ -76,8 +141,10 @@ void Receiver::openRtsp(const Url& url) {
     guarded(element, [&] {
       const Medium medium =
           mediumOfRtp(CapsRef(gst_pad_query_caps(pad, nullptr)).get()).value_or(Medium::Video);
-      onBuffers(element, pad,
-                [self, medium](GstBuffer* packet) { self->hooks_.onPacketOut(packet, medium); });
+      onBuffers(element, pad, [self, medium](GstBuffer* packet) {
+        self->hooks_.onArrival(medium, GST_BUFFER_PTS(packet),
+                               self->byPacket_.find(frameKeyOf(packet))[0]);
+      });
       self->parse(pad);
     });
   };
@@ -143,7 +210,7 @@ void Receiver::parse(GstPad* pad) {
 }
 
 bool Receiver::isFinite() const {
-  if (readsAhead_) return false;  // The size is a playlist's.
+  if (readsAhead_ || shared_.feed) return false;  // A playlist has a size too.
   const Owned<GstIterator, gst_iterator_free> all(gst_bin_iterate_recurse(GST_BIN(pipeline())));
   GValue found = G_VALUE_INIT;
   const auto differs = [](const void* item, const void* /*data*/) {

@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include "gst/support/barrier.hpp"
 #include "gst/support/graph.hpp"
 
 namespace vidette {
@@ -37,6 +38,45 @@ bool canDecode(GstCaps* caps) {
 
 std::string nameOf(GstCaps* caps) {
   return gst_caps_get_size(caps) > 0 ? gst_structure_get_name(gst_caps_get_structure(caps, 0)) : "";
+}
+
+bool isPictureKind(const std::string& name) {
+  return name.starts_with("video/") || name.starts_with("image/");
+}
+
+CapsRef capsOfStream(GstPad* pad) {
+  CapsRef caps(gst_pad_get_current_caps(pad));
+  return caps ? std::move(caps) : CapsRef(gst_pad_query_caps(pad, nullptr));
+}
+
+std::optional<std::int64_t> runningTimeIn(const GstSegment& segment, GstBuffer* buffer) {
+  if (segment.format != GST_FORMAT_TIME) return std::nullopt;
+  const GstClockTime time =
+      gst_segment_to_running_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+  return GST_CLOCK_TIME_IS_VALID(time) ? std::optional<std::int64_t>(time) : std::nullopt;
+}
+
+GstElement* addDecoder(GstElement* bin, GstElement* next) {
+  GstElement* decoder = addElement(bin, "decodebin");
+  const auto onPad = +[](GstElement* element, GstPad* pad, GstElement* converter) {
+    guarded(element, [&] { link(pad, padOf(converter, "sink").get()); });
+  };
+  g_signal_connect(decoder, "pad-added", G_CALLBACK(onPad), next);
+  return decoder;
+}
+
+void decodeKeyframesAtOnce(GstElement* decoder) {
+  addProbe(decoder, padOf(decoder, "sink").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+           [](GstPadProbeInfo* probe) {
+             GstEvent* event = gst_pad_probe_info_get_event(probe);
+             if (GST_EVENT_TYPE(event) != GST_EVENT_SEGMENT) return GST_PAD_PROBE_OK;
+             GstSegment segment;
+             gst_event_copy_segment(event, &segment);
+             segment.flags = GST_SEGMENT_FLAG_TRICKMODE_KEY_UNITS;
+             probe->data = gst_event_new_segment(&segment);
+             gst_event_unref(event);
+             return GST_PAD_PROBE_OK;
+           });
 }
 
 GstElement* addVideoConverter(GstElement* bin) {

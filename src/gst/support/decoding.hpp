@@ -2,7 +2,10 @@
 
 #include <gst/gst.h>
 
+#include <optional>
 #include <string>
+
+#include "gst/support/handles.hpp"
 
 // What decoding a file and decoding a camera have in common.
 
@@ -11,6 +14,16 @@ namespace vidette {
 bool canDecode(GstCaps* caps);
 /// Such as "video/x-h264".
 std::string nameOf(GstCaps* caps);
+
+bool isPictureKind(const std::string& name);
+/// Those that a new pad has, or else can have.
+CapsRef capsOfStream(GstPad* pad);
+std::optional<std::int64_t> runningTimeIn(const GstSegment& segment, GstBuffer* buffer);
+
+/// Adds a decodebin, which links itself to `next`.
+GstElement* addDecoder(GstElement* bin, GstElement* next);
+/// Makes a decoder give up each keyframe without waiting for the frames after it.
+void decodeKeyframesAtOnce(GstElement* decoder);
 
 /// Adds the converter that follows a decoder.
 GstElement* addVideoConverter(GstElement* bin);

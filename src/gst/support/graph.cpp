@@ -65,9 +65,12 @@ void link(GstPad* from, GstPad* to) {
   }
 }
 
+GstElement* addUnsyncedSink(GstElement* pipeline) {
+  return addElement(pipeline, "fakesink", {{"async", "false"}, {"enable-last-sample", "false"}});
+}
+
 void addDiscardingSink(GstElement* pipeline, GstElement* upstream) {
-  GstElement* sink =
-      addElement(pipeline, "fakesink", {{"async", "false"}, {"enable-last-sample", "false"}});
+  GstElement* sink = addUnsyncedSink(pipeline);
   link({upstream, sink});
   // Unless the sink takes padded planes, the decoder copies every frame into tight ones.
   addProbe(sink, padOf(sink, "sink").get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,

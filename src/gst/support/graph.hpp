@@ -35,6 +35,8 @@ void startElements(const std::vector<GstElement*>& elements);
 void link(const std::vector<GstElement*>& elements);
 void link(GstPad* from, GstPad* to);
 
+/// A sink that drops what it gets at once, and that no state change waits for.
+GstElement* addUnsyncedSink(GstElement* pipeline);
 /// Ends a branch whose buffers nobody needs.
 void addDiscardingSink(GstElement* pipeline, GstElement* upstream);
 

@@ -41,6 +41,12 @@ inline PadRef padOf(GstElement* element, const char* name) {
   return PadRef(gst_element_get_static_pad(element, name));
 }
 
+inline std::string bytesIn(GstBuffer* buffer) {
+  std::string bytes(gst_buffer_get_size(buffer), '\0');
+  gst_buffer_extract(buffer, 0, bytes.data(), bytes.size());
+  return bytes;
+}
+
 inline std::string orEmpty(const char* text) {
   return text != nullptr ? text : "";
 }

@@ -10,12 +10,12 @@
 #include "core/digest.hpp"
 #include "core/fail.hpp"
 #include "core/host.hpp"
-#include "core/rect.hpp"
 #include "core/retry.hpp"
 #include "core/text_file.hpp"
 #include "core/threads.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/encoders.hpp"
+#include "gst/support/picture_file.hpp"
 #include "streaming/annotated_file.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/serving/media_server.hpp"
@@ -86,9 +86,6 @@ class PictureStream {
     gst_video_info_set_format(&info, kFormats.at(static_cast<std::size_t>(picture.format)), width,
                               height);
     const std::size_t rowBytes = std::size_t{1} * width * GST_VIDEO_INFO_COMP_PSTRIDE(&info, 0);
-    if (picture.stride != 0 && picture.stride < rowBytes)
-      fail<UsageError>("the picture's stride is ", picture.stride, ", but a row has ", rowBytes,
-                       " bytes");
     const BufferRef buffer(gst_buffer_new_allocate(nullptr, info.size, nullptr));
     for (std::size_t row = 0; row < static_cast<std::size_t>(height); ++row)
       gst_buffer_fill(buffer.get(), row * info.stride[0],
@@ -154,10 +151,7 @@ std::string RtspServer::serveFile(const std::string& file) {
 }
 
 void RtspServer::push(const std::string& path, const Picture& picture) {
-  const auto [width, height] = picture.size;
-  if (picture.pixels == nullptr || std::min(width, height) < 1 ||
-      std::max(width, height) > kMaxPictureSide)
-    fail<UsageError>("a picture needs pixels, and sides from 1 to ", kMaxPictureSide);
+  viewOf(picture);
   initializeGStreamer();
   std::unique_lock lock(impl_->mutex);
   if (impl_->filePaths.contains(path)) fail<UsageError>("a file is served at ", path);

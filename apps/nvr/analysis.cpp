@@ -1,0 +1,136 @@
+#include "nvr/analysis.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace vidette::nvr {
+namespace {
+
+using Mode = NvrCamera::Analysis;
+
+constexpr std::chrono::seconds kRetryAfter{15};
+
+}  // namespace
+
+Analysis::Analysis(const NvrJob& job, const Cameras& cameras,
+                   std::function<void(const Result&)> onResult, Tell tell)
+    : job_(job),
+      cameras_(cameras),
+      onResult_(std::move(onResult)),
+      tell_(std::move(tell)),
+      thread_(std::bind_front(&Analysis::work, this)) {}
+
+std::map<std::string, Analysis::Status> Analysis::statuses() const {
+  const std::scoped_lock lock(mutex_);
+  return statuses_;
+}
+
+std::shared_ptr<void> Analysis::focusOn(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  return {this, [this, place = focused_.insert(id)](void* /*self*/) {
+            const std::scoped_lock leaving(mutex_);
+            focused_.erase(place);
+          }};
+}
+
+void Analysis::work(const std::stop_token& stop) {
+  do {
+    try {
+      runPipeline(stop);
+    } catch (const std::exception& error) {
+      tell_({Notice::Kind::Failure, error.what()});
+    }
+    report({}, {});
+  } while (rest(stop, kRetryAfter));
+}
+
+void Analysis::runPipeline(const std::stop_token& stop) {
+  Pipeline pipeline(job_.job);
+  pipeline.onNotice(tell_);
+  pipeline.onResult([this](const Result& result) {
+    onResult_(result);
+    const std::scoped_lock lock(mutex_);
+    inferences_[result.scene.source] += result.scene.inferred ? 1 : 0;
+  });
+  const std::stop_callback stopping(stop, [&] { pipeline.stop(); });
+  const std::jthread follower([&](const std::stop_token& over) {
+    std::map<std::string, Running> running;
+    do {
+      follow(pipeline, running);
+    } while (rest(over, std::chrono::milliseconds(500)) && !stop.stop_requested());
+  });
+  pipeline.run();
+}
+
+Analysis::Plan Analysis::planFor(const Channel& channel, const Plan& earlier) const {
+  Plan plan{channel.analysed.get(), channel.settings.analysis, channel.siteVersion,
+            earlier.interval};
+  if (const std::scoped_lock lock(mutex_);
+      plan.mode == Mode::Background && focused_.contains(channel.id()))
+    plan.mode = Mode::Full;
+  const double rate = channel.analysed->status().framesPerSecond;
+  if (plan.mode != Mode::Full || job_.inferencesPerSecond == 0 || rate == 0) return plan;
+  // Starting again ends the tracks, so a rate that only wavers must not.
+  const double ideal = std::clamp(rate / job_.inferencesPerSecond, 1.0, 10'000.0);
+  if (std::abs(ideal - plan.interval) > std::max(0.75, 0.4 * ideal))
+    plan.interval = static_cast<int>(std::lround(ideal));
+  return plan;
+}
+
+Source Analysis::sourceFor(const Channel& channel, const Plan& plan) const {
+  Source source = channel.settings.source;
+  source.location.clear();
+  source.camera = channel.analysed;
+  if (plan.mode == Mode::Background) source.backgroundSeconds = job_.backgroundSeconds;
+  if (source.stages.empty()) source.stages = job_.job.stages;
+  if (source.stages.empty()) source.stages.emplace_back();
+  for (Stage& stage : source.stages) {
+    if (!stage.chained) stage.interval = std::max(stage.interval, plan.interval);
+  }
+  return source;
+}
+
+void Analysis::follow(Pipeline& pipeline, std::map<std::string, Running>& running) {
+  const std::vector<SourceStatus> sources = pipeline.sources();
+  report(sources, running);
+  std::map<std::string, Running> earlier = std::exchange(running, {});
+  for (const Channel& channel : cameras_.all()) {
+    const auto known = earlier.extract(channel.id());
+    Running& now = running[channel.id()] = known ? known.mapped() : Running{};
+    const Plan plan = planFor(channel, now.plan);
+    const bool failed = std::ranges::count(sources, channel.id(), &SourceStatus::id) == 0;
+    if (plan == now.plan && !(failed && Clock::now() - now.since > kRetryAfter)) continue;
+    pipeline.remove(channel.id());
+    now = {plan, channel.analysed, Clock::now()};
+    try {
+      if (plan.mode != Mode::Off) pipeline.add(sourceFor(channel, plan));
+    } catch (const std::exception& error) {
+      tell_({Notice::Kind::Failure, channel.id() + " is not analysed: " + error.what()});
+    }
+  }
+  for (const auto& [id, gone] : earlier) pipeline.remove(id);
+}
+
+void Analysis::report(const std::vector<SourceStatus>& sources,
+                      const std::map<std::string, Running>& running) {
+  constexpr double kSmoothingSeconds = 5;
+  const std::scoped_lock lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  const double seconds = std::chrono::duration<double>(now - std::exchange(reported_, now)).count();
+  std::erase_if(inferences_, [&](const auto& entry) { return !running.contains(entry.first); });
+  std::map<std::string, Status> earlier = std::exchange(statuses_, {});
+  for (const auto& [id, own] : running) {
+    const Status& before = earlier[id];
+    Status& status = statuses_[id] = {.inferences = inferences_[id]};
+    const double rate = static_cast<double>(status.inferences - before.inferences) / seconds;
+    status.inferencesPerSecond =
+        std::lerp(before.inferencesPerSecond, rate, std::min(seconds / kSmoothingSeconds, 1.0));
+    if (const auto source = std::ranges::find(sources, id, &SourceStatus::id);
+        source != sources.end()) {
+      status.mode = own.plan.mode;
+      status.telemetry = source->telemetry;
+    }
+  }
+}
+
+}  // namespace vidette::nvr

@@ -1,0 +1,112 @@
+#include "nvr/cameras.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace vidette::nvr {
+
+Cameras::Cameras(const NvrJob& job, Catalog& catalog, const Tell& tell)
+    : job_(job), catalog_(catalog), tell_(tell), changes_(job.changes) {
+  for (const NvrCamera& camera : changes_.appliedTo(job.cameras, tell)) {
+    checkNew(camera.source.id);
+    place(connect(camera, {}));
+  }
+}
+
+std::vector<Channel> Cameras::all() const {
+  const std::scoped_lock lock(mutex_);
+  return channels_;
+}
+
+std::optional<Channel> Cameras::find(const std::string& id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto channel = std::ranges::find(channels_, id, &Channel::id);
+  return channel != channels_.end() ? std::optional(*channel) : std::nullopt;
+}
+
+Channel Cameras::require(const std::string& id) const {
+  std::optional<Channel> channel = find(id);
+  if (!channel) throw Missing("there is no camera '" + id + "'");
+  return std::move(*channel);
+}
+
+void Cameras::checkNew(const std::string& id) const {
+  if (find(id)) throw UsageError("there is a camera '" + id + "' already");
+  // A browser would take these for steps in the API's path.
+  if (id == "." || id == "..") throw UsageError("a camera's id cannot be . or ..");
+  if (all().size() >= kMaxCameras)
+    throw UsageError("there can be at most " + std::to_string(kMaxCameras) + " cameras");
+}
+
+std::shared_ptr<Camera> Cameras::open(const Source& source, const std::string& location) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(location, absent))
+    return std::make_shared<Camera>(source.id, location, source.timeoutSeconds);
+  const auto note = [this](const std::string& text) { tell_({Notice::Kind::Note, text}); };
+  RtspServer& looper = looper_ ? *looper_ : looper_.emplace("0", note);
+  return std::make_shared<Camera>(source.id, looper.serveFile(location), source.timeoutSeconds);
+}
+
+Channel Cameras::connect(const NvrCamera& settings, const Channel& earlier) {
+  const Source& source = settings.source;
+  Channel channel{.settings = settings, .siteVersion = earlier.siteVersion};
+  const bool same = earlier.main && source.location == earlier.settings.source.location;
+  channel.main = channel.analysed = same ? earlier.main : open(source, source.location);
+  if (!settings.substream.empty())
+    channel.analysed = settings.substream == earlier.settings.substream
+                           ? earlier.analysed
+                           : open(source, settings.substream);
+  if (same && settings.record) channel.recorder = earlier.recorder;
+
+  // A pipeline that is not run only checks its job.
+  Job trial = job_.job;
+  trial.sources = {source};
+  trial.sources[0].location.clear();
+  trial.sources[0].camera = channel.analysed;
+  const Pipeline checked(trial);
+  return channel;
+}
+
+void Cameras::place(Channel channel) {
+  if (channel.settings.record && !channel.recorder)
+    channel.recorder = std::make_shared<Recorder>(catalog_, *channel.main);
+  // What it replaces takes a while to close, and does so after the lock is let go.
+  const std::scoped_lock lock(mutex_);
+  const auto earlier = std::ranges::find(channels_, channel.id(), &Channel::id);
+  std::swap(earlier != channels_.end() ? *earlier : channels_.emplace_back(), channel);
+}
+
+void Cameras::add(const Json& settings) {
+  const std::scoped_lock lock(changing_);
+  NvrCamera camera;
+  applyPatch(settings, camera);
+  if (camera.source.location.empty()) throw UsageError("a camera needs a location");
+  checkNew(camera.source.id);
+  Channel channel = connect(camera, {});
+  changes_.add(camera.source.id, settings);
+  place(std::move(channel));
+}
+
+void Cameras::change(const std::string& id, const Json& patch) {
+  const std::scoped_lock lock(changing_);
+  const Channel earlier = require(id);
+  NvrCamera camera = earlier.settings;
+  applyPatch(patch, camera);
+  if (camera.source.id != id)
+    throw UsageError("a camera's id cannot change, since its recordings go by it");
+  Channel channel = connect(camera, earlier);
+  if (patch.contains("lines") || patch.contains("zones")) channel.siteVersion = ++siteVersions_;
+  changes_.change(id, patch);
+  place(std::move(channel));
+}
+
+void Cameras::remove(const std::string& id) {
+  const std::scoped_lock lock(changing_);
+  const Channel last = require(id);
+  changes_.remove(id, std::ranges::any_of(
+                          job_.cameras, [&](const NvrCamera& own) { return own.source.id == id; }));
+  const std::scoped_lock erasing(mutex_);
+  std::erase_if(channels_, [&](const Channel& channel) { return channel.id() == id; });
+}
+
+}  // namespace vidette::nvr

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+// All that the API needs of HTTP. The library that speaks it is slow to compile.
+
+namespace vidette::nvr {
+
+struct Request {
+  std::string method{};
+  std::string path{};
+  std::string peer{};
+  std::multimap<std::string, std::string> parameters{};
+  std::function<std::string(const char* name)> header{};  ///< Empty for one that is absent.
+  std::string body{};
+};
+
+struct Reply {
+  int status = 200;
+  std::string type = "application/json";
+  std::string body{};
+  std::map<std::string, std::string> headers{};
+  /// In place of the body: a part of `bytes` bytes, from an offset.
+  std::function<std::string(std::size_t offset, std::size_t most)> read{};
+  std::size_t bytes = 0;
+  /// Or else a stream, piece by piece, until the client leaves.
+  std::function<std::string()> next{};
+};
+
+class WebServer {
+ public:
+  struct Handlers {
+    /// Sees a request before its body is read, and may refuse it.
+    std::function<std::optional<Reply>(const Request&)> admit;
+    std::function<Reply(const Request&)> answer;
+  };
+
+  /// Takes the port, which may be 0, or throws.
+  WebServer(const std::string& host, int port);
+  /// Waits for the requests under way.
+  ~WebServer();
+  WebServer(const WebServer&) = delete;
+  WebServer& operator=(const WebServer&) = delete;
+
+  int port() const;
+  void start(Handlers handlers);
+
+ private:
+  struct Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+/// The value of the Authorization header for a login.
+std::string credentialsOf(const std::string& user, const std::string& password);
+
+}  // namespace vidette::nvr

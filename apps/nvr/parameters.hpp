@@ -1,0 +1,70 @@
+#pragma once
+
+#include <charconv>
+
+#include "nvr/basics.hpp"
+#include "nvr/http.hpp"
+#include "vidette/catalog.hpp"
+
+namespace vidette::nvr {
+
+/// A request's query. What is wrong with it is a UsageError.
+class Parameters {
+ public:
+  explicit Parameters(const Request& request) : all_(request.parameters) {}
+
+  bool has(const char* key) const { return !text(key).empty(); }
+
+  std::vector<std::string> list(const char* key) const {
+    std::vector<std::string> values;
+    for (auto [one, end] = all_.equal_range(key); one != end; ++one) values.push_back(one->second);
+    return values;
+  }
+
+  std::string text(const char* key) const {
+    const auto found = all_.find(key);
+    return found != all_.end() ? found->second : "";
+  }
+
+  std::string required(const char* key) const {
+    if (!has(key)) throw UsageError(std::string("the parameter '") + key + "' is missing");
+    return text(key);
+  }
+
+  template <typename Number>
+  Number number(const char* key, Number least, Number most) const {
+    const std::string given = required(key);
+    Number value{};
+    const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), value);
+    if (error != std::errc{} || end != given.data() + given.size() ||
+        !(value >= least && value <= most))
+      throw UsageError(std::string("the parameter '") + key + "' must be a number from " +
+                       textOf(least) + " to " + textOf(most));
+    return value;
+  }
+
+  std::int64_t id(const char* key) const { return number<std::int64_t>(key, 1, INT64_MAX); }
+
+  std::int64_t timeNs(const char* key) const {
+    constexpr std::int64_t kYear2200Ms = 7'258'118'400'000;
+    return number<std::int64_t>(key, 0, kYear2200Ms) * kNsPerMs;
+  }
+
+  /// From 'from' and 'to', which may be left out.
+  TimeSpan span() const {
+    return {has("from") ? timeNs("from") : 0, has("to") ? timeNs("to") : INT64_MAX};
+  }
+
+  TimeSpan span(std::int64_t maxSeconds) const {
+    const TimeSpan span{timeNs("from"), timeNs("to")};
+    if (span.endNs <= span.startNs || span.endNs - span.startNs > maxSeconds * kNsPerSecond)
+      throw UsageError("'to' must come after 'from', by at most " + std::to_string(maxSeconds) +
+                       " s");
+    return span;
+  }
+
+ private:
+  const std::multimap<std::string, std::string>& all_;
+};
+
+}  // namespace vidette::nvr

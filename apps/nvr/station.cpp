@@ -1,0 +1,142 @@
+#include "nvr/station.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "vidette/tools.hpp"
+
+namespace vidette::nvr {
+namespace {
+
+double toHundredths(double value) {
+  return std::round(100 * value) / 100;
+}
+
+Json jsonOf(const CameraStatus& stream) {
+  return {{"location", stream.location},
+          {"online", stream.online},
+          {"reason", stream.reason},
+          {"codec", stream.codec},
+          {"sound", stream.soundCodec},
+          {"width", stream.size.width},
+          {"height", stream.size.height},
+          {"fps", toHundredths(stream.framesPerSecond)},
+          {"bits_per_s", std::lround(stream.bitsPerSecond)},
+          {"frame_age_s",
+           stream.frameAgeSeconds ? Json(toHundredths(*stream.frameAgeSeconds)) : Json()},
+          {"frames", stream.frames},
+          {"outages", stream.outages}};
+}
+
+Json jsonOf(const Channel& channel, const Analysis::Status& analysis) {
+  const NvrCamera& settings = channel.settings;
+  const RecorderStatus recorder = channel.recorder ? channel.recorder->status() : RecorderStatus{};
+  const Json telemetry = Json::parse(analysis.telemetry, nullptr, false);
+  const Json::json_pointer delay("/continuous/latency/input_result/p99_ms");
+  return {
+      {"id", channel.id()},
+      {"name", settings.name.empty() ? channel.id() : settings.name},
+      {"analysis", nameOf(settings.analysis)},
+      {"record", settings.record},
+      {"lines", nvr::jsonOf(settings.source.site.lines)},
+      {"zones", nvr::jsonOf(settings.source.site.zones)},
+      {"stream", jsonOf(channel.main->status())},
+      {"substream", channel.analysed != channel.main ? jsonOf(channel.analysed->status()) : Json()},
+      {"recorder",
+       {{"recording", recorder.recording},
+        {"problem", recorder.problem},
+        {"frames", recorder.frames},
+        {"lost_frames", recorder.lostFrames}}},
+      {"analyser",
+       {{"mode", nameOf(analysis.mode)},
+        {"inferences", analysis.inferences},
+        {"per_s", toHundredths(analysis.inferencesPerSecond)},
+        {"delay_p99_ms", telemetry.contains(delay) ? telemetry.at(delay) : Json()}}}};
+}
+
+Json jsonOf(const SearchIndex& index) {
+  return {{"problem", index.problem()}, {"dropped", index.dropped()}};
+}
+
+NvrJob forService(NvrJob nvr) {
+  nvr.job.keepOpen = true;
+  nvr.job.resume = false;
+  nvr.job.outputs.append = true;
+  return nvr;
+}
+
+}  // namespace
+
+void NoticeBoard::post(const Notice& notice) {
+  constexpr std::size_t kKept = 50;
+  constexpr std::int64_t kRepeatMs = 600'000;
+  const std::scoped_lock lock(mutex_);
+  if (notice.kind == Notice::Kind::Failure &&
+      std::ranges::any_of(notices_, [&](const auto& earlier) {
+        return earlier.second.text == notice.text && nowMs() - earlier.first < kRepeatMs;
+      }))
+    return;
+  notices_.emplace_front(nowMs(), notice);
+  if (notices_.size() > kKept) notices_.pop_back();
+  tell_(notice);
+}
+
+Json NoticeBoard::latest() const {
+  Json list = Json::array();
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [timeMs, notice] : notices_)
+    list.push_back({{"time_ms", timeMs},
+                    {"error", notice.kind == Notice::Kind::Failure},
+                    {"text", notice.text}});
+  return list;
+}
+
+Station::Station(NvrJob given, Tell told)
+    : job(forService(std::move(given))),
+      board(std::move(told)),
+      tell(std::bind_front(&NoticeBoard::post, &board)),
+      catalog(job.storage, [this](const std::string& text) { tell({Notice::Kind::Note, text}); }),
+      people(SearchIndex::Kind::People, job.peopleModel, catalog, tell),
+      things(SearchIndex::Kind::Text, job.textModel, catalog, tell),
+      sightings(catalog, people, things, job.leastPersonHeight, tell),
+      cameras(job, catalog, tell),
+      analysis(
+          job, cameras,
+          [this](const Result& result) {
+            if (result.scene.utcNs) catalog.addRecord(result.scene);
+            sightings.take(result);
+            records.put(result.scene);
+          },
+          tell) {}
+
+Json Station::resources() {
+  const std::scoped_lock lock(mutex_);
+  if (Clock::now() - monitored_ > std::chrono::seconds(1)) {
+    monitored_ = Clock::now();
+    resources_ = Json::parse(toJson(monitor_.read()));
+  }
+  return resources_;
+}
+
+Json Station::status() {
+  std::map<std::string, Analysis::Status> analyses = analysis.statuses();
+  Json list = Json::array();
+  for (const Channel& channel : cameras.all())
+    list.push_back(jsonOf(channel, analyses[channel.id()]));
+  const StorageStatus storage = catalog.status();
+  return {{"version", version()},
+          {"now_ms", nowMs()},
+          {"cameras", list},
+          {"lines", nvr::jsonOf(job.job.site.lines)},
+          {"zones", nvr::jsonOf(job.job.site.zones)},
+          {"storage",
+           {{"used_bytes", storage.usedBytes},
+            {"free_bytes", storage.freeBytes},
+            {"quota_bytes", job.storage.quotaBytes}}},
+          {"search", {{"people", jsonOf(people)}, {"text", jsonOf(things)}}},
+          {"dropped_events", sightings.dropped()},
+          {"resources", resources()},
+          {"notices", board.latest()}};
+}
+
+}  // namespace vidette::nvr

@@ -1,0 +1,107 @@
+#include <httplib.h>
+
+#include <thread>
+
+#include "nvr/http.hpp"
+#include "vidette/error.hpp"
+
+namespace vidette::nvr {
+namespace {
+
+Request requestOf(const httplib::Request& request) {
+  return {request.method,
+          request.path,
+          request.remote_addr,
+          {request.params.begin(), request.params.end()},
+          [&](const char* name) { return request.get_header_value(name); },
+          request.body};
+}
+
+void respond(const Reply& reply, httplib::Response& response) {
+  if (reply.status != httplib::OK_200) response.status = reply.status;  // Else it may be a range.
+  for (const auto& [name, value] : reply.headers) response.set_header(name, value);
+  if (reply.read) {
+    response.set_content_provider(
+        reply.bytes, reply.type,
+        [read = reply.read](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+          const std::string part = read(offset, std::min<std::size_t>(length, 1 << 18));
+          return !part.empty() && sink.write(part.data(), part.size());
+        });
+  } else if (reply.next) {
+    response.set_chunked_content_provider(
+        reply.type, [next = reply.next](std::size_t /*offset*/, httplib::DataSink& sink) {
+          const std::string piece = next();
+          return piece.empty() || sink.write(piece.data(), piece.size());
+        });
+  } else {
+    response.set_content(reply.body, reply.type);
+  }
+}
+
+}  // namespace
+
+struct WebServer::Impl {
+  httplib::Server server;
+  int port = 0;
+  std::jthread thread;
+};
+
+WebServer::WebServer(const std::string& host, int port) : impl_(std::make_unique<Impl>()) {
+  httplib::Server& server = impl_->server;
+  // The default would let a second program share the port.
+  server.set_socket_options([](socket_t socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  });
+  server.new_task_queue = [] { return new httplib::ThreadPool(8, 96, 128); };
+  server.set_tcp_nodelay(true);
+  server.set_keep_alive_timeout(2);
+  server.set_payload_max_length(64 << 10);
+  server.set_default_headers({{"Content-Security-Policy",
+                               "default-src 'self'; media-src 'self' blob:; base-uri 'none'; "
+                               "form-action 'self'; frame-ancestors 'none'"},
+                              {"Cross-Origin-Resource-Policy", "same-origin"},
+                              {"Referrer-Policy", "same-origin"},
+                              {"X-Content-Type-Options", "nosniff"}});
+  impl_->port = port == 0                         ? server.bind_to_any_port(host)
+                : server.bind_to_port(host, port) ? port
+                                                  : -1;
+  if (impl_->port < 0)
+    throw Error("cannot listen on " + host + ", port " + std::to_string(port) +
+                ": it is in use, or is not this machine's. Choose another with --listen.");
+}
+
+WebServer::~WebServer() {
+  impl_->server.stop();
+}
+
+int WebServer::port() const {
+  return impl_->port;
+}
+
+void WebServer::start(Handlers handlers) {
+  using Handled = httplib::Server::HandlerResponse;
+  httplib::Server& server = impl_->server;
+  server.set_pre_routing_handler([admit = std::move(handlers.admit)](
+                                     const httplib::Request& request, httplib::Response& response) {
+    const std::optional<Reply> refusal = admit(requestOf(request));
+    if (!refusal) return Handled::Unhandled;
+    respond(*refusal, response);
+    response.set_header("Connection", "close");  // Its unread body must not pass for a request.
+    return Handled::Handled;
+  });
+  const httplib::Server::Handler handle = [answer = std::move(handlers.answer)](
+                                              const httplib::Request& request,
+                                              httplib::Response& response) {
+    respond(answer(requestOf(request)), response);
+  };
+  server.Get(".*", handle).Post(".*", handle).Patch(".*", handle).Delete(".*", handle);
+  impl_->thread = std::jthread([&] { server.listen_after_bind(); });
+  server.wait_until_ready();
+}
+
+std::string credentialsOf(const std::string& user, const std::string& password) {
+  return httplib::make_basic_authentication_header(user, password).second;
+}
+
+}  // namespace vidette::nvr

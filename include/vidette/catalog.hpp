@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "vidette/error.hpp"
+#include "vidette/scene.hpp"
+
+// These structs gain members over time, at their ends: initialise them by name, not by position.
+// Times are nanoseconds since 1970, in UTC.
+
+namespace vidette {
+
+class Storage;
+
+struct StorageOptions {
+  std::string folder{};
+  double segmentSeconds = 60;            ///< A segment ends at the first keyframe after this.
+  double retentionSeconds = 0;           ///< 0 is no limit, here and below.
+  std::uint64_t quotaBytes = 0;          ///< For the segments and the catalog together.
+  std::uint64_t reserveBytes = 1 << 30;  ///< To be left free on the disk.
+};
+
+struct StorageStatus {
+  std::uint64_t usedBytes = 0;
+  std::uint64_t freeBytes = 0;
+};
+
+/// From its start until just before its end.
+struct TimeSpan {
+  std::int64_t startNs = 0;
+  std::int64_t endNs = std::numeric_limits<std::int64_t>::max();
+};
+
+/// A Matroska file that starts on a keyframe.
+struct Segment {
+  std::string path{};
+  TimeSpan span{};
+  std::uint64_t bytes = 0;
+  bool active = false;  ///< It is still being written.
+};
+
+struct StoredEvent {
+  std::int64_t id = 0;  ///< The catalog gives it, and never gives it again.
+  std::string camera{};
+  std::int64_t utcNs = 0;
+  std::string type{};
+  std::string name{};  ///< Of the line, the zone or the rule.
+  std::string label{};
+  std::string details{};  ///< The application's own text.
+  bool hasThumbnail = false;
+};
+
+/// Text that is empty matches all.
+struct EventQuery {
+  std::string camera{};
+  std::string type{};
+  std::string name{};
+  std::string label{};
+  TimeSpan span{};
+  std::int64_t afterId = 0;  ///< The last event of the page before.
+  int limit = 100;           ///< At most 1000.
+};
+
+using SqlValue =
+    std::variant<std::monostate, std::int64_t, double, std::string, std::vector<std::uint8_t>>;
+
+/// A folder of recordings, with what was found in them. Any thread may use it.
+class VIDETTE_API Catalog {
+ public:
+  /// Opens it as its only writer, creating it if need be, and brings it into line with the files.
+  /// `notify` hears of repairs and of trouble, on any thread.
+  explicit Catalog(const StorageOptions& options,
+                   std::function<void(const std::string&)> notify = {});
+  /// Opens it for reading, whether or not another process is writing.
+  explicit Catalog(const std::string& folder);
+  ~Catalog();
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+
+  StorageStatus status() const;
+  /// Those that have recordings.
+  std::vector<std::string> cameras() const;
+  /// Those that overlap the span, in order.
+  std::vector<Segment> segments(const std::string& camera, TimeSpan span = {}) const;
+
+  /// Keeps the record of a live scene that was inferred, unless it is empty like the one before.
+  /// It never waits for the disk.
+  void addRecord(const Scene& scene);
+  /// The records of at most an hour, in order.
+  std::vector<std::string> records(const std::string& camera, TimeSpan span) const;
+
+  /// Returns its id. Events and records are deleted with the recordings of their time.
+  std::int64_t addEvent(const StoredEvent& event, const std::string& thumbnail = {});
+  /// The newest first.
+  std::vector<StoredEvent> events(const EventQuery& query) const;
+  /// Those that are still there, in the order given.
+  std::vector<StoredEvent> eventsById(const std::vector<std::int64_t>& ids) const;
+  /// An event for each combination of camera, type, name and label, with only those set.
+  std::vector<StoredEvent> eventKinds() const;
+  /// Empty if there is none.
+  std::string thumbnail(std::int64_t eventId) const;
+
+  /// Adds an application's own tables. Each migration is SQL that runs once in the catalog's life,
+  /// so later versions only append. "REFERENCES events ON DELETE CASCADE" ties a row to an event.
+  void extend(const std::string& name, const std::vector<std::string>& migrations);
+  /// Runs one statement on those tables, with a value for each '?'.
+  void execute(const std::string& sql, const std::vector<SqlValue>& values = {});
+  /// The same for one that only reads. It holds up neither recording nor the queries above.
+  void query(const std::string& sql, const std::vector<SqlValue>& values,
+             const std::function<void(const std::vector<SqlValue>& row)>& visit) const;
+
+ private:
+  friend Storage& storageOf(const Catalog& catalog);
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "vidette/error.hpp"
+#include "vidette/job.hpp"
+#include "vidette/scene.hpp"
+
+namespace vidette {
+
+/// Pixels that stay the caller's.
+struct Picture {
+  enum class Format : std::uint8_t { Rgb, Bgr, Rgbx, Bgrx };
+
+  const std::uint8_t* pixels = nullptr;
+  Size size{};
+  std::size_t stride = 0;  ///< Bytes from row to row. 0 means no padding.
+  Format format = Format::Rgb;
+};
+
+/// Tight rows of R, G, B.
+struct Image {
+  Size size{};
+  std::vector<std::uint8_t> rgb{};
+
+  Picture picture() const { return {rgb.data(), size}; }
+};
+
+/// The bytes of a JPEG file. A picture is shrunk to `longestSide`, unless that is 0.
+VIDETTE_API std::string toJpeg(const Picture& picture, int longestSide = 0);
+
+/// Runs a model on single pictures. Any number of threads may use it at once.
+class VIDETTE_API ImageModel {
+ public:
+  /// `note` hears what is downloaded, and what is assumed about the model.
+  explicit ImageModel(const Stage& stage, const std::function<void(const std::string&)>& note = {});
+  ~ImageModel();
+  ImageModel(const ImageModel&) = delete;
+  ImageModel& operator=(const ImageModel&) = delete;
+
+  Scene run(const Picture& picture) const;
+
+ private:
+  struct Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace vidette

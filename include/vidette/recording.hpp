@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vidette/camera.hpp"
+#include "vidette/catalog.hpp"
+#include "vidette/image.hpp"
+
+// These structs gain members over time, at their ends: initialise them by name, not by position.
+// A catalog must outlive what is made from it. What is being read is not deleted, by any process.
+
+namespace vidette {
+
+struct RecorderStatus {
+  bool recording = false;
+  std::string problem{};  ///< Why frames that come are not being written.
+  std::uint64_t frames = 0;
+  std::uint64_t lostFrames = 0;
+};
+
+/// Writes a camera's video and sound as they are, for as long as it exists.
+class VIDETTE_API Recorder {
+ public:
+  Recorder(Catalog& catalog, const Camera& camera);
+  ~Recorder();
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+
+  RecorderStatus status() const;
+
+ private:
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+/// The times of the keyframes, from the last at or before the span's start.
+VIDETTE_API std::vector<std::int64_t> keyframesOf(const Catalog& catalog, const std::string& camera,
+                                                  TimeSpan span);
+
+struct ClipOptions {
+  /// Video in another codec is converted to H.264. Empty allows all that the container can hold.
+  std::vector<std::string> codecs{};
+};
+
+/// Writes a .mp4 or .mkv file from the keyframe before the span up to the one after it, and returns
+/// what it covers: nothing, and no file, if nothing was recorded. Gaps keep their length.
+VIDETTE_API std::optional<TimeSpan> exportClip(const Catalog& catalog, const std::string& camera,
+                                               TimeSpan span, const std::string& path,
+                                               const ClipOptions& options = {});
+
+struct PlayedFrame {
+  std::int64_t utcNs = 0;
+  Image image{};
+};
+
+/// Decodes recordings with the best decoder present, as fast as frames are asked for.
+class VIDETTE_API Player {
+ public:
+  Player(const Catalog& catalog, const std::string& camera, TimeSpan span);
+  ~Player();
+  Player(const Player&) = delete;
+  Player& operator=(const Player&) = delete;
+
+  /// Nothing at the end.
+  std::optional<PlayedFrame> next();
+
+ private:
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace vidette

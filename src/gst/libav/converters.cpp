@@ -1,0 +1,216 @@
+extern "C" {
+#include <libswresample/swresample.h>
+#include <libswscale/swscale.h>
+}
+
+#include <algorithm>
+#include <utility>
+
+#include "core/timeline.hpp"
+#include "gst/libav/support.hpp"
+
+namespace vidette::libav {
+namespace {
+
+using Coder = Owned<AVCodecContext, freeThrough<AVCodecContext, avcodec_free_context>>;
+using RawFrame = Owned<AVFrame, freeThrough<AVFrame, av_frame_free>>;
+using Parameters =
+    Owned<AVCodecParameters, freeThrough<AVCodecParameters, avcodec_parameters_free>>;
+
+/// Decodes one track, whose format may change, and encodes what a subclass makes of its frames.
+class Transcoder : public Converter {
+ public:
+  std::vector<MediaPacket> convert(const MediaPacket& given) override {
+    if (!decoder_ || given.track() != decoded_) {
+      decode(nullptr);
+      openDecoder(given.track());
+    }
+    const Packet packet = packetWith(*given.bytes, given.key);
+    packet->pts = given.utcNs / kMillisecondNs;
+    decode(packet.get());
+    return std::exchange(made_, {});
+  }
+
+  std::vector<MediaPacket> finish() override {
+    decode(nullptr);
+    if (encoder_) encode(nullptr);
+    return std::exchange(made_, {});
+  }
+
+ protected:
+  /// Its times are milliseconds.
+  virtual void take(const AVFrame& frame) = 0;
+
+  AVCodecContext* encoder() const { return encoder_.get(); }
+
+  void openEncoder(const char* name, const std::function<void(AVCodecContext&)>& setUp,
+                   Options& options) {
+    const AVCodec* codec = avcodec_find_encoder_by_name(name);
+    if (codec == nullptr) fail("this FFmpeg has no encoder ", name);
+    Coder coder(avcodec_alloc_context3(codec));
+    coder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    coder->thread_count = 1;
+    setUp(*coder);
+    check(avcodec_open2(coder.get(), codec, &options.entries), "cannot start an encoder");
+    const Parameters parameters(avcodec_parameters_alloc());
+    avcodec_parameters_from_context(parameters.get(), coder.get());
+    StreamFormat format;
+    (codec->type == AVMEDIA_TYPE_AUDIO ? format.sound : format.video) = trackOf(*parameters);
+    format_ = std::make_shared<StreamFormat>(std::move(format));
+    encoder_ = std::move(coder);
+  }
+
+  void encode(const AVFrame* frame) {
+    check(avcodec_send_frame(encoder(), frame), "cannot encode");
+    const bool sound = encoder_->codec_type == AVMEDIA_TYPE_AUDIO;
+    for (const Packet packet(av_packet_alloc());
+         avcodec_receive_packet(encoder(), packet.get()) == 0;)
+      made_.push_back(
+          {format_, bytesOf(*packet), sound, !sound && (packet->flags & AV_PKT_FLAG_KEY) != 0,
+           av_rescale_q(packet->pts, encoder_->time_base, kMilliseconds) * kMillisecondNs});
+  }
+
+ private:
+  void openDecoder(const TrackFormat& track) {
+    const Parameters parameters(avcodec_parameters_alloc());
+    describe(track, *parameters);
+    const AVCodec* codec = avcodec_find_decoder(parameters->codec_id);
+    if (codec == nullptr) fail("this FFmpeg has no decoder for ", track.codec);
+    decoder_.reset(avcodec_alloc_context3(codec));
+    avcodec_parameters_to_context(decoder_.get(), parameters.get());
+    decoder_->pkt_timebase = kMilliseconds;
+    check(avcodec_open2(decoder_.get(), codec, nullptr), "cannot start a decoder");
+    decoded_ = track;
+  }
+
+  /// A damaged packet costs only its frame.
+  void decode(const AVPacket* packet) {
+    if (!decoder_) return;
+    avcodec_send_packet(decoder_.get(), packet);
+    for (const RawFrame frame(av_frame_alloc());
+         avcodec_receive_frame(decoder_.get(), frame.get()) == 0;) {
+      if (frame->pts != AV_NOPTS_VALUE) take(*frame);
+    }
+  }
+
+  TrackFormat decoded_;
+  Coder decoder_;
+  Coder encoder_;
+  std::shared_ptr<const StreamFormat> format_;
+  std::vector<MediaPacket> made_;
+};
+
+class VideoConverter final : public Transcoder {
+ public:
+  explicit VideoConverter(int longestSide) : longestSide_(longestSide) {}
+
+ private:
+  void take(const AVFrame& frame) override {
+    if (encoder() == nullptr) start(frame);
+    const RawFrame scaled(av_frame_alloc());
+    scaled->format = AV_PIX_FMT_YUV420P;
+    scaled->width = encoder()->width;
+    scaled->height = encoder()->height;
+    scaled->pts = lastMs_ = std::max(frame.pts, lastMs_ + 1);
+    check(av_frame_get_buffer(scaled.get(), 0), "cannot make a frame");
+    scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height,
+                                       static_cast<AVPixelFormat>(frame.format), scaled->width,
+                                       scaled->height, AV_PIX_FMT_YUV420P, SWS_BILINEAR, nullptr,
+                                       nullptr, nullptr));
+    if (!scaler_) fail("cannot convert the video's pixels");
+    const int* matrix = sws_getCoefficients(SWS_CS_DEFAULT);
+    sws_setColorspaceDetails(scaler_.get(), matrix, frame.color_range == AVCOL_RANGE_JPEG ? 1 : 0,
+                             matrix, 0, 0, 1 << 16, 1 << 16);
+    sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, scaled->data,
+              scaled->linesize);
+    encode(scaled.get());
+  }
+
+  void start(const AVFrame& frame) {
+    const double shrink = std::min(1.0 * longestSide_ / std::max(frame.width, frame.height), 1.0);
+    const auto even = [&](int side) {
+      return std::max(static_cast<int>(side * shrink) / 2 * 2, 2);
+    };
+    Options options{{"preset", "superfast"}, {"tune", "zerolatency"}, {"crf", "23"}};
+    openEncoder(
+        "libx264",
+        [&](AVCodecContext& coder) {
+          coder.width = even(frame.width);
+          coder.height = even(frame.height);
+          coder.pix_fmt = AV_PIX_FMT_YUV420P;
+          coder.colorspace = frame.colorspace;
+          coder.color_range = AVCOL_RANGE_MPEG;
+          coder.time_base = kMilliseconds;
+          coder.framerate = {25, 1};
+          coder.gop_size = 50;
+        },
+        options);
+  }
+
+  int longestSide_;
+  std::int64_t lastMs_ = 0;
+  Owned<SwsContext, sws_freeContext> scaler_;
+};
+
+class SoundConverter final : public Transcoder {
+ private:
+  void take(const AVFrame& frame) override {
+    if (encoder() == nullptr) start(frame);
+    const AVCodecContext& coder = *encoder();
+    // Samples are counted, so that the jitter of their times cannot be heard, except over a gap.
+    const std::int64_t due = av_rescale_q(frame.pts, kMilliseconds, coder.time_base) - waiting();
+    if (due - next_ > coder.sample_rate / 4) next_ = due;
+    check(swr_convert(resampler_.get(), nullptr, 0,
+                      const_cast<const std::uint8_t**>(frame.extended_data), frame.nb_samples),
+          "cannot convert the sound");
+    while (waiting() >= coder.frame_size) {
+      const RawFrame piece(av_frame_alloc());
+      piece->format = coder.sample_fmt;
+      piece->nb_samples = coder.frame_size;
+      av_channel_layout_copy(&piece->ch_layout, &coder.ch_layout);
+      check(av_frame_get_buffer(piece.get(), 0), "cannot convert the sound");
+      // A null input would end the stream.
+      swr_convert(resampler_.get(), piece->extended_data, piece->nb_samples,
+                  const_cast<const std::uint8_t**>(frame.extended_data), 0);
+      piece->pts = std::exchange(next_, next_ + coder.frame_size);
+      encode(piece.get());
+    }
+  }
+
+  std::int64_t waiting() const { return swr_get_out_samples(resampler_.get(), 0); }
+
+  void start(const AVFrame& frame) {
+    Options options{};
+    openEncoder(
+        "aac",
+        [&](AVCodecContext& coder) {
+          coder.sample_fmt = AV_SAMPLE_FMT_FLTP;
+          coder.sample_rate = frame.sample_rate;
+          coder.time_base = {1, frame.sample_rate};
+          av_channel_layout_default(&coder.ch_layout, frame.ch_layout.nb_channels);
+        },
+        options);
+    SwrContext* made = nullptr;
+    check(swr_alloc_set_opts2(&made, &encoder()->ch_layout, AV_SAMPLE_FMT_FLTP, frame.sample_rate,
+                              &encoder()->ch_layout, static_cast<AVSampleFormat>(frame.format),
+                              frame.sample_rate, 0, nullptr),
+          "cannot convert the sound");
+    resampler_.reset(made);
+    check(swr_init(made), "cannot convert the sound");
+  }
+
+  Owned<SwrContext, freeThrough<SwrContext, swr_free>> resampler_;
+  std::int64_t next_ = 0;  ///< In samples.
+};
+
+}  // namespace
+
+std::unique_ptr<Converter> makeVideoConverter(int longestSide) {
+  return std::make_unique<VideoConverter>(longestSide);
+}
+
+std::unique_ptr<Converter> makeSoundConverter() {
+  return std::make_unique<SoundConverter>();
+}
+
+}  // namespace vidette::libav

@@ -1,0 +1,139 @@
+#include "gst/live/ingest.hpp"
+
+#include "core/fail.hpp"
+#include "core/retry.hpp"
+#include "core/wall_time.hpp"
+#include "gst/elements/elements.hpp"
+#include "gst/live/packet_caps.hpp"
+#include "gst/support/decoding.hpp"
+#include "gst/support/graph.hpp"
+#include "gst/support/pads.hpp"
+
+namespace vidette {
+namespace {
+
+std::optional<std::int64_t> runningTimeOf(GstPad* pad, GstBuffer* buffer) {
+  const EventRef event(gst_pad_get_sticky_event(pad, GST_EVENT_SEGMENT, 0));
+  const GstSegment* segment = nullptr;
+  if (event) gst_event_parse_segment(event.get(), &segment);
+  return segment != nullptr ? runningTimeIn(*segment, buffer) : std::nullopt;
+}
+
+}  // namespace
+
+Ingest::Ingest(const LiveLocation& location, unsigned attempt,
+               std::function<void(const MediaPacket&)> deliver)
+    : deliver_(std::move(deliver)),
+      pushed_(location.kind != LiveLocation::Kind::Fragment),
+      receiver_(
+          location, attempt,
+          {.announce =
+               [this](Medium medium) { return !announced_.at(indexOf(medium)).exchange(true); },
+           .onStream = [this](GstPad* pad) { addStream(pad); },
+           .onData = [this] { heard_ = true; },
+           .onArrival =
+               [this](Medium medium, GstClockTime pts, std::int64_t arrivedNs) {
+                 if (medium != Medium::Video) return;
+                 heard_ = true;
+                 arrivals_.noteArrival(pts, arrivedNs);
+               }}) {}
+
+Ingest::~Ingest() {
+  closing_.request_stop();
+  receiver_.stop();
+}
+
+void Ingest::run(const std::stop_token& stop, std::chrono::milliseconds timeout) {
+  const auto signs = [this] {
+    return Receiver::Signs{.data = heard_.exchange(false), .frames = framed_.exchange(false)};
+  };
+  if (receiver_.play(stop, timeout, signs, "video that can be recorded")) fail("the stream ended");
+}
+
+void Ingest::addStream(GstPad* pad) {
+  const CapsRef caps = capsOfStream(pad);
+  const std::string kind = nameOf(caps.get());
+  const bool video = isPictureKind(kind);
+  const Medium medium = video ? Medium::Video : Medium::Sound;
+  GstElement* pipeline = receiver_.pipeline();
+  std::vector<GstElement*> chain;
+  // Only what was never encoded is encoded here.
+  if (kind == "video/x-raw")
+    chain = {addVideoConverter(pipeline), addElement(pipeline, encodeType(), {{"bitrate", "0"}})};
+  const StoredCodec* codec =
+      storedCodecOf(chain.empty() ? caps.get() : parseCaps("video/x-h264").get());
+  if (codec == nullptr && video) fail("cannot record ", kind);
+  GstElement* sink = addUnsyncedSink(pipeline);
+  if (codec != nullptr && !connected_.at(indexOf(medium)).exchange(true)) {
+    announced_.at(indexOf(medium)) = true;
+    // A demuxer has one thread, and a stream that waits for its time must not hold up the other.
+    if (!pushed_ || receiver_.readsAhead()) chain.push_back(addElement(pipeline, "queue"));
+    if (codec->parser != nullptr) chain.push_back(addElement(pipeline, codec->parser));
+    chain.push_back(addElement(pipeline, "capsfilter", {{"caps", codec->caps()}}));
+    GstPad* end = padOf(sink, "sink").get();
+    onBuffers(sink, end, [=, this](GstBuffer* buffer) { take(end, medium, buffer); });
+    onCaps(sink, end, [=, this](GstCaps* stored) {
+      const std::scoped_lock lock(mutex_);
+      (video ? latest_.video : latest_.sound) = trackIn(stored).value_or(TrackFormat{});
+    });
+  }
+  chain.push_back(sink);
+  link(chain);
+  startElements(chain);
+  link(pad, padOf(chain.front(), "sink").get());
+}
+
+void Ingest::take(GstPad* pad, Medium medium, GstBuffer* buffer) {
+  MediaPacket packet{.bytes = std::make_shared<std::string>(bytesIn(buffer)),
+                     .sound = medium == Medium::Sound};
+  packet.key = !packet.sound && !GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_DELTA_UNIT);
+  if (!packet.sound) packet.arrivedNs = arrivals_.find(GST_BUFFER_PTS(buffer))[0];
+  if (packet.arrivedNs == 0) packet.arrivedNs = steadyNowNs();
+
+  std::unique_lock lock(mutex_);
+  if (!paced_) {
+    if (!packet.key || latest_.video.codec.empty()) return;
+    paced_ = receiver_.readsAhead() || receiver_.isFinite() || (!pushed_ && !isUpstreamLive(pad));
+    retimer_ = Retimer(*paced_ ? Retimer::Pace::Steady : Retimer::Pace::Arrival);
+  }
+  const std::int64_t timeNs = placeInTime(packet, runningTimeOf(pad, buffer));
+  packet.utcNs = (timeNs + utcOffsetNs_) / kMillisecondNs * kMillisecondNs;
+  if (*paced_) {
+    lock.unlock();
+    if (!sleepFor(closing_.get_token(), std::chrono::nanoseconds(timeNs - steadyNowNs()))) return;
+    packet.arrivedNs = steadyNowNs();
+    lock.lock();
+  }
+  if (!packet.sound) framed_ = true;
+  format_ ? emit(std::move(packet)) : awaitSound(std::move(packet));
+}
+
+// Corrections wait for a keyframe, where a new segment can start.
+std::int64_t Ingest::placeInTime(const MediaPacket& packet, std::optional<std::int64_t> ownNs) {
+  const std::int64_t offsetNs = utcNowNs() - steadyNowNs();
+  if (packet.key && std::abs(offsetNs - utcOffsetNs_) > kSecondNs / 2) utcOffsetNs_ = offsetNs;
+  const std::int64_t timeNs = retimer_.follow(ownNs, packet.arrivedNs);
+  const bool astray = std::abs(timeNs - packet.arrivedNs) > Timeline::kJumpNs;
+  if (packet.sound) return astray ? packet.arrivedNs : timeNs;
+  return packet.key || astray ? retimer_.lead(ownNs, packet.arrivedNs) : timeNs;
+}
+
+// A file names its tracks at its start.
+void Ingest::awaitSound(MediaPacket packet) {
+  constexpr std::size_t kMaxHeld = 256;
+  held_.push_back(std::move(packet));
+  if (announced_[indexOf(Medium::Sound)] && latest_.sound.codec.empty() &&
+      held_.size() < kMaxHeld && held_.back().arrivedNs - held_.front().arrivedNs < kSecondNs)
+    return;
+  for (MediaPacket& held : std::exchange(held_, {})) emit(std::move(held));
+}
+
+void Ingest::emit(MediaPacket packet) {
+  if (packet.key && (!format_ || (*format_ != latest_ && !latest_.video.codec.empty())))
+    format_ = std::make_shared<StreamFormat>(latest_);
+  if (packet.sound && (format_->sound != latest_.sound || latest_.sound.codec.empty())) return;
+  packet.format = format_;
+  deliver_(packet);
+}
+
+}  // namespace vidette

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <mutex>
+
+#include "core/media_packet.hpp"
+#include "core/retimer.hpp"
+#include "gst/live/receiver.hpp"
+
+namespace vidette {
+
+/// One attempt to read a live source without decoding it. Its packets start with a keyframe.
+class Ingest {
+ public:
+  /// `deliver` is called on streaming threads, one call at a time. Throws UsageError for a
+  /// location that can never work.
+  Ingest(const LiveLocation& location, unsigned attempt,
+         std::function<void(const MediaPacket&)> deliver);
+  ~Ingest();
+  Ingest(const Ingest&) = delete;
+  Ingest& operator=(const Ingest&) = delete;
+
+  /// Returns when asked to stop. Throws why else it ended.
+  void run(const std::stop_token& stop, std::chrono::milliseconds timeout);
+
+ private:
+  void addStream(GstPad* pad);
+  void take(GstPad* pad, Medium medium, GstBuffer* buffer);
+  std::int64_t placeInTime(const MediaPacket& packet, std::optional<std::int64_t> ownNs);
+  void awaitSound(MediaPacket packet);
+  void emit(MediaPacket packet);
+
+  std::function<void(const MediaPacket&)> deliver_;
+  bool pushed_;  ///< The source sets the pace, whatever its elements say.
+  std::array<std::atomic<bool>, 2> announced_{};
+  std::array<std::atomic<bool>, 2> connected_{};
+  std::atomic<bool> heard_ = false;
+  std::atomic<bool> framed_ = false;
+  FrameTimes arrivals_;
+  std::stop_source closing_;
+
+  std::mutex mutex_;  ///< Guards what follows, and is held while a packet is delivered.
+  StreamFormat latest_;
+  std::shared_ptr<const StreamFormat> format_;
+  std::vector<MediaPacket> held_;
+  std::optional<bool> paced_;  ///< Known from the first keyframe on.
+  Retimer retimer_;
+  std::int64_t utcOffsetNs_ = 0;
+
+  Receiver receiver_;
+};
+
+}  // namespace vidette
