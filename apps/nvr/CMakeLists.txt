@@ -1,5 +1,6 @@
 # The page is part of the program, so no request ever names a file.
-file(GLOB pages CONFIGURE_DEPENDS web/*)
+file(GLOB pages web/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS web)
 add_custom_command(
   OUTPUT pages.cpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/web -DOUTPUT=pages.cpp

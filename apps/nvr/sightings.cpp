@@ -108,6 +108,10 @@ void Sightings::storeEvents(const Result& result) {
   const Scene& scene = result.scene;
   for (const Event& event : scene.events) {
     if (event.type == "occupancy") continue;  // It repeats what enter and leave say.
+    // An analysis that starts again says so too.
+    if ((event.type == "online" || event.type == "offline") &&
+        std::exchange(views_[scene.source].connection, event.type) == event.type)
+      continue;
     const auto object = std::ranges::find(scene.objects, event.trackingId, &Object::trackingId);
     Shot shot = event.trackingId && object != scene.objects.end() && result.crop
                     ? shoot(result, *object)

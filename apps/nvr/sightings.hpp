@@ -42,6 +42,7 @@ class Sightings {
     std::map<std::uint64_t, Track> tracks{};
     std::vector<std::pair<Object, int>> untracked{};  ///< With the frames since each was seen.
     std::int64_t lastNs = 0;
+    std::string connection{};  ///< online or offline, as last stored.
   };
 
   Shot shoot(const Result& result, const Object& object) const;

@@ -57,6 +57,9 @@ class Camera:
     def start(self, codec="h264", sound=None, image=None):
         """`sound` is a file to play beside the picture, and a codec for it."""
         file = clip(f"{self.server.port}.mp4", *KEYFRAMES[codec], image=image, frames=40, rate="20")
+        return self.play(file, sound)
+
+    def play(self, file, sound=None):
         self.server.start()
         earlier = self.server.out.stat().st_size
         looped = ("-re", "-stream_loop", -1, "-i")

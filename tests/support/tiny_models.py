@@ -112,6 +112,15 @@ def meter(path):
     return op.save(path, inputs, {"output0": (TensorProto.FLOAT, [1, 7, 3])}, COLOURS)
 
 
+def colour_embedder(path):
+    """Embeds a picture as its mean colour."""
+    op = Builder()
+    mean = op("Flatten", op("GlobalAveragePool", "images"))
+    op("Concat", *[mean] * 64, axis=1, name="embedding")
+    inputs = {"images": (TensorProto.FLOAT, [1, 3, 256, 128])}
+    return op.save(path, inputs, {"embedding": (TensorProto.FLOAT, [1, 192])})
+
+
 def fixed(path, outputs, shape=(1, 3, 640, 640), metadata=None, more_inputs=None):
     """Gives the same arrays whatever it is shown."""
     op = Builder()

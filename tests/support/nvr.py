@@ -1,0 +1,123 @@
+"""Runs the NVR, uses its API, and reads what it stores without its help."""
+
+import http.client
+import json
+import sqlite3
+import struct
+import time
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlencode
+
+from support.cameras import KEYFRAMES
+from support.cli import VIDETTE
+from support.media import clip, frame_times, picture
+from support.processes import Process, free_port
+from support.tiny_models import colour_embedder
+
+
+def now_ms():
+    return round(1000 * time.time())
+
+
+class Nvr(Process):
+    """It is off until it is started. `job` has further keys of the job file."""
+
+    def __init__(self, model, sources, job=None, prefix=(), **settings):
+        port = free_port()
+        own = {key.replace("_", "-"): value for key, value in settings.items()}
+        self.job = {
+            "sources": sources,
+            "stages": {"model": str(model), "backend": "onnxruntime"},
+            "nvr": {"listen": port, "segment": "2s", "reserve": 0, **own},
+            **(job or {}),
+        }
+        Path("cameras.yaml").write_text(json.dumps(self.job))
+        super().__init__(*prefix, VIDETTE, "nvr", "cameras.yaml", port=port)
+        self.url = f"http://127.0.0.1:{port}/"
+
+    def open(self, path, method="GET", body=None, headers=None, **query):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        if isinstance(body, dict):
+            body, headers = json.dumps(body), {"Content-Type": "application/json", **(headers or {})}
+        query = urlencode({key.rstrip("_"): value for key, value in query.items()}, doseq=True)
+        connection.request(
+            method, path + (query and "?" + query), body, {"Connection": "close", **(headers or {})}
+        )
+        return connection.getresponse()
+
+    def fetch(self, route, status=200, **request):
+        with self.open("/api/" + route, **request) as reply:
+            body = reply.read()
+        assert reply.status == status, body
+        return body
+
+    def get(self, route, **request):
+        return json.loads(self.fetch(route, **request))
+
+    def refusal(self, route, status=400, **request):
+        return self.get(route, status=status, **request)["error"]
+
+    def camera(self, name):
+        return next(own for own in self.get("status")["cameras"] if own["id"] == name)
+
+    def events(self, **query):
+        return self.get("events", **query)["events"]
+
+    def spans(self, camera):
+        return self.get("timeline", camera=camera)["spans"]
+
+    def await_footage(self, camera, seconds):
+        """The latest unbroken stretch, once it is that long."""
+        return self.until(
+            lambda: [span for span in self.spans(camera)[-1:] if span[1] - span[0] > 1000 * seconds]
+        )[0]
+
+    def clip(self, path, camera, start, end, **query):
+        """Returns the times that it covers."""
+        query = {"camera": camera, "from": start, "to": end, "format": path[-3:], **query}
+        with self.open("/api/clip", **query) as reply:
+            Path(path).write_bytes(reply.read())
+        assert reply.status == 200, Path(path).read_text()
+        return [int(reply.headers[f"Clip-{edge}-Ms"]) for edge in ("Start", "End")]
+
+    def live(self, **query):
+        """Gives each message's header and payload."""
+        with self.open("/api/live", **query) as reply:
+            while lengths := reply.read(8):
+                header, payload = (reply.read(size) for size in struct.unpack(">II", lengths))
+                yield json.loads(header), payload
+
+    def finish(self):
+        assert self.stop() == 0, self.messages()
+
+
+def segments(folder="recordings"):
+    with closing(sqlite3.connect(f"file:{folder}/catalog.db?mode=ro", uri=True)) as catalog:
+        catalog.row_factory = sqlite3.Row
+        rows = catalog.execute("SELECT * FROM segments ORDER BY start_ns").fetchall()
+    return [{**row, "path": Path(folder, row["path"])} for row in map(dict, rows)]
+
+
+def check_segments(folder="recordings"):
+    """The catalog lists just the files that are there, and each plays for as long as it says."""
+    listed = segments(folder)
+    assert {row["path"] for row in listed} == set(Path(folder).glob("*/*/*Z.mkv"))
+    for row in listed:
+        times = frame_times(row["path"])
+        assert abs(times[-1] - times[0] - (row["end_ns"] - row["start_ns"]) / 1e9) < 0.3, row
+    return listed
+
+
+def site_with_people(model, **settings):
+    """A red person is at the gate and in the yard, and a blue one at the door."""
+    Path("people.txt").write_text("person\nperson\nperson\n")
+    sources = {}
+    for name, colour, x in (("gate", "red", 64), ("door", "blue", 64), ("yard", "#e01010", 160)):
+        image = picture(red=(0, 0, 0, 0))
+        image.paste(colour, (x, 48, x + 48, 160))
+        file = clip(f"{name}.mp4", *KEYFRAMES["h264"], image=image, frames=40, rate="10")
+        sources[name] = {"location": file, "name": name.title()}
+    stage = {"model": str(model), "backend": "onnxruntime", "labels": "people.txt"}
+    search = {"people": {"model": colour_embedder("colour.onnx"), "backend": "onnxruntime"}}
+    return Nvr(model, sources, {"stages": stage}, search=search, **settings)
