@@ -24,6 +24,7 @@ dependencies:
   - glib=2
   - libcurl=8
   - libhwy=1
+  - libjpeg-turbo=3
   - libopenvino=2026.2.1
   - libsentencepiece=0.2
   - libsqlite=3

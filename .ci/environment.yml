@@ -5,6 +5,7 @@ channels:
 dependencies:
   - clang-tools=22.1.0
   - clang=22.1.0
+  - compiler-rt=22.1.0
   - mypy=1
   - nodejs=22
   - python=3.12

@@ -44,7 +44,13 @@ def cameras(folder: Path, port: int, clips: list[Path]) -> Iterator[Process]:
         server = stack.enter_context(running("mediamtx", config, port=port))
         for clip in clips:
             looped = ("-v", "fatal", "-re", "-stream_loop", -1, "-i", clip, "-c", "copy")
-            target = ("-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://127.0.0.1:{port}/{clip.stem}")
+            target = (
+                "-f",
+                "rtsp",
+                "-rtsp_transport",
+                "tcp",
+                f"rtsp://127.0.0.1:{port}/{clip.stem}",
+            )
             stack.enter_context(running("ffmpeg", *looped, *target))
             time.sleep(0.11)  # So that their frames do not all come at once.
         yield server

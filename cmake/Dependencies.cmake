@@ -9,6 +9,7 @@ find_package(prometheus-cpp 1 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(SQLite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+pkg_check_modules(TurboJpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
@@ -35,7 +36,7 @@ find_path(OPENVINO_INCLUDE_DIR openvino/runtime/core.hpp)
 find_library(OPENVINO_LIBRARY NAMES openvino libopenvino.so.2621)
 find_library(LITERT_LIBRARY LiteRt)
 
-# Python is needed only for the sample clip, model export, vdtpython and the tests.
+# Python is needed only for its package, the sample clip, model export, vdtpython and the tests.
 find_program(VIDETTE_PYTHON python3)
 if(VIDETTE_PYTHON)
   execute_process(

@@ -23,12 +23,14 @@ if(VIDETTE_WERROR)
   add_compile_options(-Werror)
 endif()
 if(VIDETTE_SANITIZE)
-  # Checks as calls and traps, on lightly optimised code, take half the time to compile.
   add_compile_options(-fsanitize=${VIDETTE_SANITIZE} -fno-sanitize-recover=all -Og
-                      -fsanitize-trap=undefined -fno-sanitize-trap=vptr
-                      --param=asan-instrumentation-with-call-threshold=0
                       -fno-omit-frame-pointer -g1 -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${VIDETTE_SANITIZE})
+endif()
+if(VIDETTE_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Checks as calls and traps take half the time to compile.
+  add_compile_options(-fsanitize-trap=undefined -fno-sanitize-trap=vptr
+                      --param=asan-instrumentation-with-call-threshold=0)
 endif()
 
 # Most of a file's compile time goes on the standard library, so each folder is compiled as one.

@@ -107,24 +107,30 @@ install_wheels() {
   mkdir -p "$wheels.partial" && mv "$wheels.partial" "$wheels"
 }
 
-activate() {
-  prefix=$(environment_for "$root/environment.yml") || exit 1
-  export CONDA_PREFIX=$prefix
+enter() {
+  prefix=$(environment_for "$1") || exit 1
+  export CONDA_PREFIX=$prefix CMAKE_PREFIX_PATH=$prefix
   export PATH=$prefix/bin:$PATH
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
   export PYTHONNOUSERSITE=1
+}
+
+activate() {
+  enter "$root/environment.yml"
   wheels=$prefix/wheels-$(sha256sum <"$root/wheels.txt" | cut -c1-12)
   [[ -d $wheels ]] || locked "$prefix.lock" install_wheels
+  export CMAKE_PREFIX_PATH=$prefix:$wheels/openvino:$wheels/ai_edge_litert
+  export OPENVINO_INCLUDE_DIR=$wheels/openvino/include
   # A registry shared with the system's GStreamer would be rebuilt at every switch between them.
   export GST_REGISTRY=${GST_REGISTRY:-$root/build/gstreamer-registry.bin}
 }
 
 run_build() {
-  local folder=$1 target=$2 stamp="$wheels $root ${*:3}" log=$1/build.log
+  local folder=$1 target=$2 stamp="${wheels:-$prefix} $root ${*:3}" log=$1/build.log
   if [[ ! -e $folder/.configured || $(<"$folder/.configured") != "$stamp" ]]; then
     say "configuring ${folder#"$root"/}"
-    cmake --fresh -G Ninja -S "$root" -B "$folder" -DCMAKE_PREFIX_PATH="$prefix;$wheels/openvino;$wheels/ai_edge_litert" \
-      -DCMAKE_CXX_COMPILER="$prefix/bin/g++" -DVIDETTE_TESTS=ON -DVIDETTE_WERROR="${CI:-OFF}" "${@:3}" >"$log" 2>&1 ||
+    cmake --fresh -G Ninja -S "$root" -B "$folder" -DCMAKE_CXX_COMPILER="$prefix/bin/g++" \
+      -DVIDETTE_TESTS=ON -DVIDETTE_WERROR="${CI:-OFF}" "${@:3}" >"$log" 2>&1 ||
       { cat "$log" >&2 && die "could not configure the build"; }
     printf '%s' "$stamp" >"$folder/.configured"
   fi
@@ -142,6 +148,12 @@ build() {
   locked "$1/.lock" run_build "$@" </dev/null
 }
 
+# Usage: run_cpp_tests FOLDER [CTEST_OPTION...]
+run_cpp_tests() {
+  RC_PARAMS=${RC_PARAMS:-max_success=400} \
+    ctest --test-dir "$1/tests" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}
+
 build_release() {
   build "$root/build/release" "$1" -DCMAKE_BUILD_TYPE=Release
 }
@@ -151,6 +163,8 @@ use_release_build() {
   activate
   build_release all
   export PATH=$root/build/release/bin:$PATH
+  export CMAKE_PREFIX_PATH=$root/build/release:$CMAKE_PREFIX_PATH
+  export PKG_CONFIG_PATH=$root/build/release/lib/pkgconfig:$PKG_CONFIG_PATH
   export PYTHONPATH=$root/build/release/share/vidette/python${PYTHONPATH:+:$PYTHONPATH}
   export GI_TYPELIB_PATH=$root/build/release/lib/girepository-1.0${GI_TYPELIB_PATH:+:$GI_TYPELIB_PATH}
   export GST_PLUGIN_PATH=$root/build/release/lib/gstreamer-1.0${GST_PLUGIN_PATH:+:$GST_PLUGIN_PATH}

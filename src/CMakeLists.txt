@@ -6,6 +6,7 @@ add_library(vidette_kernels OBJECT
   core/gallery.cpp
   core/grids.cpp
   core/host.cpp
+  core/jpeg.cpp
   core/labels.cpp
   core/live_location.cpp
   core/mapping.cpp
@@ -216,6 +217,7 @@ add_library(vidette_objects OBJECT
   streaming/answers.cpp
   streaming/config/amd_nvr.cpp
   streaming/config/job_reader.cpp
+  streaming/config/job_writer.cpp
   streaming/config/nvr_reader.cpp
   streaming/delivery.cpp
   streaming/image_model.cpp
@@ -269,7 +271,7 @@ foreach(objects vidette_kernels vidette_objects)
             VIDETTE_PYTHON="${VIDETTE_PYTHON}")
   target_link_libraries(${objects}
     PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
-           PkgConfig::Pango PkgConfig::SQLite PkgConfig::Zip prometheus-cpp::pull Threads::Threads
+           PkgConfig::Pango PkgConfig::SQLite PkgConfig::TurboJpeg PkgConfig::Zip prometheus-cpp::pull Threads::Threads
            yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
   target_include_directories(${objects} SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 endforeach()
@@ -310,9 +312,13 @@ target_link_libraries(gstvidette PRIVATE vidette PkgConfig::GStreamer)
 
 add_custom_target(vidette_parts)
 
-# An optional library, which symbolOfPart() loads. It is left out unless NEEDS is true.
+# An optional library, which symbolOfPart() loads. It is left out unless NEEDS is true and
+# its SWITCH is on.
 function(vidette_add_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "NEEDS;SOURCES;INCLUDES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "SWITCH" "NEEDS;SOURCES;INCLUDES;LIBRARIES")
+  if(part_SWITCH AND NOT VIDETTE_WITH_${part_SWITCH})
+    return()
+  endif()
   if(NOT (${part_NEEDS}))
     message(WARNING "The part ${name} is not built: a library that it needs was not found")
     return()
@@ -328,22 +334,23 @@ function(vidette_add_part name)
   add_dependencies(vidette_parts ${target})
 endfunction()
 
-vidette_add_part(backend-onnxruntime NEEDS ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY
+vidette_add_part(backend-onnxruntime SWITCH ONNXRUNTIME NEEDS ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY
                  SOURCES backends/onnxruntime/backend.cpp backends/onnxruntime/providers.cpp
                  INCLUDES ${ONNXRUNTIME_INCLUDE_DIR} LIBRARIES ${ONNXRUNTIME_LIBRARY})
-vidette_add_part(backend-openvino NEEDS OPENVINO_INCLUDE_DIR AND OPENVINO_LIBRARY
+vidette_add_part(backend-openvino SWITCH OPENVINO NEEDS OPENVINO_INCLUDE_DIR AND OPENVINO_LIBRARY
                  SOURCES backends/openvino/backend.cpp
                  INCLUDES ${OPENVINO_INCLUDE_DIR} LIBRARIES ${OPENVINO_LIBRARY})
-vidette_add_part(backend-litert NEEDS LITERT_LIBRARY
+vidette_add_part(backend-litert SWITCH LITERT NEEDS LITERT_LIBRARY
                  SOURCES backends/litert/backend.cpp LIBRARIES ${LITERT_LIBRARY})
-vidette_add_part(broker-mqtt NEEDS Mosquitto_FOUND
+vidette_add_part(broker-mqtt SWITCH BROKERS NEEDS Mosquitto_FOUND
                  SOURCES publish/clients/mqtt.cpp LIBRARIES PkgConfig::Mosquitto)
-vidette_add_part(broker-kafka NEEDS RDKAFKA_LIBRARY
+vidette_add_part(broker-kafka SWITCH BROKERS NEEDS RDKAFKA_LIBRARY
                  SOURCES publish/clients/kafka.cpp LIBRARIES ${RDKAFKA_LIBRARY})
-vidette_add_part(broker-redis NEEDS Hiredis_FOUND
+vidette_add_part(broker-redis SWITCH BROKERS NEEDS Hiredis_FOUND
                  SOURCES publish/clients/redis.cpp LIBRARIES PkgConfig::Hiredis CURL::libcurl)
 vidette_add_part(libav NEEDS Libav_FOUND
                  SOURCES gst/libav/containers.cpp gst/libav/converters.cpp gst/libav/encoder.cpp
                          gst/libav/streaming.cpp gst/libav/support.cpp
                  LIBRARIES PkgConfig::Libav PkgConfig::GStreamer)
-vidette_add_part(gl NEEDS GStreamerGl_FOUND SOURCES gst/gl/picture.cpp LIBRARIES PkgConfig::GStreamerGl)
+vidette_add_part(gl SWITCH GL NEEDS GStreamerGl_FOUND
+                 SOURCES gst/gl/picture.cpp LIBRARIES PkgConfig::GStreamerGl)

@@ -8,6 +8,7 @@ add_custom_command(
   DEPENDS support/tiny_models.py)
 
 add_executable(vidette_tests
+  analytics/cell_sums_test.cpp
   analytics/site_watch_test.cpp
   analytics/tracker_test.cpp
   backends/conformance_test.cpp
@@ -16,18 +17,23 @@ add_executable(vidette_tests
   decoders/decoders_test.cpp
   decoders/garbage_test.cpp
   draw/overlay_test.cpp
+  fuzz/corpus_test.cpp
+  fuzz/parsers.cpp
   gst/architecture_test.cpp
   gst/conformance_test.cpp
   gst/encoders_test.cpp
   gst/infer_test.cpp
   gst/interchange_test.cpp
+  gst/mux_test.cpp
   gst/pixels_test.cpp
   model/executor_test.cpp
   model/labels_test.cpp
   monitor/resources_test.cpp
   preprocess/preprocess_test.cpp
   publish/outbox_test.cpp
+  publish/publisher_test.cpp
   publish/tables_test.cpp
+  streaming/catalog_test.cpp
   streaming/live_pipeline_test.cpp
   streaming/pipeline_test.cpp
   support/basics.cpp
@@ -38,11 +44,22 @@ add_executable(vidette_tests
 )
 target_include_directories(vidette_tests PRIVATE .)
 target_include_directories(vidette_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
-target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CURRENT_BINARY_DIR}"
+                           VIDETTE_TEST_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(vidette_tests PRIVATE $<$<CONFIG:Release>:-O0> -Wno-sign-compare)
 target_link_libraries(vidette_tests PRIVATE vidette_objects GTest::gmock rapidcheck PkgConfig::GStreamerTest)
 add_dependencies(vidette_tests vidette_parts)
-set_target_properties(vidette_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(vidette_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+if(VIDETTE_SANITIZE STREQUAL thread)
+  target_sources(vidette_tests PRIVATE support/glib_ordering.cpp)
+  set_target_properties(vidette_tests PROPERTIES ENABLE_EXPORTS ON)
+endif()
+
+if(VIDETTE_SANITIZE MATCHES fuzzer)
+  add_executable(vidette_fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)
+  target_include_directories(vidette_fuzzer PRIVATE .)
+  target_link_libraries(vidette_fuzzer PRIVATE vidette_objects -fsanitize=fuzzer)
+endif()
 
 # A process for each test, so that a leak or a hang is laid at the right door.
 enable_testing()

@@ -172,9 +172,13 @@ std::function<int()> parseArguments(int count, char** arguments) {
   app.set_version_flag("--version", "vidette " + version());
   app.require_subcommand(0, 1);
   addDemo(app, command);
-  addRun(app, command);
+  addJobOptions(*app.add_subcommand("run", "Run models on videos, images, sound or cameras"),
+                command, run);
 #ifdef VIDETTE_NVR
   addNvr(app, command);
+#endif
+#ifdef VIDETTE_PYTHON
+  addCluster(app, command);
 #endif
   addServeFiles(app, command);
   addMonitor(app, command);

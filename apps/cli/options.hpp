@@ -50,7 +50,11 @@ inline void addTimeLimit(CLI::App& app, double& seconds) {
       ->check(CLI::Range(0.001, 1e9).description(""));
 }
 
-void addRun(CLI::App& parent, Command& command);
+using JobRunner = std::function<int(const Job&, const RunOptions&)>;
+
+/// All that describes a job: inputs, models, lines, zones and outputs.
+void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner);
+void addCluster(CLI::App& parent, Command& command);
 void addNvr(CLI::App& parent, Command& command);
 
 }  // namespace vidette::cli

@@ -154,7 +154,7 @@ void refuseOptionsBesideJobFile(const CLI::App& app, std::size_t inputs) {
   for (const CLI::Option* option : app.parse_order()) {
     const std::string name = option->get_name();
     if (name.starts_with("--") && name != "--profile" && name != "--restart" &&
-        name != "--duration")
+        name != "--duration" && option->get_group() != "Cluster")
       throw CLI::ValidationError(name + " does not go with a job file. Put it in the file.");
   }
 }
@@ -205,7 +205,7 @@ void addOutputOptions(CLI::App& app, Outputs& outputs) {
 
 }  // namespace
 
-void addRun(CLI::App& parent, Command& command) {
+void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
   struct Arguments {
     std::vector<std::string> inputs;
     Outputs outputs;
@@ -220,7 +220,6 @@ void addRun(CLI::App& parent, Command& command) {
     double timeoutSeconds = Source().timeoutSeconds;
   };
   const auto given = std::make_shared<Arguments>();
-  CLI::App& app = *parent.add_subcommand("run", "Run models on videos, images, sound or cameras");
   app.add_option("input", given->inputs,
                  "Files, folders, URLs, /dev/videoN, mic:, GStreamer fragments, or one JOB.yaml")
       ->required()
@@ -247,13 +246,13 @@ void addRun(CLI::App& parent, Command& command) {
   const auto models = std::make_shared<StageArguments>(app);
   const auto site = std::make_shared<SiteArguments>(app);
   addOutputOptions(app, given->outputs);
-  app.callback([&command, &app, given, models, site] {
+  app.callback([&command, &app, given, models, site, runner] {
     if (std::ranges::any_of(given->inputs, isJobFile)) {
       refuseOptionsBesideJobFile(app, given->inputs.size());
-      command = [given] {
+      command = [given, runner] {
         Job job = loadJob(given->inputs.front());
         job.resume = job.resume && !given->restart;
-        return run(job, given->options);
+        return runner(job, given->options);
       };
       return;
     }
@@ -272,7 +271,7 @@ void addRun(CLI::App& parent, Command& command) {
       job.sources.push_back({.location = input,
                              .startTime = given->startTime,
                              .timeoutSeconds = given->timeoutSeconds});
-    command = [job, given] { return run(job, given->options); };
+    command = [job, given, runner] { return runner(job, given->options); };
   });
 }
 

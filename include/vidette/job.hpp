@@ -141,5 +141,19 @@ struct Job {
 
 /// Reads a job file. Throws UsageError with the line of what is wrong.
 VIDETTE_API Job loadJob(const std::string& path);
+/// The same from such a file's text. Its paths are relative to the current folder.
+VIDETTE_API Job parseJob(const std::string& text);
+/// Text that parseJob() reads back, passwords included. It leaves out `keepOpen`, and a source's
+/// `camera` and `backgroundSeconds`.
+VIDETTE_API std::string toJson(const Job& job);
+
+struct JobPart {
+  Job job{};  ///< Its one source has all the stages, lines, zones and outputs.
+  bool live = false;
+};
+
+/// A job for each file and live source, with the id and the outputs that it has in the whole.
+/// Throws UsageError as Pipeline does.
+VIDETTE_API std::vector<JobPart> splitJob(const Job& job);
 
 }  // namespace vidette

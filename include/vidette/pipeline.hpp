@@ -82,11 +82,24 @@ struct Summary {
   std::vector<PublishStatus> brokers{};
 };
 
+/// Keeps models loaded from one pipeline to the next. Copies share them.
+class VIDETTE_API ModelCache {
+ public:
+  ModelCache();
+
+ private:
+  friend class Pipeline;
+  struct Impl;
+
+  std::shared_ptr<Impl> impl_;
+};
+
 /// Runs a job. Several inputs run side by side and share each model.
 class VIDETTE_API Pipeline {
  public:
   /// Checks the job. Throws UsageError if it cannot be right. Nothing is written yet.
   explicit Pipeline(Job job);
+  Pipeline(Job job, const ModelCache& models);
   ~Pipeline();
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;

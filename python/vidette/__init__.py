@@ -1,1 +1,13 @@
-"""Video and audio analytics for GStreamer."""
+"""Video and audio analytics for GStreamer.
+
+for frame in vidette.run("street.mp4", model="yolo.onnx", classes=["person"]):
+    print(frame.pts, frame.boxes, frame.tracking_ids)
+"""
+
+from vidette._errors import Error, UsageError
+from vidette._frame import Frame
+from vidette._job import Decoder, ModelOptions
+from vidette._model import Model
+from vidette._run import Run, run
+
+__all__ = ["Decoder", "Error", "Frame", "Model", "ModelOptions", "Run", "UsageError", "run"]

@@ -7,31 +7,21 @@ import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from numpy import uint8
-    from numpy.typing import NDArray
+import numpy as np
+
+from vidette._frame import Frame, Image
 
 MAX_CUSTOM_BYTES = 64 * 1024
 _ReadPixels = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p, ctypes.c_void_p)
 
 
-class Frame(dict[str, Any]):
-    """A frame's result record. Changing it changes nothing: return a dict to attach one."""
-
-    _read: Callable[[int], bool] | None = None
-
-    def pixels(self) -> "NDArray[uint8]":
-        """The upright picture as RGB rows. It is converted only when it is asked for."""
-        import numpy as np
-
-        if self._read is None:
-            raise RuntimeError("pixels can be had only of video, and only during the call")
-        picture = np.empty((self["height"], self["width"], 3), np.uint8)
-        if not self._read(picture.ctypes.data):
-            raise RuntimeError("cannot read the pixels. Put videoconvert before vdtpython.")
-        return picture
+def _read_image(frame: Frame, read_pixels: int, context: int) -> Image:
+    picture = np.empty((frame["height"], frame["width"], 3), np.uint8)
+    if not _ReadPixels(read_pixels)(context, picture.ctypes.data):
+        raise RuntimeError("cannot read the pixels. Put videoconvert before vdtpython.")
+    return picture
 
 
 def _load(file: str, name: str) -> Callable[[Frame], Any]:
@@ -86,13 +76,13 @@ class Callback:
         """Gives "pass", "drop" or a JSON object."""
         frame = Frame(json.loads(record))
         if read_pixels:
-            frame._read = lambda target: bool(_ReadPixels(read_pixels)(context, target))
+            frame._read_image = lambda: _read_image(frame, read_pixels, context)
         try:
             return _verdict(self.function(frame))
         except BaseException:
             return _failure()
         finally:
-            frame._read = None
+            frame._read_image = None
 
     def close(self) -> str:
         # An embedded interpreter is never shut down, so nothing else would.

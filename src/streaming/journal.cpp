@@ -25,40 +25,6 @@ std::string stampOf(const std::string& path) {
   return stamp;
 }
 
-std::string describe(const Stage& stage) {
-  return concat(stampOf(stage.modelInfo), stampOf(stage.labels), stampOf(stage.settings),
-                stampOf(stage.gallery),
-                join({stage.model, join(stage.classes), join(stage.objectClasses),
-                      join(stage.backendOptions), stage.backend, stage.device, stage.module,
-                      stage.alphabet, stage.pattern, stage.inputShape},
-                     "\n"),
-                " ", stage.confidence.value_or(-1), " ", stage.interval, " ", stage.refresh, " ",
-                stage.tileSize, " ", stage.tiles, stage.motion, stage.chained);
-}
-
-std::string describe(const Recipe& recipe) {
-  const Outputs& outputs = recipe.outputs;
-  std::string text =
-      concat(join(recipe.tables(), "\n"),
-             join({outputs.mot, outputs.annotated, outputs.snapshots, join(outputs.blur),
-                   join(outputs.pixelate), outputs.codec},
-                  "\n"),
-             outputs.bitrate, " ", outputs.eventsOnly, outputs.bulk, outputs.draw, recipe.track,
-             recipe.skipDecoding, recipe.gpuFrames, outputs.everySeconds, " ",
-             recipe.site.stationarySeconds, timeCell(recipe.start, 0));
-  for (const Stage& stage : recipe.stages) text += describe(stage);
-  for (const auto* zones : {&recipe.site.lines, &recipe.site.zones}) {
-    for (const Zone& zone : *zones)
-      text += concat(join({zone.name, zone.points, join(zone.classes)}, "\n"), zone.foot,
-                     zone.dwellSeconds, "\n");
-  }
-  for (const Rule& rule : recipe.site.rules)
-    text += concat(
-        join({rule.name, rule.zone, join(rule.classes), join(rule.with), join(rule.without)}, "\n"),
-        rule.seconds, " ", rule.cooldownSeconds, "\n");
-  return text;
-}
-
 std::string entryFor(const Input& input, SharedTables::Checksum rows) {
   return sha256Of(concat(input.id, "\n", stampOf(input.path), stampOf(input.annotated),
                          stampOf(input.mot), input.snapshotStart, " ", rows));
@@ -83,12 +49,16 @@ bool Journal::suits(const std::vector<Input>& inputs) {
 }
 
 Journal::Journal(const Job& job, const std::vector<LoadedStage>& stages) {
-  std::string text = version() + fs::current_path().string();
-  for (const Source& source : job.sources) text += describe(Recipe::of(job, source));
+  Job settings = job;
+  settings.resume = true;
+  for (Source& source : settings.sources) source.location.clear();  // Entries name their files.
+  std::string text = version() + fs::current_path().string() + toJson(settings);
   for (const LoadedStage& loaded : stages) {
     const Model& model = loaded.executor->model();
     text += stampOf(model.file) + stampOf(fs::path(model.file).replace_extension(".json")) +
             join(model.info.decoding.labels.names);
+    for (const auto file : {&Stage::modelInfo, &Stage::labels, &Stage::settings, &Stage::gallery})
+      text += stampOf(loaded.stage.*file);
   }
   path_ = cacheFolder() / "runs" / sha256Of(text);
 }

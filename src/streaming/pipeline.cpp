@@ -25,10 +25,20 @@ Summary::Step stepOf(std::string name, const StepClock& clock) {
 
 }  // namespace
 
+struct ModelCache::Impl {
+  std::mutex mutex;
+  std::vector<LoadedStage> loaded;
+};
+
+ModelCache::ModelCache() : impl_(std::make_shared<Impl>()) {}
+
 class Pipeline::Impl {
  public:
-  explicit Impl(Job job)
-      : job_(std::move(job)), planned_(planInputs(job_)), delivery(planned_, stopping) {
+  Impl(Job job, const ModelCache& models)
+      : job_(std::move(job)),
+        planned_(planInputs(job_)),
+        delivery(planned_, stopping),
+        models_(models.impl_) {
     for (const Input& input : planned_) {
       if (input.live()) {
         lanes.add(input.id,
@@ -66,7 +76,7 @@ class Pipeline::Impl {
     summary.brokers = delivery.brokers();
     addSharedSteps(summary.steps);
     plannedStages_.clear();
-    models_.clear();
+    models_.reset();
     return summary;
   }
 
@@ -90,7 +100,7 @@ class Pipeline::Impl {
       if (!plannedStages_.contains(input.recipe)) plannedStages_[input.recipe] = loadStages(input);
     }
     keepUsable();
-    if (Journal::suits(planned_)) journal_.emplace(job_, models_);
+    if (Journal::suits(planned_)) journal_.emplace(job_, loadedModels());
     if (job_.resume) skipFinished();
     ledger.expect(files_);
     for (const Input& input : planned_) {
@@ -105,15 +115,20 @@ class Pipeline::Impl {
   }
 
   Stages loadStages(const Input& input) {
-    const std::scoped_lock lock(loadingMutex_);
-    return Stages::load(*input.recipe, models_, delivery.noteTaker());
+    const std::scoped_lock lock(models_->mutex);
+    return Stages::load(*input.recipe, models_->loaded, delivery.noteTaker());
+  }
+
+  std::vector<LoadedStage> loadedModels() const {
+    const std::scoped_lock lock(models_->mutex);
+    return models_->loaded;
   }
 
   /// Null if the input is not served.
   const MediaServer* serverFor(const Input& input) {
     if (input.servedPath.empty()) return nullptr;
     const Endpoint endpoint = Endpoint::parse(input.recipe->outputs.serve);
-    const std::scoped_lock lock(loadingMutex_);
+    const std::scoped_lock lock(serversMutex_);
     return &servers_.try_emplace(endpoint.address(), endpoint, delivery.noteTaker()).first->second;
   }
 
@@ -213,7 +228,7 @@ class Pipeline::Impl {
 
   void addSharedSteps(std::vector<Summary::Step>& steps) const {
     std::vector<Summary::Step> first;
-    for (const LoadedStage& stage : models_) {
+    for (const LoadedStage& stage : loadedModels()) {
       const Model& model = stage.executor->model();
       const RunnerClocks& clocks = stage.executor->clocks();
       first.push_back(stepOf("preprocess", clocks.preprocess));
@@ -245,12 +260,15 @@ class Pipeline::Impl {
   std::optional<OutputFile> telemetryFile_;
   std::int64_t telemetryDueNs_ = 0;
 
-  std::mutex loadingMutex_;  ///< Guards the next two.
-  std::vector<LoadedStage> models_;
+  std::shared_ptr<ModelCache::Impl> models_;
+  std::mutex serversMutex_;
   std::map<std::string, MediaServer> servers_;
 };
 
-Pipeline::Pipeline(Job job) : impl_(std::make_unique<Impl>(std::move(job))) {}
+Pipeline::Pipeline(Job job) : Pipeline(std::move(job), ModelCache()) {}
+
+Pipeline::Pipeline(Job job, const ModelCache& models)
+    : impl_(std::make_unique<Impl>(std::move(job), models)) {}
 
 Pipeline::~Pipeline() = default;
 

@@ -282,6 +282,38 @@ std::vector<Input> planInputs(const Job& job) {
   return inputs;
 }
 
+std::vector<JobPart> splitJob(const Job& job) {
+  std::vector<JobPart> parts;
+  for (const Input& input : planInputs(job)) {
+    const Recipe& recipe = *input.recipe;
+    Source source{.location = input.live() ? input.liveLocation : input.path,
+                  .id = input.id,
+                  .stages = recipe.stages,
+                  .site = recipe.site,
+                  .outputs = recipe.outputs,
+                  .startTime = recipe.start ? recipe.start->after(0) : "",
+                  .timeoutSeconds = std::chrono::duration<double>(recipe.timeout).count()};
+    Outputs& outputs = source.outputs;
+    outputs.annotated = input.annotated + input.pushUrl;
+    outputs.mot = input.mot;
+    // Names that would clash get a folder of their own.
+    const fs::path start = input.snapshotStart;
+    const bool plain =
+        input.live() || start.filename() == fs::path(input.path).stem().string() + "_";
+    outputs.snapshots = plain ? start.parent_path() : start;
+    if (recipe.site.lines.empty()) {
+      outputs.counts.clear();
+      outputs.everySeconds = 0;
+    }
+    parts.push_back({{.sources = {source},
+                      .track = job.track,
+                      .skipDecoding = job.skipDecoding,
+                      .gpuFrames = job.gpuFrames},
+                     input.live()});
+  }
+  return parts;
+}
+
 std::vector<Input> planAddition(const Job& job, const Source& source, std::vector<Input> others) {
   std::vector<Found> found;
   addSource(job, source, found);

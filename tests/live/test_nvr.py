@@ -100,7 +100,9 @@ def test_changes_need_no_restart_and_outlast_one_and_no_password_shows(model):
     nvr.until(lambda: nvr.camera(name)["stream"]["online"])
     nvr.finish()
     assert len({row["camera"] for row in check_segments()}) == 2
-    stored = b"".join(path.read_bytes() for path in Path("recordings").rglob("*.*") if path.is_file())
+    stored = b"".join(
+        path.read_bytes() for path in Path("recordings").rglob("*.*") if path.is_file()
+    )
     assert b"ss#word" not in shown + stored
     assert b"ss%23word" not in shown + stored
     assert Path("cameras.changes.json").stat().st_mode & 0o077 == 0
@@ -136,7 +138,12 @@ def test_bad_requests_and_other_sites_are_refused(model):
     for location in ("cameras.yaml", "file:///etc/passwd", "filesrc location=x ! fakesink"):
         body = {**new, "location": location}
         assert "must start with rtsp://" in nvr.refusal("cameras", method="POST", body=body)
-    for path in ("/../cameras.yaml", "/%2e%2e/cameras.yaml", "/recordings/catalog.db", "//etc/passwd"):
+    for path in (
+        "/../cameras.yaml",
+        "/%2e%2e/cameras.yaml",
+        "/recordings/catalog.db",
+        "//etc/passwd",
+    ):
         assert nvr.open(path).status == 404
     nvr.refusal("clip", 404, camera="../..", from_=1, to=2000)
     assert nvr.events(camera="' OR 1=1 --") == []

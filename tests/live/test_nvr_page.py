@@ -104,7 +104,7 @@ def test_watching_seeking_searching_drawing_and_exporting(model, page):
     assert first_frame("clip.mp4")[100, 88] == pytest.approx([255, 0, 0], abs=8)
 
     page.mouse.click(*point(page, 88, 100))
-    expect(page.get_by_text("This person’s appearances")).to_be_visible()
+    expect(page.get_by_text("appearances, the most alike")).to_be_visible()
     expect(page.locator(".card").last).to_contain_text("Door")
     page.locator(".card", has_text="Yard").get_by_text("Find again").click()
     expect(page.locator(".asked img")).to_be_visible()

@@ -198,7 +198,9 @@ def test_a_camera_that_comes_back_in_another_size_is_recorded_and_exported(model
     nvr.until(lambda: not nvr.camera("cam")["stream"]["online"])
     back = now_ms()
     camera.start(image=picture((480, 320)))
-    nvr.until(lambda: nvr.spans("cam")[-1][1] > back + 2000 and nvr.camera("cam")["stream"]["online"])
+    nvr.until(
+        lambda: nvr.spans("cam")[-1][1] > back + 2000 and nvr.camera("cam")["stream"]["online"]
+    )
     end = nvr.await_footage("cam", 1)[1]
     nvr.clip("both.mp4", "cam", start, end)
     times = frame_times("both.mp4")

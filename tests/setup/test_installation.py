@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from support.cli import BUILD, ROOT, command, vidette
@@ -18,8 +19,8 @@ def test_the_exported_symbols_are_the_listed_ones():
 def test_the_documented_program_builds_from_the_public_headers_alone(finder):
     page = (ROOT / "docs/cpp.md").read_text()
     Path("main.cpp").write_text(page.split("```cpp\n")[1].split("```")[0])
-    libraries = BUILD / "lib"
-    flags = (f"-I{ROOT / 'include'}", f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lvidette")
+    flags = command("pkg-config", "--cflags", "--libs", "vidette").stdout.split()
+    flags.append(f"-Wl,-rpath,{BUILD / 'lib'}")
     command("g++", "-std=c++20", "-Wall", "-Wextra", "-Werror", "main.cpp", *flags, "-o", "main")
     picture().save("in.png")
     assert command("./main", "in.png", finder).stdout == "0 red 64 48\n"
@@ -39,6 +40,13 @@ def test_a_moved_installation_works_and_names_a_missing_backend(finder):
     picture().save("in.png")
     command(program, "run", "in.png", "--model", finder, env=environment)
 
+    own = {**environment, "PYTHONPATH": "second place/share/vidette/python"}
+    script = "import sys, vidette; print(*next(vidette.run(*sys.argv[1:])).labels)"
+    script += "; print(open('/proc/self/maps').read())"
+    printed = command(sys.executable, "-c", script, "in.png", finder, env=own).stdout
+    assert printed.startswith("red\n")
+    assert str(BUILD) not in printed
+
     missing = "second place/lib/vidette/libvidette-backend-onnxruntime.so"
     Path(missing).unlink()
     assert missing in command(program, "doctor", env=environment).stdout
@@ -53,3 +61,26 @@ def test_a_moved_installation_works_and_names_a_missing_backend(finder):
         missing
         in command(program, "run", "in.png", "--model", finder, status=1, env=environment).stderr
     )
+
+
+def test_the_shell_completes_commands_and_options():
+    def offers(*words):
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _vidette'
+        script += '; echo "${COMPREPLY[@]}"'
+        completion = ROOT / "packaging/completion.bash"
+        return command("bash", "-c", script, completion, "vidette", *words).stdout.split()
+
+    assert offers("c") == ["cluster", "compile"]
+    assert offers("models", "") == ["pull", "export"]
+    assert offers("run", "in.mp4", "--model", "m", "--sn") == ["--snapshots"]
+    assert offers("cluster", "run", "--add") == ["--address"]
+    assert offers("run", "in") == []
+
+
+def test_optional_parts_can_be_switched_off():
+    switches = [f"-DVIDETTE_WITH_{part}=OFF" for part in ("BROKERS", "NVR", "OPENVINO", "PYTHON")]
+    command("cmake", "-G", "Ninja", "-S", ROOT, "-B", "out", *switches)
+    steps = command("ninja", "-C", "out", "-t", "commands", "all").stdout
+    assert "backend-onnxruntime" in steps
+    for word in ("broker-", "vidette_nvr", "backend-openvino", "nanobind", "VIDETTE_NVR"):
+        assert word not in steps

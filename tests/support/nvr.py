@@ -39,7 +39,10 @@ class Nvr(Process):
     def open(self, path, method="GET", body=None, headers=None, **query):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         if isinstance(body, dict):
-            body, headers = json.dumps(body), {"Content-Type": "application/json", **(headers or {})}
+            body, headers = (
+                json.dumps(body),
+                {"Content-Type": "application/json", **(headers or {})},
+            )
         query = urlencode({key.rstrip("_"): value for key, value in query.items()}, doseq=True)
         connection.request(
             method, path + (query and "?" + query), body, {"Connection": "close", **(headers or {})}

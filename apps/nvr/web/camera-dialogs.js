@@ -5,7 +5,8 @@ import { inputTime, timeIn } from "./format.js";
 /** @param {CameraStatus} [camera] */
 function settingsForm(camera) {
   /** @param {string} placeholder */
-  const address = (placeholder) => make("input", { autocomplete: "off", spellcheck: false, placeholder });
+  const address = (placeholder) =>
+    make("input", { autocomplete: "off", spellcheck: false, placeholder });
   const name = make("input", { value: camera?.name ?? "", required: true, maxLength: 100 });
   const location = address(camera?.stream.location ?? "rtsp://user:password@host/path");
   location.required = !camera;

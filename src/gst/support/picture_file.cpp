@@ -1,6 +1,7 @@
 #include "gst/support/picture_file.hpp"
 
 #include "core/fail.hpp"
+#include "core/jpeg.hpp"
 #include "core/mapping.hpp"
 #include "core/partial_file.hpp"
 #include "gst/support/handles.hpp"
@@ -16,7 +17,7 @@ void readRgbAt(Size size, const ImageView& image, const Rect& stored, void* targ
   Preprocessor(spec).writeContent(image, place(spec, image, stored), target);
 }
 
-std::string encodePicture(std::span<const std::uint8_t> rgb, Size size, const char* kind) {
+std::string encodePng(std::span<const std::uint8_t> rgb, Size size) {
   const BufferRef buffer(gst_buffer_new_allocate(
       nullptr, GST_ROUND_UP_4(std::size_t{3} * size.width) * size.height, nullptr));
   const std::size_t row = std::size_t{3} * size.width;
@@ -27,10 +28,10 @@ std::string encodePicture(std::span<const std::uint8_t> rgb, Size size, const ch
              ",height=", size.height)
           .c_str()));
   const SampleRef picture(gst_sample_new(buffer.get(), raw.get(), nullptr, nullptr));
-  const CapsRef format(gst_caps_new_empty_simple(kind));
+  const CapsRef format(gst_caps_new_empty_simple("image/png"));
   const SampleRef encoded(
       gst_video_convert_sample(picture.get(), format.get(), GST_CLOCK_TIME_NONE, nullptr));
-  if (!encoded) fail("cannot encode ", kind, ". 'vidette doctor' says what is missing.");
+  if (!encoded) fail("cannot encode a PNG. 'vidette doctor' says what is missing.");
   return bytesIn(gst_sample_get_buffer(encoded.get()));
 }
 
@@ -73,19 +74,17 @@ ImageView viewOf(const Picture& picture) {
 }
 
 void writePicture(std::span<const std::uint8_t> rgb, Size size, const std::string& path) {
-  writeWholeFile(path,
-                 encodePicture(rgb, size, path.ends_with(".jpg") ? "image/jpeg" : "image/png"));
+  writeWholeFile(path, path.ends_with(".jpg") ? encodeJpeg(rgb, size) : encodePng(rgb, size));
 }
 
 std::string toJpeg(const Picture& picture, int longestSide) {
   const ImageView image = viewOf(picture);
-  gst_init(nullptr, nullptr);
   const int longest = std::max(image.size.width, image.size.height);
   const int wanted = longestSide > 0 ? std::min(longestSide, longest) : longest;
   Image shrunk = blankImage({std::max(image.size.width * wanted / longest, 1),
                              std::max(image.size.height * wanted / longest, 1)});
   readRgbAt(shrunk.size, image, Rect::of(image.size), shrunk.rgb.data());
-  return encodePicture(shrunk.rgb, shrunk.size, "image/jpeg");
+  return encodeJpeg(shrunk.rgb, shrunk.size);
 }
 
 }  // namespace vidette

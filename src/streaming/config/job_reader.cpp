@@ -168,6 +168,7 @@ Source JobReader::sourceFrom(Value value, bool named, const SiteReader& around,
                     source.startTime = own.text();
                     own.verify([&] { WallTime(source.startTime).after(0); });
                   }}});
+  if (!named) fields.push_back(text("id", source.id));
   std::ranges::move(more, std::back_inserter(fields));
   value.read(fields);
   if (source.location.empty()) value.refuse("a source has no location");
@@ -178,6 +179,10 @@ Source JobReader::sourceFrom(Value value, bool named, const SiteReader& around,
 Job loadJob(const std::string& path) {
   const JobReader reader(path);
   return reader.read(reader.parse(), {});
+}
+
+Job parseJob(const std::string& text) {
+  return JobReader({}).read(YamlValue::parse(text, "the job"), {});
 }
 
 }  // namespace vidette

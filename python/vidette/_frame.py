@@ -1,0 +1,139 @@
+"""A frame's results, as a record and as arrays."""
+
+import json
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidette._errors import Error
+
+if TYPE_CHECKING:
+    import supervision
+
+    from vidette._native import Scene
+
+Image = NDArray[np.uint8]
+
+
+class Frame(dict[str, Any]):
+    """The result record of a frame, or of a window of sound. Arrays have a row for each object."""
+
+    _scene: "Scene | None" = None
+    _read_image: Callable[[], Image | None] | None = None
+
+    @classmethod
+    def _of(cls, scene: "Scene", read_image: Callable[[], Image | None]) -> "Frame":
+        frame = cls(json.loads(scene.record(False)))
+        frame._scene, frame._read_image = scene, read_image
+        return frame
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Frame, (dict(self),)
+
+    def _column(self, key: str, absent: object = None) -> list[Any]:
+        return [found.get(key, absent) for found in self["objects"]]
+
+    @property
+    def source(self) -> str:
+        return str(self["source"])
+
+    @property
+    def pts(self) -> float | None:
+        """Stream time, in seconds."""
+        return self["pts_ns"] / 1e9 if self.get("pts_ns") is not None else None
+
+    @property
+    def boxes(self) -> NDArray[np.float32]:
+        """Left, top, right and bottom, in pixels of the upright frame."""
+        rows = [
+            (o["x"], o["y"], o["x"] + o["width"], o["y"] + o["height"]) for o in self["objects"]
+        ]
+        return np.array(rows, np.float32).reshape(-1, 4)
+
+    @property
+    def confidences(self) -> NDArray[np.float32]:
+        return np.array(self._column("confidence"), np.float32)
+
+    @property
+    def class_ids(self) -> NDArray[np.int64]:
+        return np.array(self._column("class_id", -1), np.int64)
+
+    @property
+    def labels(self) -> NDArray[np.str_]:
+        return np.array(self._column("label", ""), np.str_)
+
+    @property
+    def tracking_ids(self) -> NDArray[np.int64]:
+        """-1 until an object is a track."""
+        return np.array(self._column("tracking_id", -1), np.int64)
+
+    @property
+    def keypoints(self) -> NDArray[np.float32]:
+        """Objects by points by x, y and confidence. Those that an object lacks are NaN."""
+        lists = self._column("keypoints", [])
+        points = np.full((len(lists), max(map(len, lists), default=0), 3), np.nan, np.float32)
+        for row, own in zip(points, lists, strict=True):
+            for index, point in enumerate(own):
+                row[index] = point["x"], point["y"], point["confidence"]
+        return points
+
+    @cached_property
+    def bulk(self) -> dict[str, Any]:
+        """The record with its masks, maps, embeddings and tensors written out."""
+        if self._scene is None:
+            raise Error("this frame has only its plain record")
+        return dict(json.loads(self._scene.record(True)))
+
+    @cached_property
+    def masks(self) -> NDArray[np.bool_] | None:
+        """Objects by rows by columns. None if no object has one."""
+        if not any(self._column("mask")):
+            return None
+        masks = np.zeros((len(self["objects"]), self["height"], self["width"]), np.bool_)
+        for mask, found in zip(masks, self.bulk["objects"], strict=True):
+            if "mask" in found:
+                runs = _runs_in(found["mask"]["counts"])
+                mask.T.flat = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
+        return masks
+
+    @cached_property
+    def image(self) -> Image:
+        """The upright picture, as rows of R, G, B. Ask for it before taking the next frame."""
+        image = self._read_image() if self._read_image else None
+        if image is None:
+            raise Error("pixels can be had only of video, and only during the frame's own turn")
+        return image
+
+    def pixels(self) -> Image:
+        """The same as `image`."""
+        return self.image
+
+    def to_supervision(self) -> "supervision.Detections":
+        import supervision
+
+        return supervision.Detections(
+            xyxy=self.boxes,
+            mask=self.masks,
+            confidence=self.confidences,
+            class_id=self.class_ids,
+            tracker_id=self.tracking_ids,
+            data={"class_name": self.labels},
+        )
+
+
+def _runs_in(counts: str) -> list[int]:
+    """COCO writes five bits a letter, and from the fourth run on only a difference."""
+    runs: list[int] = []
+    value = shift = 0
+    for letter in counts:
+        bits = ord(letter) - 48
+        value |= (bits & 31) << shift
+        shift += 5
+        if not bits & 32:
+            value -= 1 << shift if bits & 16 else 0
+            runs.append(value + (runs[-2] if len(runs) > 2 else 0))
+            value = shift = 0
+    return runs

@@ -1,0 +1,104 @@
+"""Turns arguments into the text of a job, whose keys are those of a job file."""
+
+import contextlib
+import functools
+import json
+import logging
+import os
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from vidette._errors import UsageError
+
+Path = str | os.PathLike[str]
+Decoder = Callable[[list[NDArray[np.float32]], tuple[int, int]], ArrayLike]
+"""Takes a model's outputs, and its input's width and height. Gives rows of left, top, right,
+bottom, confidence and class id, in the input's pixels."""
+
+
+class ModelOptions(TypedDict, total=False):
+    """The command line's flags for a model, and a decoder."""
+
+    classes: Sequence[str | int]
+    confidence: float
+    labels: Path
+    model_info: Path | Mapping[str, Any]
+    module: str
+    settings: Path | Mapping[str, Any]
+    decoder: Decoder
+    backend: str
+    device: str
+    backend_options: Sequence[str]
+    input_shape: str
+    interval: int
+    motion: bool
+    tiles: bool
+    tile_size: int
+    workers: int
+    threads: int
+    alphabet: str
+    pattern: str
+    gallery: Path
+
+
+def note(text: bytes) -> None:
+    logging.getLogger("vidette").warning("%s", text.decode(errors="replace"))
+
+
+def keys_of(options: Mapping[str, Any]) -> dict[str, Any]:
+    """As a job file spells them."""
+    keys = {key.replace("_", "-"): value for key, value in options.items() if value is not None}
+    for key in keys.keys() & {"model-info", "settings"}:
+        if isinstance(keys[key], Mapping):
+            keys[key] = json.dumps(keys[key])
+    if "decoder" in keys:
+        keys["module"] = _module_for(keys.pop("decoder"))
+    return keys
+
+
+def encode(job: Mapping[str, Any]) -> bytes:
+    text = json.dumps(job, ensure_ascii=False, default=_plain)
+    return text.encode(errors="surrogateescape")
+
+
+def encode_arguments(job: Mapping[str, Any]) -> bytes:
+    """Unlike a job file, they have no variables."""
+    return encode(job).replace(b"${", b"$${")
+
+
+def decode(text: bytes) -> dict[str, Any]:
+    return dict(json.loads(text.decode(errors="surrogateescape")))
+
+
+@contextlib.contextmanager
+def errors_without_lines() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(str(error).removeprefix("the job, line 1: ")) from None
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
+
+
+@functools.cache
+def _module_for(decoder: Decoder) -> str:
+    from vidette import _native
+
+    def call(outputs: list[NDArray[np.float32]], width: int, height: int) -> NDArray[Any] | str:
+        try:
+            rows = np.ascontiguousarray(decoder(outputs, (width, height)), np.float32)
+            if rows.size and (rows.ndim != 2 or rows.shape[1] != 6):
+                raise ValueError(f"it gave the shape {rows.shape}; expected rows of 6 numbers")
+            return rows[np.isfinite(rows).all(axis=1)] if rows.size else rows.reshape(0, 6)
+        except BaseException:
+            return "the Python decoder failed:\n" + traceback.format_exc()
+
+    name = f"python-{id(call)}"
+    _native.register_decoder(name, call)
+    return name
