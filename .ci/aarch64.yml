@@ -1,10 +1,7 @@
-# What the kernels' tests link to on aarch64.
+# What the kernels link to on aarch64.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - glib
-  - gmock
-  - gtest
+  - libglib
   - libhwy
-  - rapidcheck

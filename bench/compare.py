@@ -1,12 +1,13 @@
 """Measures Vidette beside its peers and its limit. docs/performance.md has the method."""
 
 import argparse
+import shutil
 import tempfile
 from pathlib import Path
 
 import live
 import yolov8
-from measuring import (
+from measuring import BENCH, (
     CORES,
     Figures,
     Usage,
@@ -39,6 +40,18 @@ def run_vidette(clip: Path, model: Path, copies: int = 1) -> tuple[Usage, int]:
     records = clip.with_suffix(".jsonl")
     usage = measure("vidette", "run", *[clip] * copies, "--model", model, "--json", records)
     return usage, len(records.read_text().splitlines())
+
+
+def python_package(clip: Path, model: Path) -> Figures:
+    """Twice each, in mirrored order, since the difference is smaller than the machine's drift."""
+    python = shutil.which("python")  # The environment's own, which has the package.
+
+    def ours() -> float:
+        return measure(python, BENCH / "python_package.py", clip, model).seconds
+
+    first, own = run_vidette(clip, model)[0].seconds, ours() + ours()
+    ratio = (first + run_vidette(clip, model)[0].seconds) / own
+    return {"vidette.run(), % of the command line's speed": 100 * ratio}
 
 
 def decoding_ms(clip: Path, frames: int) -> float:
@@ -105,6 +118,7 @@ def encoded(video: Path, target: Path, size: str, rate: int, *options: object) -
 
 def main() -> None:
     parts = ["preprocessing", "decoding", "throughput", "split", "memory", "latency", "streams"]
+    parts += ["python", "sizing"]
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("video", type=Path, help="it is made into 1080p30 H.264 at 4 Mbit/s")
     parser.add_argument("model", type=Path, help="YOLOX at 416x416, as ONNX")
@@ -132,6 +146,10 @@ def main() -> None:
             "preprocessing": preprocessing,
             "decoding": lambda: figures_of("bench_decode"),
             "throughput": lambda: throughput(full_hd(), short(), model, graph),
+            "python": lambda: python_package(full_hd(), model),
+            "sizing": lambda: live.sizing(
+                encoded(video, small, "640:360", 15, *as_camera), full_hd("camera", *as_camera), model
+            ),
             "split": lambda: split_chain(full_hd(), model),
             "memory": lambda: memory(full_hd(), model),
             "latency": lambda: live.latency(full_hd("camera", *as_camera), model, graph),

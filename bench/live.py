@@ -69,3 +69,29 @@ def streams(clip: Path, model: Path) -> Figures:
         list(memory), list(memory.values())
     ).slope
     return figures
+
+
+def sizing(small: Path, large: Path, model: Path) -> Figures:
+    """A cluster's worker, with as many cameras as it keeps up with, at 5 inferences a second each."""
+    figures = {}
+    with cameras(small, large) as urls:
+        for name, url, count, rate in (("360p15", urls[0], 8, 15), ("1080p30", urls[1], 2, 30)):
+            options = (
+                "--model",
+                model,
+                "--interval",
+                rate // 5,
+                "--workers",
+                1,
+                "--threads",
+                1,
+                "--json",
+                "-",
+            )
+            idle = measure("vidette", "run", url, *options, "--duration", "10ms")
+            done = measure("vidette", "run", *[url] * count, *options, "--duration", 15)
+            seconds = len(done.output.splitlines()) / rate
+            figures[f"{name}, cores for a camera"] = (done.cpu_seconds - idle.cpu_seconds) / seconds
+            figures[f"{name}, MB for a worker with {count}"] = done.peak_megabytes
+            figures[f"{name}, kB of records a second"] = len(done.output) / seconds / 1000
+    return figures

@@ -41,7 +41,8 @@ def cameras(folder: Path, port: int, clips: list[Path]) -> Iterator[Process]:
     rtsp = {"rtspAddress": f"127.0.0.1:{port}", "rtspTransports": ["tcp"]}
     config.write_text(json.dumps({**off, **rtsp, "logLevel": "error", "paths": {"all_others": {}}}))
     with contextlib.ExitStack() as stack:
-        server = stack.enter_context(running("mediamtx", config, port=port))
+        # Real cameras would cost this machine nothing, and Go's idle threads spin.
+        server = stack.enter_context(running("env", "GOMAXPROCS=1", "mediamtx", config, port=port))
         for clip in clips:
             looped = ("-v", "fatal", "-re", "-stream_loop", -1, "-i", clip, "-c", "copy")
             target = (

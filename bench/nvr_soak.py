@@ -94,6 +94,7 @@ def figures_of(statuses: list[Any]) -> Figures:
         camera["analyser"]["delay_p99_ms"]
         for status in statuses
         for camera in status["cameras"][FAULTY:ANALYSED]
+        if camera["analyser"]["delay_p99_ms"]
     ]
     memory = [status["resources"]["process_memory_bytes"] / 2**20 for status in statuses]
     return {

@@ -1,16 +1,52 @@
 #include "core/yaml_value.hpp"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
 
 namespace vidette {
+namespace {
+
+struct StartOfDocument final : YAML::EventHandler {
+  using Anchor = YAML::anchor_t;
+  using Mark = const YAML::Mark&;
+  using Style = YAML::EmitterStyle::value;
+  using Text = const std::string&;
+
+  void OnDocumentStart(Mark start) override { mark = start; }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, Anchor) override {}
+  void OnAlias(Mark, Anchor) override {}
+  void OnScalar(Mark, Text, Anchor, Text) override {}
+  void OnSequenceStart(Mark, Text, Anchor, Style) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, Anchor, Style) override {}
+  void OnMapEnd() override {}
+
+  YAML::Mark mark;
+};
+
+/// yaml-cpp finds endless empty documents at a stray comma, and LoadAll() would keep them all.
+void requireAnEnd(const std::string& text) {
+  constexpr int kMaxDocuments = 16;
+  std::istringstream input(text);
+  YAML::Parser parser(input);
+  StartOfDocument events;
+  for (int documents = 0; parser.HandleNextDocument(events); ++documents) {
+    if (documents == kMaxDocuments)
+      throw YAML::ParserException(events.mark, "it has a stray comma, or many documents");
+  }
+}
+
+}  // namespace
 
 YamlValue::YamlValue(const YAML::Node& node, std::string origin, std::string key, int line)
     : node_(std::make_shared<YAML::Node>(node)),
@@ -21,6 +57,7 @@ YamlValue::YamlValue(const YAML::Node& node, std::string origin, std::string key
 YamlValue YamlValue::parse(const std::string& text, const std::string& origin) {
   if (text.size() > kMaxBytes) fail<UsageError>(origin, " is larger than 1 MiB");
   try {
+    requireAnEnd(text);
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
     if (documents.size() != 1)

@@ -4,6 +4,7 @@
 #include "core/fail.hpp"
 #include "core/host.hpp"
 #include "core/live_location.hpp"
+#include "core/text_pattern.hpp"
 #include "gst/support/encoders.hpp"
 #include "model/any_shape.hpp"
 #include "publish/broker_address.hpp"
@@ -114,6 +115,8 @@ void checkStages(const std::vector<Stage>& stages) {
     if (stage.tileSize < 0 || stage.tileSize > kMaxTileSize)
       fail<UsageError>("the tile size is ", stage.tileSize, "; expected at most ", kMaxTileSize);
     parseInputShape(stage.inputShape);
+    if (!stage.pattern.empty()) [[maybe_unused]]
+      const TextPattern checked(stage.pattern);
     if (std::min(stage.workers, stage.threads) < 0 ||
         std::max(stage.workers, stage.threads) > kMaxWorkers)
       fail<UsageError>("workers and threads must be from 0 to ", kMaxWorkers);

@@ -13,7 +13,7 @@ GstAnalyticsRelationMeta* relationsOn(const BufferRef& buffer) {
 
 std::vector<Box> standardBoxes(const BufferRef& buffer) {
   std::vector<Box> boxes;
-  for (const GstAnalyticsMtd& entry :
+  for (GstAnalyticsMtd entry :
        entriesOf(relationsOn(buffer), gst_analytics_od_mtd_get_mtd_type())) {
     Rect rect;
     gst_analytics_od_mtd_get_location(&entry, &rect.x, &rect.y, &rect.width, &rect.height, nullptr);
@@ -59,6 +59,7 @@ TEST(SceneMeta, IsNotRotatedTwice) {
   }
 }
 
+#if GST_CHECK_VERSION(1, 28, 0)  // For ioutracker.
 TEST(Interchange, TeeAndUpstreamsTrackerNeitherLoseNorDoubleAnObject) {
   // The first branch keeps every buffer, so that the tracker must copy it.
   Harness harness(inferWith("finder") +
@@ -77,9 +78,10 @@ TEST(Interchange, TeeAndUpstreamsTrackerNeitherLoseNorDoubleAnObject) {
               1);
   }
 }
+#endif
 
 /// A frame as another detector leaves it: a classified car with a plate inside it and a mask.
-BufferRef foreignFrame(GstBuffer* mask) {
+BufferRef foreignFrame([[maybe_unused]] GstBuffer* mask) {
   BufferRef buffer = redFrame({128, 128}, {}, 0);
   GstAnalyticsRelationMeta* meta = gst_buffer_add_analytics_relation_meta(buffer.get());
   GstAnalyticsMtd car;
@@ -91,12 +93,14 @@ BufferRef foreignFrame(GstBuffer* mask) {
   gst_analytics_relation_meta_add_od_mtd(meta, g_quark_from_string("plate"), 30, 50, 20, 5, 0.6F,
                                          &other);
   gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_CONTAIN, car.id, other.id);
+#if GST_CHECK_VERSION(1, 26, 0)  // For masks.
   guint region = 1;
   gst_analytics_relation_meta_add_segmentation_mtd(meta, gst_buffer_ref(mask),
                                                    GST_SEGMENTATION_TYPE_INSTANCE, 1, &region, 10,
                                                    20, 60, 40, &other);
   gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, car.id,
                                            other.id);
+#endif
   gst_analytics_relation_meta_add_one_cls_mtd(meta, 0.5F, g_quark_from_string("street"), &other);
   return buffer;
 }
@@ -122,11 +126,13 @@ TEST(Interchange, ForeignEntriesAreTakenInOnceAndUnknownKindsKept) {
     EXPECT_EQ(car.objects.at(0).label, "plate");
     EXPECT_THAT(standardBoxes(out), ElementsAre(Box{10, 20, 60, 40}, Box{30, 50, 20, 5}));
 
+#if GST_CHECK_VERSION(1, 26, 0)
     const GstAnalyticsMtdType maskType = gst_analytics_segmentation_mtd_get_mtd_type();
     GstAnalyticsMtd found;
     EXPECT_EQ(entriesOf(relationsOn(out), maskType).size(), 1);
     EXPECT_TRUE(gst_analytics_relation_meta_get_direct_related(
         relationsOn(out), 0, GST_ANALYTICS_REL_TYPE_RELATE_TO, maskType, nullptr, &found));
+#endif
   }
   EXPECT_EQ(GST_MINI_OBJECT_REFCOUNT_VALUE(mask.get()), 1);
 }

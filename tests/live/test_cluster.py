@@ -1,6 +1,7 @@
 """`vidette cluster run`, on real Ray nodes on loopback."""
 
 import contextlib
+import itertools
 import os
 import re
 import shutil
@@ -16,14 +17,17 @@ from support.cli import VIDETTE, only_box, parse_records, refusal, table, vidett
 from support.media import RED, frame_times, moving
 from support.processes import Process, free_port
 
+HOSTS = itertools.count(2)  # Ray would swap 127.0.0.1 for an outer address.
 TABLES = ("json", "csv", "events", "counts", "tracks")
 
 
 class Node(Process):
-    def __init__(self, *arguments, port=None):
+    def __init__(self, *arguments):
         ray = (sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--num-cpus", 1)
         small = ("--object-store-memory", 80 << 20, "--dashboard-agent-listen-port", 0)
-        super().__init__(*ray, *small, *arguments, port=port, start_new_session=True)
+        own = ("--node-ip-address", f"127.0.0.{next(HOSTS)}")
+        super().__init__(*ray, *small, *own, *arguments, start_new_session=True)
+        self.host = own[1]
         self.start().until(
             lambda: "Ray runtime started" in self.out.read_text() + self.messages(), 180
         )
@@ -43,13 +47,13 @@ def head(monkeypatch):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")  # Else it asks cloud services.
         monkeypatch.setenv("HOME", home)
+        monkeypatch.setenv("RAY_AUTH_TOKEN", os.urandom(32).hex())
         monkeypatch.setenv("RAY_TMPDIR", home)
         monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Loopback.
         monkeypatch.setenv("RAY_health_check_period_ms", "500")
         port = free_port()
-        node = Node("--head", "--port", port, "--include-dashboard=false", port=port)
-        yield f"127.0.0.1:{port}"
+        node = Node("--head", "--port", port, "--include-dashboard=false")
+        yield f"{node.host}:{port}"
         node.kill()
 
 

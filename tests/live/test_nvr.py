@@ -4,6 +4,7 @@ import base64
 import io
 import itertools
 import json
+import shutil
 import sqlite3
 import time
 from contextlib import closing
@@ -13,9 +14,9 @@ import jsonschema
 import numpy as np
 import pytest
 from PIL import Image
-from support.cameras import BALL, Camera
-from support.cli import ROOT, SCHEMA, only_box, refusal, vidette
-from support.media import RED, first_frame, picture, probe
+from support.cameras import BALL, KEYFRAMES, Camera
+from support.cli import ROOT, SCHEMA, iou, only_box, refusal, vidette
+from support.media import RED, clip, ffmpeg, first_frame, picture, probe
 from support.nvr import Nvr, check_segments, now_ms, site_with_people
 
 
@@ -230,3 +231,58 @@ def test_pages_of_events_have_each_once_and_in_order(model):
         found += page
     assert [event["id"] for event in found] == [row[0] for row in rows[::-1] if row[1] != 1]
     assert nvr.get("filters")["class"] == ["car", "person"]
+
+
+def test_what_version_one_stored_opens_whole(model):
+    shutil.copytree(ROOT / "tests/live/stored/1", ".", dirs_exist_ok=True)
+    with closing(sqlite3.connect("recordings/catalog.db")) as catalog:
+        catalog.executescript(Path("catalog.sql").read_text())
+    nvr = Nvr(model[1], {}).start()
+    assert nvr.camera("shed")["zones"][0]["name"] == "door"
+    ((start, end),) = nvr.spans("gate")
+    nvr.clip("clip.mp4", "gate", start, end)
+    assert first_frame("clip.mp4")[100, 88] == pytest.approx([255, 0, 0], abs=8)
+    only_box(
+        json.loads(nvr.fetch("records", camera="gate", from_=start, to=end).split(b"\n")[0]),
+        (64, 48, 48, 112),
+        4,
+    )
+    (event,) = nvr.events(class_="person")
+    assert Image.open(io.BytesIO(nvr.fetch("thumbnail", event=event["id"]))).format == "JPEG"
+
+
+def pets_cameras(shared, numbers):
+    """Each shows one frame of PETS09-S2L1."""
+    for number in numbers:
+        chosen = ("-vf", f"select=eq(n\\,{number - 1})", "-frames:v", 1)
+        ffmpeg("-i", shared / "data/video/vtest.avi", *chosen, "frame.png")
+        clip(
+            f"{number}.mp4", *KEYFRAMES["h264"], image=Image.open("frame.png"), frames=20, rate="2"
+        )
+    return {str(number): f"{number}.mp4" for number in numbers}
+
+
+@pytest.mark.long
+def test_real_models_find_the_same_person_and_what_words_describe(shared, yolox):
+    search = {"people": str(shared / "models/reid/osnet_x0_25_msmt17.onnx"), "text": "siglip-base"}
+    nvr = Nvr(yolox, pets_cameras(shared, (20, 50)), search=search).start()
+    nvr.until(lambda: not any(own["problem"] for own in nvr.get("status")["search"].values()), 900)
+    nvr.until(lambda: all(nvr.events(camera=name, class_="person") for name in ("20", "50")))
+    time.sleep(7)  # The last sightings wait that long for a better view.
+    count = len(nvr.events(type="object"))
+    nvr.until(lambda: len(nvr.get("search", text="anything")["events"]) >= count)
+    truth = np.loadtxt(shared / "data/mot/PETS09-S2L1/gt.txt", delimiter=",")
+
+    def identity(event):
+        box = np.multiply(event["box"], [768, 576, 768, 576])
+        return max(truth[truth[:, 0] == int(event["camera"])], key=lambda row: iou(row[2:6], box))[
+            1
+        ]
+
+    people = [own for own in nvr.events(camera="20", class_="person") if own["box"][3] > 0.11]
+    assert len(people) >= 2
+    for person in people:
+        best = nvr.get("search", like=person["id"], camera="50")["events"][0]
+        assert identity(best) == identity(person)
+    for words, labels in (("a white van", ("truck", "car")), ("a man walking", ("person",))):
+        assert nvr.get("search", text=words)["events"][0]["class"] in labels

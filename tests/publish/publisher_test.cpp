@@ -18,7 +18,7 @@ class Mosquitto {
   explicit Mosquitto(int port) {
     const std::string program = concat(g_getenv("CONDA_PREFIX"), "/sbin/mosquitto");
     const std::string number = concat(port);
-    std::array<const char*, 5> words{program.c_str(), "-q", "-p", number.c_str(), nullptr};
+    std::array<const char*, 4> words{program.c_str(), "-p", number.c_str(), nullptr};
     if (!g_spawn_async(nullptr, const_cast<char**>(words.data()), nullptr,
                        G_SPAWN_DO_NOT_REAP_CHILD, nullptr, nullptr, &process_, nullptr))
       fail("cannot start ", program);

@@ -88,6 +88,7 @@ def main(descriptor: str, address: str, state: str, *numbers: str) -> bool:
 
 
 if __name__ == "__main__":
+    sys.stdout = sys.stderr  # Ray prints its warnings, and they are not data.
     try:
         sys.exit(0 if main(*sys.argv[1:]) else 1)
     except (Error, OSError) as failure:

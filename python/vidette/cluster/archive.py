@@ -14,7 +14,16 @@ from typing import Any
 import ray
 
 from vidette import Error, _native
-from vidette.cluster.parts import Notice, Part, Setting, digest, run_here, say, tell
+from vidette.cluster.parts import (
+    Notice,
+    Part,
+    Setting,
+    digest,
+    run_here,
+    say,
+    standard_output,
+    tell,
+)
 
 RETRIES = 3  # Of a file whose worker dies, which the file itself may cause.
 SUBMITTED_AT_ONCE = 2000
@@ -88,7 +97,8 @@ def _finishing(
 @contextlib.contextmanager
 def _replacing(path: str) -> Iterator[Any]:
     if path == "-":
-        yield sys.stdout.buffer
+        with standard_output() as file:
+            yield file
         return
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)

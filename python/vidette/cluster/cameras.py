@@ -14,7 +14,7 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from vidette import Error
-from vidette.cluster.parts import Notice, Part, Setting, run_here, say, tell
+from vidette.cluster.parts import Notice, Part, Setting, run_here, say, standard_output, tell
 
 Table = tuple[str, str]  # Its kind and its path.
 MAX_WAITING_BYTES = 64 << 20
@@ -118,15 +118,17 @@ class Tables(contextlib.ExitStack):
         if not (header or rows):
             return
         if path not in self.files:
-            self.files[path] = sys.stdout.buffer if path == "-" else self._open(Path(path))
+            self.files[path] = self.enter_context(self._open(path))
             if not (self.appends and os.path.isfile(path) and os.path.getsize(path)):
                 rows = header + rows
         self.files[path].write(rows)
         self.files[path].flush()
 
-    def _open(self, path: Path) -> IO[bytes]:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return self.enter_context(path.open("ab" if self.appends else "wb"))
+    def _open(self, path: str) -> IO[bytes]:
+        if path == "-":
+            return standard_output()
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        return open(path, "ab" if self.appends else "wb")
 
 
 def run(parts: list[Part], setting: Setting, stop: threading.Event, cameras_each: int) -> bool:

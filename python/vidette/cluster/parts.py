@@ -6,12 +6,16 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 from vidette import _job, _native
 
 TABLES = ("json", "csv", "events", "counts", "tracks")
 Notice = tuple[bool, bytes]  # Whether it is a failure, and its text.
+
+
+def standard_output() -> IO[bytes]:
+    return open(1, "wb", closefd=False)
 
 
 def say(kind: str, text: str) -> None:

@@ -139,6 +139,7 @@ class SourceBin final : public Element {
   }
 
   void openImage(const StillFormat& format) {
+    refuseHugePng(location_);
     const std::size_t size = std::filesystem::file_size(location_);
     if (size > kMaxImageBytes) {
       fail("the image ", location_, " is larger than ", kMaxImageBytes / kMebibyte, " MiB");

@@ -14,4 +14,7 @@ struct StillFormat {
 /// By the file's content, not its name. Null for anything else.
 const StillFormat* stillFormatOf(const std::filesystem::path& path);
 
+/// GStreamer's decoder takes the memory for whatever size a header claims.
+void refuseHugePng(const std::filesystem::path& path);
+
 }  // namespace vidette

@@ -10,7 +10,7 @@
 namespace vidette {
 namespace {
 
-Object objectFrom(const GstAnalyticsMtd& entry) {
+Object objectFrom(GstAnalyticsMtd entry) {
   Object object{.label = orEmpty(g_quark_to_string(gst_analytics_od_mtd_get_obj_type(&entry)))};
   Rect rect;
 #if GST_CHECK_VERSION(1, 26, 0)
@@ -26,7 +26,7 @@ Object objectFrom(const GstAnalyticsMtd& entry) {
   return object;
 }
 
-void addClasses(const GstAnalyticsMtd& entry, std::vector<Classification>& list) {
+void addClasses(GstAnalyticsMtd entry, std::vector<Classification>& list) {
   const auto first = static_cast<std::ptrdiff_t>(list.size());
   for (gsize i = 0; i < gst_analytics_cls_mtd_get_length(&entry); ++i) {
     const float level = gst_analytics_cls_mtd_get_level(&entry, i);
@@ -37,7 +37,7 @@ void addClasses(const GstAnalyticsMtd& entry, std::vector<Classification>& list)
                            &Classification::confidence);
 }
 
-void setTrack(const GstAnalyticsMtd& entry, Object& object) {
+void setTrack(GstAnalyticsMtd entry, Object& object) {
   guint64 id = 0;
   GstClockTime firstSeen = 0;
   gst_analytics_tracking_mtd_get_info(&entry, &id, &firstSeen, nullptr, nullptr);
@@ -66,7 +66,7 @@ class Reader {
     return (gst_analytics_relation_meta_get_relation(meta_, from, to) & types) != 0;
   }
 
-  void markOurs(const GstAnalyticsMtd& entry) {
+  void markOurs(GstAnalyticsMtd entry) {
     ours_[entry.id] = true;
     if (record_.mirror == 0)
       return;  // The scene was lost on the way, so the mirror is all there is.
@@ -74,7 +74,7 @@ class Reader {
 
     const Marker marker = readMarker(entry);
     std::vector<GstAnalyticsMtd> boxes = entriesOf(meta_, gst_analytics_od_mtd_get_mtd_type());
-    std::erase_if(boxes, [&](const GstAnalyticsMtd& box) { return !related(entry.id, box.id); });
+    std::erase_if(boxes, [&](GstAnalyticsMtd box) { return !related(entry.id, box.id); });
     if (marker.mirror != record_.mirror || boxes.size() != marker.objectIds.size()) return;
     for (std::size_t i = 0; i < boxes.size(); ++i)
       found_.objectOf[boxes[i].id] = marker.objectIds[i];
@@ -110,7 +110,7 @@ class Reader {
     return *siblings;
   }
 
-  void readAttribute(const GstAnalyticsMtd& entry) {
+  void readAttribute(GstAnalyticsMtd entry) {
     const auto box = std::ranges::find_if(found_.objectOf, [&](const auto& known) {
       return related(known.first, entry.id) || related(entry.id, known.first);
     });

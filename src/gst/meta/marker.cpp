@@ -31,7 +31,7 @@ guint addMarker(GstAnalyticsRelationMeta* meta, const Marker& marker) {
   return entry.id;
 }
 
-Marker readMarker(const GstAnalyticsMtd& entry) {
+Marker readMarker(GstAnalyticsMtd entry) {
   const auto* data =
       static_cast<std::byte*>(gst_analytics_relation_meta_get_mtd_data(entry.meta, entry.id));
   Marker marker;

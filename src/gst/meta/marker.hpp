@@ -19,7 +19,7 @@ struct Marker {
 GstAnalyticsMtdType markerType();
 /// Returns the entry's id.
 guint addMarker(GstAnalyticsRelationMeta* meta, const Marker& marker);
-Marker readMarker(const GstAnalyticsMtd& entry);
+Marker readMarker(GstAnalyticsMtd entry);
 
 /// The live entries of one type, or of any.
 std::vector<GstAnalyticsMtd> entriesOf(GstAnalyticsRelationMeta* meta,

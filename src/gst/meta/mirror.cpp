@@ -112,7 +112,7 @@ class Writer {
   }
 
   /// Copies an entry as GStreamer does: its bytes, and then its hook to take its references anew.
-  guint copyEntry(GstBuffer* buffer, const GstAnalyticsMtd& entry) {
+  guint copyEntry(GstBuffer* buffer, GstAnalyticsMtd entry) {
     const GstAnalyticsMtdType type = gst_analytics_mtd_get_mtd_type(&entry);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the library names a type.
     const auto* kind = reinterpret_cast<const GstAnalyticsMtdImpl*>(type);
