@@ -7,7 +7,8 @@ from pathlib import Path
 
 import live
 import yolov8
-from measuring import BENCH, (
+from measuring import (
+    BENCH,
     CORES,
     Figures,
     Usage,
@@ -148,7 +149,9 @@ def main() -> None:
             "throughput": lambda: throughput(full_hd(), short(), model, graph),
             "python": lambda: python_package(full_hd(), model),
             "sizing": lambda: live.sizing(
-                encoded(video, small, "640:360", 15, *as_camera), full_hd("camera", *as_camera), model
+                encoded(video, small, "640:360", 15, *as_camera),
+                full_hd("camera", *as_camera),
+                model,
             ),
             "split": lambda: split_chain(full_hd(), model),
             "memory": lambda: memory(full_hd(), model),

@@ -72,22 +72,12 @@ def streams(clip: Path, model: Path) -> Figures:
 
 
 def sizing(small: Path, large: Path, model: Path) -> Figures:
-    """A cluster's worker, with as many cameras as it keeps up with, at 5 inferences a second each."""
+    """A cluster's worker, with cameras that it keeps up with, at 5 inferences a second each."""
     figures = {}
     with cameras(small, large) as urls:
         for name, url, count, rate in (("360p15", urls[0], 8, 15), ("1080p30", urls[1], 2, 30)):
-            options = (
-                "--model",
-                model,
-                "--interval",
-                rate // 5,
-                "--workers",
-                1,
-                "--threads",
-                1,
-                "--json",
-                "-",
-            )
+            one_core = ("--workers", 1, "--threads", 1)
+            options = ("--model", model, "--interval", rate // 5, *one_core, "--json", "-")
             idle = measure("vidette", "run", url, *options, "--duration", "10ms")
             done = measure("vidette", "run", *[url] * count, *options, "--duration", 15)
             seconds = len(done.output.splitlines()) / rate

@@ -13,15 +13,17 @@ START = """# Element reference
 [Elements](elements.md) says how they work together. This page is made from the plugin:
 `scripts/env python docs/element_reference.py >docs/element-reference.md`.
 """
+HEADER = "| Property | Takes | Default | Meaning |\n|---|---|---|---|"
 
 
 def describe(element: Any, spec: Any) -> str:
     value = element.get_property(spec.name)
     if isinstance(value, GObject.GEnum):
-        kind = ", ".join(f"`{choice.value_nick}`" for choice in spec.enum_class.values)
+        kind = ", ".join(f"`{choice.value_nick}`" for choice in type(value))  # type: ignore[attr-defined]
         value = value.value_nick
     else:
-        kind = {"gchararray": "text", "gboolean": "flag"}.get(spec.value_type.name, "number")
+        kinds = {"gchararray": "text", "gboolean": "flag", "GstFraction": "fraction"}
+        kind = kinds.get(spec.value_type.name, "number")
         value = f"{value:g}" if isinstance(value, float) else value
     usual = "" if value in (None, "") else f"`{str(value).lower() if kind == 'flag' else value}`"
     if not spec.flags & GObject.ParamFlags.WRITABLE:
@@ -31,7 +33,7 @@ def describe(element: Any, spec: Any) -> str:
 
 
 def sections() -> Iterator[str]:
-    first_with: dict[str, str] = {}
+    of_infer: list[str] = []
     factories = Gst.Registry.get().get_feature_list_by_plugin("vidette")
     for factory in sorted(factories, key=lambda own: (own.name != "vdtinfer", own.name)):
         element = Gst.ElementFactory.make(factory.name)
@@ -45,17 +47,12 @@ def sections() -> Iterator[str]:
         )
         if signals := sorted(GObject.signal_list_names(element.__gtype__)):
             text += " Signals: " + ", ".join(f"`{name}`" for name in signals) + "."
-        if shared := [
-            row for row in rows if first_with.setdefault(row, factory.name) == "vdtinfer"
-        ]:
-            if factory.name != "vdtinfer":
-                text += " As in `vdtinfer`: " + ", ".join(row.split()[1] for row in shared) + "."
-                rows = [row for row in rows if row not in shared]
-        if rows:
-            text += "\n\n| Property | Takes | Default | Meaning |\n|---|---|---|---|\n" + "\n".join(
-                rows
-            )
-        yield text
+        if factory.name == "vdtinfer":
+            of_infer = rows
+        elif shared := [row for row in rows if row in of_infer]:
+            text += " As in `vdtinfer`: " + ", ".join(row.split()[1] for row in shared) + "."
+            rows = [row for row in rows if row not in shared]
+        yield "\n".join([text, "", HEADER, *rows]) if rows else text
 
 
 if __name__ == "__main__":

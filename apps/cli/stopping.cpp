@@ -2,8 +2,9 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <csignal>
+
+#include "rest.hpp"
 
 namespace vidette::cli {
 namespace {
@@ -26,13 +27,6 @@ void onSignal(int signal) {
   std::raise(signal);
 }
 
-bool sleepUnless(const std::stop_token& stop, double seconds) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  return !std::condition_variable_any().wait_for(lock, stop, std::chrono::duration<double>(seconds),
-                                                 [&] { return stop.stop_requested(); });
-}
-
 }  // namespace
 
 StopRequest::StopRequest(double seconds, std::function<void()> onRequest) {
@@ -43,7 +37,7 @@ StopRequest::StopRequest(double seconds, std::function<void()> onRequest) {
   const long endMs = steadyMs() + static_cast<long>(1000 * seconds);
   watcher_ = std::jthread([=, this, onRequest = std::move(onRequest)](const std::stop_token& stop) {
     while (firstSignalMs == 0 && (seconds == 0 || steadyMs() < endMs)) {
-      if (!sleepUnless(stop, 0.02)) return;
+      if (!rest(stop, std::chrono::milliseconds(20))) return;
     }
     requested_.request_stop();
     if (onRequest) onRequest();
@@ -51,7 +45,7 @@ StopRequest::StopRequest(double seconds, std::function<void()> onRequest) {
 }
 
 bool StopRequest::sleep(double seconds) const {
-  return sleepUnless(requested_.get_token(), seconds);
+  return rest(requested_.get_token(), std::chrono::duration<double>(seconds));
 }
 
 }  // namespace vidette::cli

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
 #include <mutex>
 #include <nlohmann/json.hpp>
-#include <stop_token>
 
+#include "rest.hpp"
 #include "vidette/pipeline.hpp"
 
 namespace vidette::nvr {
@@ -37,14 +36,6 @@ inline std::string textOf(const Json& json, int indent = -1) {
 inline std::int64_t nowMs() {
   using namespace std::chrono;
   return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
-
-/// False if it was asked to stop.
-inline bool rest(const std::stop_token& stop, Clock::duration time) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  return !std::condition_variable_any().wait_for(lock, stop, time,
-                                                 [&] { return stop.stop_requested(); });
 }
 
 }  // namespace vidette::nvr

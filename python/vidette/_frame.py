@@ -102,14 +102,14 @@ class Frame(dict[str, Any]):
     @cached_property
     def image(self) -> Image:
         """The upright picture, as rows of R, G, B. Ask for it before taking the next frame."""
-        image = self._read_image() if self._read_image else None
-        if image is None:
-            raise Error("pixels can be had only of video, and only during the frame's own turn")
-        return image
+        return self.pixels()
 
     def pixels(self) -> Image:
-        """The same as `image`."""
-        return self.image
+        """Reads `image` anew."""
+        image = self._read_image() if self._read_image else None
+        if image is None:
+            raise Error("pixels can be had only of video, and only during the call or loop's turn")
+        return image
 
     def to_supervision(self) -> "supervision.Detections":
         import supervision

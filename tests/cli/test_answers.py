@@ -169,9 +169,8 @@ def test_the_schema_and_the_reader_know_the_same_keys():
         ("zones: {a: {zzz: 1}}", parts["zones"]["additionalProperties"]["anyOf"][1]),
     ):
         Path("job.yaml").write_text(text)
-        assert set(
-            re.search(", of (.*)", refusal("run", "job.yaml", status=2))[1].split(", ")
-        ) == set(schema["properties"])
+        known = re.search(", of (.*)", refusal("nvr", "job.yaml", status=2))[1]
+        assert set(known.split(", ")) == set(schema["properties"])
 
 
 @pytest.mark.parametrize(

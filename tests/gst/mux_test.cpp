@@ -53,9 +53,9 @@ TEST(Mux, StreamsOnThreadsOfTheirOwnKeepTheirResults) {
 TEST(Mux, ResultsOfTwoBranchesLandOnEveryFrame) {
   std::string description =
       flatSource("black") + "mux.sink vdtmetamux name=mux ! fakesink async=false name=out";
-  for (const char* colour : {"red", "blue"})
+  for (const auto& [pad, colour] : {std::pair("data_0", "red"), {"data_1", "blue"}})
     description += concat(flatSource(colour), "vdtinfer model-instance-id=one model=\"",
-                          tinyModel("finder"), "\" ! mux.");
+                          tinyModel("finder"), "\" ! mux.", pad);
   const std::map<std::string, int> expected{{"out:red", kMuxedFrames}, {"out:blue", kMuxedFrames}};
   EXPECT_EQ(labelsAtSinks(description, {"out"}), expected);
 }

@@ -1,9 +1,7 @@
 """The manual says what the product does."""
 
 import re
-import shlex
 import sys
-from pathlib import Path
 
 from support.cli import ROOT, command
 

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import select
-import sys
 import threading
 import time
 from dataclasses import dataclass, field

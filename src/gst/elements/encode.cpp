@@ -78,7 +78,7 @@ class Encode final : public Element {
     if (onGl) addDownload(direct ? encoder : converter_);
     if (!direct) link({filter_, encoder});
     startElements({encoder});
-    const char* software = settings_.codec == Codec::H264 ? "x264enc" : "libavcodec";
+    const char* software = usesX264Element(settings_.codec) ? "x264enc" : "libavcodec";
     encoderName_ = onHardware_ ? hardware : software;
   }
 
@@ -116,7 +116,7 @@ class Encode final : public Element {
     const OwnedString own(GST_VIDEO_INFO_IS_YUV(&info) && settings_.signalsColor
                               ? gst_video_colorimetry_to_string(&info.colorimetry)
                               : nullptr);
-    const bool nv12 = onHardware_ || (settings_.codec == Codec::H264 &&
+    const bool nv12 = onHardware_ || (usesX264Element(settings_.codec) &&
                                       GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_NV12);
     const CapsRef fixed(
         gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, nv12 ? "NV12" : "I420",      //

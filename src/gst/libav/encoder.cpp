@@ -11,8 +11,9 @@ namespace vidette::libav {
 namespace {
 
 const AVCodec* encoderFor(Codec codec) {
-  for (const char* name : codec == Codec::H265 ? std::array{"libx265", "libkvazaar"}
-                                               : std::array{"libsvtav1", "libaom-av1"}) {
+  constexpr std::array<std::array<const char*, 2>, 3> kEncoders{
+      {{"libx264", "libopenh264"}, {"libx265", "libkvazaar"}, {"libsvtav1", "libaom-av1"}}};
+  for (const char* name : kEncoders.at(static_cast<std::size_t>(codec))) {
     if (const AVCodec* found = avcodec_find_encoder_by_name(name)) return found;
   }
   fail("this FFmpeg has no encoder for ", kCodecNames.at(static_cast<std::size_t>(codec)));
@@ -39,7 +40,9 @@ class Run {
     context.thread_count = static_cast<int>(settings.threads);
     if (settings.signalsColor) signalColor(info.colorimetry);
     Options options{};
-    settings.codec == Codec::H265 ? tuneH265(settings, options) : tuneAv1(settings, options);
+    if (settings.codec == Codec::H264) tuneH264(settings, options);
+    if (settings.codec == Codec::H265) tuneH265(settings, options);
+    if (settings.codec == Codec::Av1) tuneAv1(settings, options);
     check(avcodec_open2(context_.get(), nullptr, &options.entries),
           concat("cannot encode ", info.width, "x", info.height, " with ", context.codec->name)
               .c_str());
@@ -81,6 +84,15 @@ class Run {
         gst_video_transfer_function_to_iso(color.transfer));
     context_->color_range =
         color.range == GST_VIDEO_COLOR_RANGE_0_255 ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  }
+
+  void tuneH264(const EncoderSettings& settings, Options& options) {
+    context_->max_b_frames = static_cast<int>(settings.bFrames);
+    options.set("preset", "veryfast");
+    options.set("forced-idr", "1");
+    if (settings.lowDelay) options.set("tune", "zerolatency");
+    if (settings.bitrate == 0) options.set("crf", "21");
+    options.set("x264-params", "log=-1");
   }
 
   void tuneH265(const EncoderSettings& settings, Options& options) {
@@ -166,9 +178,10 @@ gboolean setFormat(GstVideoEncoder* element, GstVideoCodecState* input) {
   encode(element, nullptr);
   State& state = State::of(element);
   state.info = input->info;
-  GstCaps* caps = gst_caps_from_string(state.settings.codec == Codec::H265
-                                           ? "video/x-h265,stream-format=byte-stream,alignment=au"
-                                           : "video/x-av1,stream-format=obu-stream,alignment=tu");
+  constexpr std::array kCaps{"video/x-h264,stream-format=byte-stream,alignment=au",
+                             "video/x-h265,stream-format=byte-stream,alignment=au",
+                             "video/x-av1,stream-format=obu-stream,alignment=tu"};
+  GstCaps* caps = gst_caps_from_string(kCaps.at(static_cast<std::size_t>(state.settings.codec)));
   gst_video_codec_state_unref(gst_video_encoder_set_output_state(element, caps, input));
   return TRUE;
 }
@@ -179,7 +192,7 @@ void initEncoderClass(void* klass, void* /*data*/) {
                                         "Part of vdtencode", "The Vidette authors");
   for (const auto& [name, direction, text] :
        {std::tuple("sink", GST_PAD_SINK, "video/x-raw,format=I420"),
-        {"src", GST_PAD_SRC, "video/x-h265; video/x-av1"}}) {
+        {"src", GST_PAD_SRC, "video/x-h264; video/x-h265; video/x-av1"}}) {
     const Owned<GstCaps, gst_caps_unref> caps(gst_caps_from_string(text));
     GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
     gst_element_class_add_pad_template(

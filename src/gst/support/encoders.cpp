@@ -69,6 +69,10 @@ Codec codecNamed(const std::string& name) {
   return static_cast<Codec>(found - kCodecNames.begin());
 }
 
+bool usesX264Element(Codec codec) {
+  return codec == Codec::H264 && hasElement("x264enc");
+}
+
 const char* hardwareEncoderFor(const EncoderSettings& settings, Size size) {
   for (const char* factory : kHardwareEncoders.at(static_cast<std::size_t>(settings.codec))) {
     if (hasElement(factory) && encodesHere(factory, settings, size)) return factory;
@@ -78,8 +82,8 @@ const char* hardwareEncoderFor(const EncoderSettings& settings, Size size) {
 
 GstElement* addEncoder(GstElement* bin, const char* factory, const EncoderSettings& given) {
   if (factory == nullptr) {
-    return given.codec == Codec::H264 ? addX264(bin, given)
-                                      : addElement(bin, libavPart().makeEncoder(given), {});
+    return usesX264Element(given.codec) ? addX264(bin, given)
+                                        : addElement(bin, libavPart().makeEncoder(given), {});
   }
   // Makers name these differently. Those that an element lacks are passed over.
   const std::string interval = std::to_string(given.keyInterval);

@@ -10,6 +10,9 @@ Libav& libavPart();
 /// Throws UsageError for a name that is not in kCodecNames.
 Codec codecNamed(const std::string& name);
 
+/// Whether the software encoder is GStreamer's x264enc. Otherwise it is FFmpeg's.
+bool usesX264Element(Codec codec);
+
 /// The first hardware encoder that works here at this size. Null if none does.
 const char* hardwareEncoderFor(const EncoderSettings& settings, Size size);
 
