@@ -76,7 +76,7 @@ def main() -> None:
             stack.enter_context(nvrs[-1].run())
 
         def one_round() -> Figures:
-            figures = {}
+            figures: Figures = {}
             for name, route in QUERIES.items():
                 few, many = (milliseconds(nvr, route) for nvr in nvrs)
                 figures |= {f"{name}, ms": many, f"{name}, over a thousand events": many / few}

@@ -19,7 +19,7 @@ HEADER = "| Property | Takes | Default | Meaning |\n|---|---|---|---|"
 def describe(element: Any, spec: Any) -> str:
     value = element.get_property(spec.name)
     if isinstance(value, GObject.GEnum):
-        kind = ", ".join(f"`{choice.value_nick}`" for choice in type(value))  # type: ignore[attr-defined]
+        kind = ", ".join(f"`{choice.value_nick}`" for choice in type(value))
         value = value.value_nick
     else:
         kinds = {"gchararray": "text", "gboolean": "flag", "GstFraction": "fraction"}

@@ -8,7 +8,7 @@ from pathlib import Path
 def main() -> None:
     program = Path(__file__).resolve().parents[4] / "bin/vidette"
     os.environ.setdefault("VIDETTE_PYTHON", sys.executable)
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execv(program, [str(program), *sys.argv[1:]])
 
 
 if __name__ == "__main__":

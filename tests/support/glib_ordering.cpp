@@ -34,6 +34,11 @@ Result callOrdered(Result (*real)(Arguments...), void* released, void* acquired,
 
 ORDERED(g_mutex_lock, (GMutex * mutex), nullptr, mutex, mutex)
 ORDERED(g_mutex_unlock, (GMutex * mutex), mutex, nullptr, mutex)
+ORDERED(g_rec_mutex_lock, (GRecMutex * mutex), nullptr, mutex, mutex)
+ORDERED(g_rec_mutex_unlock, (GRecMutex * mutex), mutex, nullptr, mutex)
+ORDERED(g_async_queue_push, (GAsyncQueue * queue, gpointer data), queue, nullptr, queue, data)
+ORDERED(g_async_queue_try_pop, (GAsyncQueue * queue), nullptr, queue, queue)
+ORDERED(g_async_queue_timeout_pop, (GAsyncQueue * queue, guint64 time), nullptr, queue, queue, time)
 ORDERED(g_cond_wait, (GCond * cond, GMutex* mutex), mutex, mutex, cond, mutex)
 ORDERED(g_cond_wait_until, (GCond * cond, GMutex* mutex, gint64 end), mutex, mutex, cond, mutex,
         end)
