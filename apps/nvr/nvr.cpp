@@ -1,5 +1,6 @@
 #include "nvr/nvr.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -43,6 +44,11 @@ void raiseDescriptorLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/// Each burst of frames leaves free pages in one of the C library's many arenas, which keeps them.
+void giveBackFreeMemory(const std::stop_token& stop) {
+  while (rest(stop, std::chrono::seconds(20))) malloc_trim(0);
+}
+
 }  // namespace
 
 bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
@@ -56,6 +62,7 @@ bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
   }
   for (const std::string& note : job.notes) tell({Notice::Kind::Note, note});
   raiseDescriptorLimit();
+  const std::jthread trimmer(giveBackFreeMemory);
 
   std::atomic<bool> failed = false;
   Station station(job, [&](const Notice& notice) {

@@ -30,8 +30,8 @@ double cosineOf(const Levels& first, const Levels& second) {
   std::int64_t firstSquared = 1;
   std::int64_t secondSquared = 1;
   for (std::size_t i = 0; i < first.size(); ++i) {
-    const std::int64_t a = std::bit_cast<std::int8_t>(first[i]);
-    const std::int64_t b = std::bit_cast<std::int8_t>(second[i]);
+    const auto a = static_cast<std::int64_t>(std::bit_cast<std::int8_t>(first[i]));
+    const auto b = static_cast<std::int64_t>(std::bit_cast<std::int8_t>(second[i]));
     both += a * b;
     firstSquared += a * a;
     secondSquared += b * b;

@@ -69,7 +69,9 @@ class PacketMuxer final : public Muxer {
     for (const auto& [key, value] : setup_.tags)
       av_dict_set(&context->metadata, key.c_str(), value.c_str(), 0);
     Options options{};
-    if (fragmented) options.set("movflags", "frag_custom+empty_moov+default_base_moof");
+    // For a trailer it would remember every fragment, for as long as someone watches.
+    if (fragmented)
+      options.set("movflags", "frag_custom+empty_moov+default_base_moof+skip_trailer");
     settle(avformat_write_header(context, &options.entries));
     flushBytes();
   }

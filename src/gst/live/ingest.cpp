@@ -70,9 +70,10 @@ void Ingest::addStream(GstPad* pad) {
     if (!pushed_ || receiver_.readsAhead()) chain.push_back(addElement(pipeline, "queue"));
     if (codec->parser != nullptr) chain.push_back(addElement(pipeline, codec->parser));
     chain.push_back(addElement(pipeline, "capsfilter", {{"caps", codec->caps()}}));
-    GstPad* end = padOf(sink, "sink").get();
-    onBuffers(sink, end, [=, this](GstBuffer* buffer) { take(end, medium, buffer); });
-    onCaps(sink, end, [=, this](GstCaps* stored) {
+    const PadRef end = padOf(sink, "sink");
+    onBuffers(sink, end.get(),
+              [this, medium, own = end.get()](GstBuffer* buffer) { take(own, medium, buffer); });
+    onCaps(sink, end.get(), [=, this](GstCaps* stored) {
       const std::scoped_lock lock(mutex_);
       (video ? latest_.video : latest_.sound) = trackIn(stored).value_or(TrackFormat{});
     });
@@ -98,7 +99,7 @@ void Ingest::take(GstPad* pad, Medium medium, GstBuffer* buffer) {
   }
   const std::int64_t timeNs = placeInTime(packet, runningTimeOf(pad, buffer));
   packet.utcNs = (timeNs + utcOffsetNs_) / kMillisecondNs * kMillisecondNs;
-  if (*paced_) {
+  if (paced_.value_or(false)) {
     lock.unlock();
     if (!sleepFor(closing_.get_token(), std::chrono::nanoseconds(timeNs - steadyNowNs()))) return;
     packet.arrivedNs = steadyNowNs();

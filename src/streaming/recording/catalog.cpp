@@ -12,7 +12,7 @@
 namespace vidette {
 namespace {
 
-const StorageOptions& checked(const StorageOptions& options) {
+StorageOptions checked(const StorageOptions& options) {
   constexpr std::uint64_t kLeastQuota = 8 << 20;
   if (options.folder.empty()) fail<UsageError>("recordings need a folder");
   if (!(options.segmentSeconds >= 1 && options.segmentSeconds <= 3600))

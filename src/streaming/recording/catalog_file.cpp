@@ -62,12 +62,14 @@ CatalogFile::CatalogFile(const std::filesystem::path& folder, const Notify& noti
   } else if (!std::filesystem::exists(path_)) {
     fail("there is no catalog in ", folder.string());
   }
-  for (Connection& reader : readers_) reader.database.emplace(path_, Database::Access::Read);
+  for (Connection& reader : readers_)
+    reader.database = std::make_unique<Database>(path_, Database::Access::Read);
   refuseNewer(*read(), kOwnSchema, ownMigrations().size());
 }
 
 void CatalogFile::openToWrite() {
-  Database& database = writer_.database.emplace(path_, Database::Access::Write);
+  writer_.database = std::make_unique<Database>(path_, Database::Access::Write);
+  Database& database = *writer_.database;
   database.runScript(
       "PRAGMA wal_autocheckpoint = 200; PRAGMA journal_size_limit = 1048576;"
       "CREATE TABLE IF NOT EXISTS schemas (name TEXT PRIMARY KEY, version INTEGER NOT NULL)");

@@ -42,7 +42,7 @@ class CatalogFile {
  private:
   struct Connection {
     std::mutex mutex;
-    std::optional<Database> database;
+    std::unique_ptr<Database> database;
   };
 
   void openToWrite();
