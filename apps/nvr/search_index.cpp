@@ -1,7 +1,6 @@
 #include "nvr/search_index.hpp"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -62,9 +61,9 @@ SearchIndex::SearchIndex(Kind kind, Stage stage, Catalog& catalog, const Tell& t
 }
 
 void SearchIndex::load(const Tell& tell) {
-  // The model's threads inherit it.
+  // On Linux it is this thread's alone, and the model's threads inherit it.
   constexpr int kNiceness = 5;
-  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
   const auto note = [&](const std::string& text) { tell({Notice::Kind::Note, text}); };
   std::string problem;
   try {

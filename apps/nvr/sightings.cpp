@@ -11,6 +11,7 @@ namespace {
 constexpr const char* kObjectType = "object";
 /// Longer than a tracker looks for what it has lost.
 constexpr std::int64_t kGoneNs = 5 * kNsPerSecond;
+constexpr std::int64_t kSparseNs = 750 * kNsPerMs;
 constexpr int kMissesForgiven = 3;
 
 float overlapOf(const Box& a, const Box& b) {
@@ -38,12 +39,22 @@ Box grown(const Box& box, float margin, Size frame) {
 
 }  // namespace
 
-Sightings::Sightings(Catalog& catalog, SearchIndex& people, SearchIndex& things,
-                     double leastPersonHeight, const Tell& tell)
+bool Sightings::View::forget(const std::string& label, const Box& box) {
+  const auto known = std::ranges::find_if(untracked, [&](const auto& entry) {
+    return entry.first.label == label && overlapOf(entry.first.box, box) > 0.6F;
+  });
+  if (known == untracked.end()) return false;
+  untracked.erase(known);
+  return true;
+}
+
+Sightings::Sightings(Catalog& catalog, SearchIndex& people, SearchIndex& things, const NvrJob& job,
+                     const Tell& tell)
     : catalog_(catalog),
       people_(people),
       things_(things),
-      leastPersonHeight_(leastPersonHeight),
+      leastPersonHeight_(job.leastPersonHeight),
+      tracks_(job.job.track),
       worker_(tell) {}
 
 Sightings::~Sightings() {
@@ -58,13 +69,19 @@ void Sightings::take(const Result& result) {
   // Ids start again with the analysis.
   if (scene.sequence == 0 || !result.crop) endTracks(view, INT64_MAX);
   if (!scene.inferred || !result.crop) return;
+  // A track is named at its second detection. When frames are far apart, there may be none.
+  const bool sparse = scene.sequence > 0 && *scene.utcNs - view.lastNs > kSparseNs;
+  const bool awaitsTracks = tracks_ && !scene.background && !sparse;
   view.lastNs = *scene.utcNs;
   std::erase_if(view.untracked, [](auto& entry) { return entry.second > kMissesForgiven; });
   for (auto& [object, misses] : view.untracked) ++misses;
   for (const Object& object : scene.objects) {
     if (object.trackingId) {
-      follow(result, object, view.tracks[*object.trackingId]);
-    } else if (!object.predicted) {
+      const auto [track, isNew] = view.tracks.try_emplace(*object.trackingId);
+      if (isNew)
+        track->second.stored = view.forget(object.label, object.firstBox.value_or(object.box));
+      follow(result, object, track->second);
+    } else if (!object.predicted && !awaitsTracks) {
       noteUntracked(result, object, view);
     }
   }
@@ -157,14 +174,7 @@ void Sightings::follow(const Result& result, const Object& object, Track& track)
 // What stays in its place, such as a parked car, is one sighting even if it is missed now and then.
 void Sightings::noteUntracked(const Result& result, const Object& object, View& view) {
   constexpr std::size_t kMaxKnown = 1024;
-  const auto known = std::ranges::find_if(view.untracked, [&](const auto& entry) {
-    return entry.first.label == object.label && overlapOf(entry.first.box, object.box) > 0.6F;
-  });
-  if (known != view.untracked.end()) {
-    view.untracked.erase(known);
-  } else {
-    store(shoot(result, object));
-  }
+  if (!view.forget(object.label, object.box)) store(shoot(result, object));
   view.untracked.emplace_back(Object{.label = object.label, .box = object.box}, 0);
   if (view.untracked.size() > kMaxKnown) view.untracked.erase(view.untracked.begin());
 }

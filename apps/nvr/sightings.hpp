@@ -3,6 +3,7 @@
 #include <map>
 
 #include "nvr/search_index.hpp"
+#include "vidette/nvr_job.hpp"
 
 namespace vidette::nvr {
 
@@ -10,7 +11,7 @@ namespace vidette::nvr {
 /// for each thing that comes into view. Use it from one thread at a time.
 class Sightings {
  public:
-  Sightings(Catalog& catalog, SearchIndex& people, SearchIndex& things, double leastPersonHeight,
+  Sightings(Catalog& catalog, SearchIndex& people, SearchIndex& things, const NvrJob& job,
             const Tell& tell);
   ~Sightings();
   Sightings(const Sightings&) = delete;
@@ -43,6 +44,9 @@ class Sightings {
     std::vector<std::pair<Object, int>> untracked{};  ///< With the frames since each was seen.
     std::int64_t lastNs = 0;
     std::string connection{};  ///< online or offline, as last stored.
+
+    /// False if no untracked object was known there.
+    bool forget(const std::string& label, const Box& box);
   };
 
   Shot shoot(const Result& result, const Object& object) const;
@@ -56,6 +60,7 @@ class Sightings {
   SearchIndex& people_;
   SearchIndex& things_;
   double leastPersonHeight_;
+  bool tracks_;
   std::map<std::string, View> views_;
   Worker worker_;
 };

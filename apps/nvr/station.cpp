@@ -98,7 +98,7 @@ Station::Station(NvrJob given, Tell told)
       catalog(job.storage, [this](const std::string& text) { tell({Notice::Kind::Note, text}); }),
       people(SearchIndex::Kind::People, job.peopleModel, catalog, tell),
       things(SearchIndex::Kind::Text, job.textModel, catalog, tell),
-      sightings(catalog, people, things, job.leastPersonHeight, tell),
+      sightings(catalog, people, things, job, tell),
       cameras(job, catalog, tell),
       analysis(
           job, cameras,

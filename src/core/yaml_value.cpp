@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 
@@ -46,6 +47,26 @@ void requireAnEnd(const std::string& text) {
   }
 }
 
+/// JSON escapes a letter past U+FFFF as two halves, which yaml-cpp refuses. Lines stay as they are.
+std::string withHalvesJoined(const std::string& text) {
+  // The JSON parser would take a NUL for the end.
+  if (text.find('\0') != std::string::npos || !nlohmann::json::accept(text)) return text;
+  constexpr std::size_t kPairBytes = 12;
+  std::string joined;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool escapes = text[at] == '\\';
+    if (escapes && text[at + 1] == 'u' &&
+        std::stoi(text.substr(at + 2, 4), nullptr, 16) >> 10 == 0x36) {
+      joined += nlohmann::json::parse('"' + text.substr(at, kPairBytes) + '"').get<std::string>();
+      at += kPairBytes - 1;
+    } else {
+      joined += text[at];
+      if (escapes) joined += text[++at];
+    }
+  }
+  return joined;
+}
+
 }  // namespace
 
 YamlValue::YamlValue(const YAML::Node& node, std::string origin, std::string key, int line)
@@ -57,8 +78,9 @@ YamlValue::YamlValue(const YAML::Node& node, std::string origin, std::string key
 YamlValue YamlValue::parse(const std::string& text, const std::string& origin) {
   if (text.size() > kMaxBytes) fail<UsageError>(origin, " is larger than 1 MiB");
   try {
-    requireAnEnd(text);
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    const std::string yaml = withHalvesJoined(text);
+    requireAnEnd(yaml);
+    std::vector<YAML::Node> documents = YAML::LoadAll(yaml);
     while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
     if (documents.size() != 1)
       fail<UsageError>(origin, " has ", documents.size(), " YAML documents; expected one");

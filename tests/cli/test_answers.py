@@ -158,6 +158,13 @@ def test_a_job_in_json_passes_the_schema_and_equals_the_flags(walk, finder):
     assert parse_records(vidette("run", "job.json").stdout) == flags
 
 
+def test_json_escapes_in_a_job_keep_their_meaning(walk, finder):
+    name = "caf\u00e9 \U0001f6aa \\ud83d"
+    job = {"sources": {name: walk}, "stages": str(finder), "outputs": {"json": "-"}}
+    Path("job.json").write_text(json.dumps(job))
+    assert parse_records(vidette("run", "job.json").stdout)[0]["source"] == name
+
+
 def test_the_schema_and_the_reader_know_the_same_keys():
     parts = JOB_SCHEMA["$defs"]
     for text, schema in (

@@ -133,7 +133,7 @@ def test_a_camera_on_a_lost_node_moves_to_another(head, model):
     Node("--address", head)
     only_box(run.until(lambda: starts()[2:], 180)[0], RED, 4)
     assert run.stop() == 0, run.messages()
-    assert len(set(re.findall(r"node (\w+)", run.messages()))) == 3
+    assert len(set(re.findall(r": on [\d.]+, node (\w+)", run.messages()))) == 3
     rows = table("out.csv")
     assert {(row["source"], row["label"]) for row in rows} == {(url, "red"), (url + "-2", "red")}
 

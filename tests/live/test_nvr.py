@@ -49,6 +49,17 @@ def test_one_connection_feeds_recording_analysis_and_viewers(model):
     assert nvr.camera("cam")["recorder"]["lost_frames"] == 0
 
 
+@pytest.mark.parametrize("rate", [0, 1])
+def test_each_appearance_is_one_event(model, rate):
+    shown = "drawbox=60:40:80:60:red:fill:enable='between(t,3,6)'"
+    source = ("-f", "lavfi", "-i", f"color=black:320x200:10:d=7,{shown}")
+    ffmpeg(*source, *KEYFRAMES["h264"], "-pix_fmt", "yuv420p", "in.mp4")
+    nvr = Nvr(model[1], {"cam": "in.mp4"}, inference_rate=rate).start()
+    nvr.until(lambda: len(nvr.events(type="object")) >= 2)
+    later, earlier = nvr.events(type="object")[:2]
+    assert later["time_ms"] - earlier["time_ms"] > 3500
+
+
 def test_the_background_gets_keyframes_and_a_watched_camera_every_frame(model):
     sources = {"cam": {"location": Camera().start().url, "analysis": "background"}}
     nvr = Nvr(model[1], sources, background_every="1s").start()
@@ -275,11 +286,12 @@ def test_real_models_find_the_same_person_and_what_words_describe(shared, yolox)
 
     def identity(event):
         box = np.multiply(event["box"], [768, 576, 768, 576])
-        return max(truth[truth[:, 0] == int(event["camera"])], key=lambda row: iou(row[2:6], box))[
-            1
-        ]
+        rows = truth[truth[:, 0] == int(event["camera"])]
+        return next((row[1] for row in rows if iou(row[2:6], box) > 0.5), None)
 
-    people = [own for own in nvr.events(camera="20", class_="person") if own["box"][3] > 0.11]
+    # One who is just entering has no label yet.
+    people = [own for own in nvr.events(camera="20", class_="person") if identity(own)]
+    people = [own for own in people if own["box"][3] > 0.11]
     assert len(people) >= 2
     for person in people:
         best = nvr.get("search", like=person["id"], camera="50")["events"][0]
