@@ -66,8 +66,13 @@ void Sightings::take(const Result& result) {
   if (!scene.utcNs) return;
   storeEvents(result);
   View& view = views_[scene.source];
-  // Ids start again with the analysis.
-  if (scene.sequence == 0 || !result.crop) endTracks(view, INT64_MAX);
+  // Ids start again with the analysis, and what is still in its place is no news.
+  if (scene.sequence == 0 || !result.crop) {
+    for (const auto& [id, track] : view.tracks) {
+      if (track.seenNs == view.lastNs) view.untracked.emplace_back(track.last, 0);
+    }
+    endTracks(view, INT64_MAX);
+  }
   if (!scene.inferred || !result.crop) return;
   // A track is named at its second detection. When frames are far apart, there may be none.
   const bool sparse = scene.sequence > 0 && *scene.utcNs - view.lastNs > kSparseNs;
@@ -151,7 +156,8 @@ void Sightings::storeEvents(const Result& result) {
 void Sightings::follow(const Result& result, const Object& object, Track& track) {
   constexpr float kWorthACopy = 1.1F;
   const Scene& scene = result.scene;
-  track.lastNs = scene.utcNs.value_or(0);
+  track.seenNs = track.lastNs = scene.utcNs.value_or(0);
+  track.last = {.label = object.label, .box = object.box};
   if (track.stored || object.predicted) return;
   if (track.detections++ == 0) track.firstNs = track.lastNs;
   const Box& box = object.box;

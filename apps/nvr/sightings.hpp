@@ -35,7 +35,9 @@ class Sightings {
     bool whole = false;  ///< The best shot is clear of the frame's edges.
     int detections = 0;
     std::int64_t firstNs = 0;
-    std::int64_t lastNs = 0;
+    std::int64_t lastNs = 0;  ///< When the tracker last knew of it, even as hidden.
+    std::int64_t seenNs = 0;
+    Object last{};
     bool stored = false;
   };
 
