@@ -61,6 +61,12 @@ requirements:
     - xorg-xorgproto
     - yaml-cpp 0.8.*
     - zlib
+    # Not linked, but they narrow the versions of what is.
+    - gst-libav 1.28.1.*
+    - gst-plugins-good 1.28.1.*
+    - gst-plugins-ugly 1.28.1.*
+    - gst-python 1.28.1.*
+    - onnx
   run:
     - gst-libav 1.28.1.*
     - gst-plugins-bad 1.28.1.*

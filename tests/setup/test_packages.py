@@ -44,7 +44,7 @@ def test_pip(checkout, shared, yolox):
 
 def test_conda(checkout, shared, yolox):
     conda = shutil.which("micromamba") or unavailable("there is no micromamba")
-    create = (conda, "create", "--yes", "--quiet", "--override-channels", "--prefix")
+    create = (conda, "create", "--yes", "--override-channels", "--prefix")
     command(*create, Path("builder").resolve(), "-c", "conda-forge", "rattler-build", **BUILDING)
     channel, prefix = Path("channel").resolve(), Path("installed").resolve()
     recipe = ("--recipe", checkout / "packaging/conda", "--output-dir", channel, "--test", "skip")
