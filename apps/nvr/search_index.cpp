@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
 
@@ -24,13 +23,17 @@ Levels levelsOf(const std::vector<float>& embedding) {
   return levels;
 }
 
+int valueOf(std::uint8_t level) {
+  return (level ^ 0x80) - 0x80;
+}
+
 double cosineOf(const Levels& first, const Levels& second) {
   std::int64_t both = 0;
   std::int64_t firstSquared = 1;
   std::int64_t secondSquared = 1;
   for (std::size_t i = 0; i < first.size(); ++i) {
-    const auto a = static_cast<std::int64_t>(std::bit_cast<std::int8_t>(first[i]));
-    const auto b = static_cast<std::int64_t>(std::bit_cast<std::int8_t>(second[i]));
+    const std::int64_t a = valueOf(first[i]);
+    const std::int64_t b = valueOf(second[i]);
     both += a * b;
     firstSquared += a * a;
     secondSquared += b * b;
@@ -110,7 +113,7 @@ std::vector<float> SearchIndex::embeddingOf(std::int64_t event) const {
   catalog_.query("SELECT levels FROM embeddings WHERE event = ? AND model = ?", {event, modelName_},
                  [&](const std::vector<SqlValue>& row) {
                    for (const std::uint8_t level : std::get<Levels>(row[0]))
-                     embedding.push_back(std::bit_cast<std::int8_t>(level));
+                     embedding.push_back(static_cast<float>(valueOf(level)));
                  });
   if (!embedding.empty()) return embedding;
   requireReady();

@@ -110,9 +110,9 @@ def test_int8_is_calibrated_on_a_video_and_reports_its_cost(shared):
 
 
 def test_bench_compares_settings_and_advises(finder):
-    report = vidette(
-        "bench", moving("in.mkv", 30), "--model", finder, "--frames", 24, "--rounds", 1
-    ).stdout
+    done = vidette("bench", moving("in.mkv", 30), "--model", finder, "--frames", 24, "--rounds", 1)
+    assert "left out" not in done.stderr
+    report = done.stdout
     rows = {line[:28].strip(): line[28:].split() for line in report.splitlines()}
     assert rows["as chosen"][1:] == ["100%", "100%"]
     assert rows["--interval 3"][1] == "33%"

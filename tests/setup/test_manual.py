@@ -15,7 +15,8 @@ def test_the_element_reference_is_the_plugins():
 
 def test_every_link_leads_somewhere():
     for page in PAGES:
-        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub("```.*?```", "", page.read_text(), flags=re.DOTALL)
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / file if file else page
             assert target.exists(), (page, file)
             if anchor:
