@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import tiny_models
 from support.cli import VIDETTE, parse_records, refusal, run, vidette
-from support.media import clip, ffmpeg, frame_times, picture, probe
+from support.media import clip, ffmpeg, frame_times, moving, picture, probe
 
 NOISY = ("-vf", "noise=alls=30:allf=t", "-g", "10")
 
@@ -130,3 +130,11 @@ def test_a_full_disk_is_named(finder):
     assert "No space left" in refusal("run", "in.mp4", "--model", finder, "--json", "/dev/full")
     Path("full.mkv").symlink_to("/dev/full")
     assert "No space left" in refusal("run", "in.mp4", "--model", finder, "--out", "full.mkv")
+
+
+def test_no_file_stalls_while_many_open_at_once(finder):
+    video = Path(moving("in.mkv", 2)).read_bytes()
+    Path("clips").mkdir()
+    for number in range(300):
+        Path(f"clips/{number}.mkv").write_bytes(video)
+    assert len(run("clips", finder, "--backend", "onnxruntime")) == 600

@@ -89,6 +89,8 @@ class SourceBin final : public Element {
         fail("there is no sound in ", location_);
       openImage(*format);
     } else {
+      // Not yet linked to the decoder, these could start after it, and refuse its first frame.
+      for (GstElement* early : {stamp, converter_}) gst_element_set_state(early, GST_STATE_PAUSED);
       openVideo();
     }
   }
@@ -155,7 +157,6 @@ class SourceBin final : public Element {
     link(chain);
   }
 
-  // uridecodebin3 would do, but under load it stalls on a few of every thousand files.
   void openVideo() {
     GstElement* decoder = addElement(gst(), "decodebin3");
     if (!audioCaps_.empty()) {
