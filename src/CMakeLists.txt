@@ -9,6 +9,7 @@ add_library(vidette_kernels OBJECT
   core/jpeg.cpp
   core/labels.cpp
   core/live_location.cpp
+  core/live_settings.cpp
   core/mapping.cpp
   core/merge.cpp
   core/open_file.cpp

@@ -159,6 +159,29 @@ void refuseOptionsBesideJobFile(const CLI::App& app, std::size_t inputs) {
   }
 }
 
+void addSourceOptions(CLI::App& app, Source& source) {
+  app.add_option("--fps", source.framesPerSecond,
+                 "Read a folder of pictures as a video. Also the rate of numbered pictures")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""));
+  app.add_option("--video-track", source.videoTrack, "Which video track of a file to read, from 1")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""));
+  app.add_option("--reader", source.reader, "What reads files (default: FFmpeg, if it is there)")
+      ->type_name("ffmpeg|gstreamer");
+  addDuration(app, "--timeout", source.timeoutSeconds,
+              "Reconnect a source that is silent this long (default: 5s)")
+      ->group("Live");
+  addDuration(app, "--poll", source.pollSeconds, "Ask a snapshot URL for a picture this often")
+      ->group("Live");
+  app.add_option("--ca", source.caFile, "For TLS: the certificate authority to trust")
+      ->type_name("FILE")
+      ->group("Live");
+  app.add_option("--fingerprint", source.fingerprint, "For TLS: the one certificate to trust")
+      ->type_name("SHA256")
+      ->group("Live");
+}
+
 void addOutputOptions(CLI::App& app, Outputs& outputs) {
   const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
     app.add_option(name, value, help)->type_name(type)->group("Outputs");
@@ -214,10 +237,10 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
     bool restart = false;
     bool skipDecoding = false;
     bool gpuFrames = false;
-    std::string startTime;
+    Source source;  ///< What all of the inputs share.
+    bool noSound = false;
     std::string metrics;
     std::string telemetry;
-    double timeoutSeconds = Source().timeoutSeconds;
   };
   const auto given = std::make_shared<Arguments>();
   app.add_option("input", given->inputs,
@@ -227,16 +250,15 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
   app.add_flag("--no-track", given->noTrack, "Give the model's own boxes, without identities");
   app.add_flag("--profile", given->options.profile, "Print where the time went");
   app.add_flag("--restart", given->restart, "Run a folder's finished files again too");
-  app.add_option("--start-time", given->startTime,
+  app.add_option("--start-time", given->source.startTime,
                  "Date the tables, from such as 2026-03-01T08:00:00Z")
       ->type_name("TIME");
   app.add_flag("--skip-decoding", given->skipDecoding,
                "With --interval: leave out frames that no other refers to");
   app.add_flag("--gpu-frames", given->gpuFrames, "Resize and draw in OpenGL shaders");
   addTimeLimit(app, given->options.seconds);
-  addDuration(app, "--timeout", given->timeoutSeconds,
-              "Reconnect a source that is silent this long (default: 5s)")
-      ->group("Live");
+  app.add_flag("--no-sound", given->noSound, "Leave the inputs' sound unread");
+  addSourceOptions(app, given->source);
   app.add_option("--metrics", given->metrics, "Serve /metrics for Prometheus")
       ->type_name("[HOST:]PORT")
       ->group("Live");
@@ -256,7 +278,7 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
       };
       return;
     }
-    if (!given->startTime.empty() && given->inputs.size() > 1)
+    if (!given->source.startTime.empty() && given->inputs.size() > 1)
       throw CLI::ValidationError("--start-time dates one file. A job file can give each its own.");
     Job job{.stages = models->stages(),
             .track = !given->noTrack,
@@ -267,10 +289,9 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
             .telemetry = given->telemetry,
             .skipDecoding = given->skipDecoding,
             .gpuFrames = given->gpuFrames};
+    given->source.sound = !given->noSound;
     for (const std::string& input : given->inputs)
-      job.sources.push_back({.location = input,
-                             .startTime = given->startTime,
-                             .timeoutSeconds = given->timeoutSeconds});
+      job.sources.emplace_back(given->source).location = input;
     command = [job, given, runner] { return runner(job, given->options); };
   });
 }

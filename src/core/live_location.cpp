@@ -19,12 +19,6 @@ std::string firstWordOf(std::string_view text) {
 
 }  // namespace
 
-std::chrono::milliseconds timeoutOf(double seconds) {
-  if (!(1000 * seconds >= kLeastTimeoutMs && 1000 * seconds <= kMostTimeoutMs))
-    fail<UsageError>("the timeout is ", seconds, " s; expected from 0.2 s to an hour");
-  return std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
-}
-
 bool LiveLocation::looksLikeOne(const std::string& location) {
   const std::string word = firstWordOf(location);
   const bool isElement = word.find_first_of("./") == std::string::npos;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,13 +9,7 @@
 
 namespace vidette {
 
-inline constexpr unsigned kLeastTimeoutMs = 200;
-inline constexpr unsigned kMostTimeoutMs = 3'600'000;
-
 class CameraFeed;
-
-/// Throws UsageError for one beyond those.
-std::chrono::milliseconds timeoutOf(double seconds);
 
 struct SharedCamera {
   std::shared_ptr<CameraFeed> feed{};

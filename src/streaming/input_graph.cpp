@@ -49,11 +49,11 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
       pipeline(), sourceType(),
       {{"location", input.live() ? input.liveLocation : input.path},
        {"source-id", input.id},
-       {"timeout", std::to_string(input.recipe->timeout.count())},
        {"decoder-threads", std::to_string(decoderThreads(stages_, *input.recipe))},
        {"needed-interval", std::to_string(input.recipe->skipDecoding && !stages_.onFrames.empty()
                                               ? stages_.onFrames.front().stage.interval
                                               : 1)}});
+  useLiveSettings(source_, input.recipe->live);
   useTelemetry(source_, context.telemetry);
   if (input.camera)
     useCamera(source_,

@@ -286,13 +286,14 @@ std::vector<JobPart> splitJob(const Job& job) {
   std::vector<JobPart> parts;
   for (const Input& input : planInputs(job)) {
     const Recipe& recipe = *input.recipe;
-    Source source{.location = input.live() ? input.liveLocation : input.path,
-                  .id = input.id,
-                  .stages = recipe.stages,
-                  .site = recipe.site,
-                  .outputs = recipe.outputs,
-                  .startTime = recipe.start ? recipe.start->after(0) : "",
-                  .timeoutSeconds = std::chrono::duration<double>(recipe.timeout).count()};
+    Source source = recipe.source;
+    source.location = input.live() ? input.liveLocation : input.path;
+    source.id = input.id;
+    source.stages = recipe.stages;
+    source.site = recipe.site;
+    source.outputs = recipe.outputs;
+    source.camera = nullptr;
+    source.backgroundSeconds = 0;
     Outputs& outputs = source.outputs;
     outputs.annotated = input.annotated + input.pushUrl;
     outputs.mot = input.mot;

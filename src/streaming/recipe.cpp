@@ -151,7 +151,8 @@ Recipe Recipe::of(const Job& job, const Source& source) {
   recipe.cores = std::clamp(usableCores() / sources, 1, kMostUsefulCores);
   recipe.lowLatency = sources == 1 && isEndless(source.location);
   checkShortcuts(recipe);
-  recipe.timeout = timeoutOf(source.timeoutSeconds);
+  recipe.source = source;
+  recipe.live = LiveSettings::of(source);
   if (source.backgroundSeconds != 0) useKeyframesAlone(recipe, source);
   return recipe;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <chrono>
-
+#include "core/live_settings.hpp"
 #include "core/rect.hpp"
 #include "publish/answer_tables.hpp"
 #include "vidette/job.hpp"
@@ -12,6 +11,8 @@ inline constexpr std::size_t kMaxStages = 16;
 inline constexpr std::size_t kMaxBrokers = 8;
 inline constexpr int kMaxWorkers = 256;
 inline constexpr int kMaxInterval = 100'000;
+inline constexpr int kMaxFrameRate = 10'000;
+inline constexpr int kMaxVideoTrack = 1000;
 inline constexpr int kMaxTileSize = kMaxPictureSide;
 
 /// Throws UsageError for stages that cannot be right.
@@ -24,7 +25,8 @@ struct Recipe {
   Outputs outputs{};
   bool track = true;
   StartTime start{};
-  std::chrono::milliseconds timeout{};
+  Source source{};  ///< As it was given.
+  LiveSettings live{};
   double backgroundSeconds = 0;
   bool skipDecoding = false;
   bool gpuFrames = false;

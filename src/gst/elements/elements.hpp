@@ -11,6 +11,7 @@ class DecodeSkipper;
 class Executor;
 class StreamTelemetry;
 struct InferSettings;
+struct LiveSettings;
 struct SharedCamera;
 struct Site;
 
@@ -44,6 +45,8 @@ std::vector<GType> publicTypes();
 void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
 /// Sets all of its properties at once.
 void useSettings(GstElement* infer, const InferSettings& settings);
+/// Sets all of the properties that vdtsource has for live sources.
+void useLiveSettings(GstElement* source, const LiveSettings& settings);
 /// Makes a live vdtsource report to this.
 void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry);
 /// Makes vdtsource read this, if it has a feed. Its location is then only a name.

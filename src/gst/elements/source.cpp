@@ -58,7 +58,13 @@ class SourceBin final : public Element {
                       "Of a file, only every Nth frame and those that others refer to are decoded",
                       neededInterval_, 1, 100'000);
     properties.number("timeout", "Milliseconds without data after which a live source reconnects",
-                      timeoutMs_, kLeastTimeoutMs, kMostTimeoutMs);
+                      live.timeoutMs, kLeastTimeoutMs, kMostTimeoutMs);
+    properties.number("poll", "Milliseconds between requests to a URL that gives one picture",
+                      live.pollMs, 0, kMostPollMs);
+    properties.flag("sound", "Whether the source's sound is read at all", live.sound);
+    properties.text("ca", "For TLS: a file with the certificate authority to trust", live.caFile);
+    properties.text("fingerprint", "For TLS: the SHA-256 of the one certificate to trust",
+                    live.fingerprint);
     properties.report("telemetry", "A live source's health and timing, as JSON", [this] {
       std::unique_lock lock(mutex_);
       const std::shared_ptr<StreamTelemetry> telemetry = telemetry_;
@@ -73,7 +79,7 @@ class SourceBin final : public Element {
     if (location_.empty()) fail<UsageError>("no source is set. Set the property 'location'.");
     if (camera.feed)
       return openLive({.kind = LiveLocation::Kind::Shared, .name = location_, .shared = camera});
-    if (const auto live = LiveLocation::of(location_)) return openLive(*live);
+    if (const auto location = LiveLocation::of(location_)) return openLive(*location);
     requireFile(location_, "input");
     if (std::filesystem::is_empty(location_)) fail("the input ", location_, " is an empty file");
 
@@ -105,18 +111,19 @@ class SourceBin final : public Element {
 
   std::shared_ptr<StreamTelemetry> given;  ///< Used in place of its own.
   SharedCamera camera;
+  LiveSettings live;
 
  private:
   void openLive(const LiveLocation& location) {
     LiveFeed::Options options{
-        .connection = {location, std::chrono::milliseconds(timeoutMs_), threads_},
+        .connection = {location, live, threads_},
         .id = id_.empty() ? location.name : id_};
     {
       const std::scoped_lock lock(mutex_);
       options.connection.telemetry = telemetry_ =
           given ? given : std::make_shared<StreamTelemetry>(options.id);
     }
-    if (!audioCaps_.empty()) {
+    if (!audioCaps_.empty() && live.sound) {
       options.offerSound = [this](Outlet& outlet) {
         addAudioPad(parseCaps("audio/x-raw").get());
         setGhostTarget(audioPad_, outlet.gst());
@@ -269,7 +276,6 @@ class SourceBin final : public Element {
   std::string audioCaps_;
   unsigned threads_ = 0;
   unsigned neededInterval_ = 1;
-  unsigned timeoutMs_ = 5000;
 
   CapsRef keptAudio_;
   std::shared_ptr<DecodeSkipper> skipper_;
@@ -303,6 +309,10 @@ GType sourceType() {
 
 void useCamera(GstElement* source, const SharedCamera& camera) {
   dynamic_cast<SourceBin&>(*Element::of(source)).camera = camera;
+}
+
+void useLiveSettings(GstElement* source, const LiveSettings& settings) {
+  dynamic_cast<SourceBin&>(*Element::of(source)).live = settings;
 }
 
 void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry) {

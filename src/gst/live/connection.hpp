@@ -4,6 +4,7 @@
 #include <chrono>
 #include <stop_token>
 
+#include "core/live_settings.hpp"
 #include "gst/live/frame_times.hpp"
 #include "gst/live/receiver.hpp"
 
@@ -14,7 +15,7 @@ class Connection {
  public:
   struct Options {
     LiveLocation location{};
-    std::chrono::milliseconds timeout{};
+    LiveSettings settings{};
     unsigned decoderThreads = 0;
     std::array<std::string, 2> caps{};  ///< For each Medium, what to give. Empty leaves it out.
     std::shared_ptr<StreamTelemetry> telemetry{};

@@ -164,6 +164,13 @@ Source JobReader::sourceFrom(Value value, bool named, const SiteReader& around,
   fields.insert(fields.begin(),
                 {{"location", [&](Value own) { source.location = locationFrom(own); }},
                  {"timeout", [&](Value own) { source.timeoutSeconds = own.seconds(); }},
+                 {"poll", [&](Value own) { source.pollSeconds = own.seconds(); }},
+                 flag("sound", source.sound),
+                 path("ca", source.caFile),
+                 text("fingerprint", source.fingerprint),
+                 {"fps", [&](Value own) { source.framesPerSecond = own.number(0, kMaxFrameRate); }},
+                 count("video-track", source.videoTrack, 1, kMaxVideoTrack),
+                 text("reader", source.reader),
                  {"start-time", [&](Value own) {
                     source.startTime = own.text();
                     own.verify([&] { WallTime(source.startTime).after(0); });

@@ -168,6 +168,13 @@ std::string spelt(const Source& source) {
       .add("id", source.id)
       .add("start-time", source.startTime)
       .add("timeout", source.timeoutSeconds, Source().timeoutSeconds)
+      .add("poll", source.pollSeconds)
+      .add("sound", source.sound, true)
+      .add("ca", source.caFile)
+      .add("fingerprint", source.fingerprint)
+      .add("fps", source.framesPerSecond)
+      .add("video-track", source.videoTrack)
+      .add("reader", source.reader, Source().reader)
       .json();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/live_settings.hpp"
 #include "core/text.hpp"
 #include "gst/support/encoders.hpp"
 #include "streaming/initialize.hpp"
@@ -21,7 +22,7 @@ Camera::Camera(std::string id, const std::string& location, double timeoutSecond
     fail<UsageError>("the camera '", id_, "' is at ", excerpt(withoutSecrets(location)),
                      "; expected a URL, /dev/videoN or a GStreamer fragment");
   initializeGStreamer();
-  feed_ = std::make_shared<CameraFeed>(*live, timeoutOf(timeoutSeconds));
+  feed_ = std::make_shared<CameraFeed>(*live, LiveSettings::of({.timeoutSeconds = timeoutSeconds}).timeout());
 }
 
 CameraStatus Camera::status() const {
