@@ -28,6 +28,7 @@ dependencies:
   - libopenvino=2026.2.1
   - libsentencepiece=0.2
   - libsqlite=3
+  - libtiff=4
   - libzip=1
   - nlohmann_json=3
   - onnxruntime-cpp=1.24.2=*cpu*
@@ -62,6 +63,7 @@ dependencies:
   - gmock=1.17
   - gtest=1.17
   - jsonschema=4
+  - pillow
   - pip
   - pycocotools=2
   - pytest=9
