@@ -49,6 +49,7 @@ requirements:
     - librdkafka
     - libsentencepiece
     - libsqlite
+    - libtiff
     - libzip
     - mediamtx
     - mosquitto 2.*

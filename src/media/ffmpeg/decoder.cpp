@@ -1,0 +1,86 @@
+#include "media/ffmpeg/decoder.hpp"
+
+extern "C" {
+#include <libavutil/intreadwrite.h>
+}
+
+#include "core/rect.hpp"
+
+namespace vidette::libav {
+namespace {
+
+void cropAsContainerSays([[maybe_unused]] AVFrame& frame,
+                         [[maybe_unused]] const AVCodecParameters& parameters) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
+  const AVPacketSideData* sides = av_packet_side_data_get(
+      parameters.coded_side_data, parameters.nb_coded_side_data, AV_PKT_DATA_FRAME_CROPPING);
+  if (sides == nullptr || sides->size < 16) return;
+  const auto side = [&](std::size_t index) { return AV_RL32(sides->data + 4 * index); };
+  crop(frame, side(2), side(0), side(3), side(1));
+#endif
+}
+
+}  // namespace
+
+TrackDecoder::TrackDecoder(const AVStream& stream, unsigned threads)
+    : parameters_(*stream.codecpar) {
+  const bool video = parameters_.codec_type == AVMEDIA_TYPE_VIDEO;
+  const AVCodec* codec = avcodec_find_decoder(parameters_.codec_id);
+  if (codec == nullptr)
+    fail("FFmpeg has no decoder for its ", codecNameOf(parameters_), video ? " video" : " sound");
+  if (parameters_.width > 0 && parameters_.height > 0)
+    checkSize(parameters_.width, parameters_.height);
+  context_.reset(avcodec_alloc_context3(codec));
+  check(avcodec_parameters_to_context(context_.get(), &parameters_), "cannot set up its decoder");
+  context_->pkt_timebase = stream.time_base;
+  context_->thread_count = static_cast<int>(threads);
+  context_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Or less is cropped on the left than is asked.
+  context_->opaque = this;
+  context_->get_buffer2 = allocate;
+  check(avcodec_open2(context_.get(), codec, nullptr),
+        concat("its ", codecNameOf(parameters_), " decoder does not start").c_str());
+}
+
+int TrackDecoder::allocate(AVCodecContext* context, AVFrame* frame, int flags) {
+  if (std::max(context->width, context->height) <= kMaxPictureSide)
+    return avcodec_default_get_buffer2(context, frame, flags);
+  static_cast<TrackDecoder*>(context->opaque)->refusedSize_ = {context->width, context->height};
+  return AVERROR(EINVAL);
+}
+
+void TrackDecoder::countFailure(int status) {
+  ++failures_;
+  if (const Size size = refusedSize_; size.width > 0) checkSize(size.width, size.height);
+  if (status == AVERROR(ENOMEM)) fail("there is not enough memory to decode it");
+}
+
+void TrackDecoder::send(const AVPacket* packet) {
+  draining_ = packet == nullptr;
+  if (!draining_ && packet->size == 0) return;  // It would be taken for the end.
+  const int status = avcodec_send_packet(context_.get(), packet);
+  if (status < 0 && status != AVERROR_EOF) countFailure(status);
+}
+
+Frame TrackDecoder::receive() {
+  constexpr int kMostFailuresInARow = 256;
+  Frame frame(av_frame_alloc());
+  for (int failed = 0; failed < kMostFailuresInARow; ++failed) {
+    const int status = avcodec_receive_frame(context_.get(), frame.get());
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) break;
+    if (status < 0) {
+      countFailure(status);
+      continue;
+    }
+    cropAsContainerSays(*frame, parameters_);
+    return frame;
+  }
+  ended_ = draining_;
+  return nullptr;
+}
+
+void TrackDecoder::flush() {
+  avcodec_flush_buffers(context_.get());
+  draining_ = ended_ = false;
+}
+
+}  // namespace vidette::libav

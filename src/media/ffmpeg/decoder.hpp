@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+
+#include "media/ffmpeg/frames.hpp"
+#include "media/ffmpeg/input_file.hpp"
+
+namespace vidette::libav {
+
+/// Decodes one track, and goes on after packets that it cannot use.
+class TrackDecoder {
+ public:
+  TrackDecoder(const AVStream& stream, unsigned threads);
+  TrackDecoder(const TrackDecoder&) = delete;
+  TrackDecoder& operator=(const TrackDecoder&) = delete;
+
+  /// Null is the end. Take all frames before sending more.
+  void send(const AVPacket* packet);
+  /// Null if it needs a packet, or has ended.
+  Frame receive();
+  bool ended() const { return ended_; }
+  void flush();
+
+  /// How many packets it has failed on.
+  unsigned failures() const { return failures_; }
+  const AVCodecContext& context() const { return *context_; }
+
+ private:
+  static int allocate(AVCodecContext* context, AVFrame* frame, int flags);
+  void countFailure(int status);
+
+  const AVCodecParameters& parameters_;
+  std::atomic<Size> refusedSize_{};
+  Owned<AVCodecContext, freeThrough<AVCodecContext, avcodec_free_context>> context_;
+  unsigned failures_ = 0;
+  bool draining_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace vidette::libav

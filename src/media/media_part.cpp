@@ -1,0 +1,30 @@
+#include "media/media_part.hpp"
+
+#include "core/host.hpp"
+#include "vidette/error.hpp"
+
+namespace vidette {
+
+Media& requireMediaPart() {
+  return *reinterpret_cast<decltype(&vidette_media_v1)>(
+      symbolOfPart("media", "vidette_media_v1"))();
+}
+
+Media* mediaPart() {
+  static Media* const kPart = []() -> Media* {
+    try {
+      return &requireMediaPart();
+    } catch (const Error&) {
+      return nullptr;
+    }
+  }();
+  return kPart;
+}
+
+std::unique_ptr<Deinterlacer> makeDeinterlacer(const AVFrame& first) {
+  void* entry = symbolOfPart("deinterlacer", "vidette_deinterlacer_v1");
+  return std::unique_ptr<Deinterlacer>(
+      reinterpret_cast<decltype(&vidette_deinterlacer_v1)>(entry)(&first));
+}
+
+}  // namespace vidette
