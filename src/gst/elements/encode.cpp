@@ -107,8 +107,9 @@ class Encode final : public Element {
     g_object_set(crop_, "right", excess(info.width), "bottom", excess(info.height), nullptr);
     if (sizeIsFixed_) return;
 
-    const Size size{std::max(info.width - excess(info.width), 2),
-                    std::max(info.height - excess(info.height), 2)};
+    constexpr int kLeastSide = 16;  // Encoders refuse less.
+    const Size size{std::max(info.width - excess(info.width), kLeastSide),
+                    std::max(info.height - excess(info.height), kLeastSide)};
     if (!isOnGl(caps)) gpu_.allowOnCpu("the frames come in system memory");
     if (encoderName_ == nullptr) addEncoderFor(size, isOnGl(caps));
     // Without a word on colour, players go by the size.
