@@ -15,12 +15,14 @@ pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
                   gstreamer-1.0>=1.24 gstreamer-analytics-1.0 gstreamer-audio-1.0 gstreamer-fft-1.0
-                  gstreamer-video-1.0)
+                  gstreamer-base-1.0 gstreamer-video-1.0)
 
 # Each of these serves an optional part, which is left out without it.
 pkg_check_modules(Mosquitto IMPORTED_TARGET libmosquitto)
 pkg_check_modules(Hiredis IMPORTED_TARGET hiredis)
-pkg_check_modules(Libav IMPORTED_TARGET libavcodec>=60 libavformat libavutil libswresample libswscale)
+pkg_check_modules(Libav IMPORTED_TARGET libavcodec>=60.31 libavformat libavutil libswresample libswscale)
+pkg_check_modules(Avfilter IMPORTED_TARGET libavfilter)
+pkg_check_modules(Tiff IMPORTED_TARGET libtiff-4>=4.5)
 pkg_check_modules(GStreamerGl IMPORTED_TARGET gstreamer-gl-1.0 gstreamer-gl-prototypes-1.0)
 find_path(HTTPLIB_INCLUDE_DIR httplib.h)
 find_library(SENTENCEPIECE_LIBRARY sentencepiece)

@@ -139,9 +139,11 @@ add_library(vidette_objects OBJECT
   monitor/gpus.cpp
   monitor/metrics.cpp
   monitor/resources.cpp
+  media/file_kinds.cpp
+  media/frame_lists.cpp
+  media/media_part.cpp
   gst/elements/bypass.cpp
   gst/elements/crop.cpp
-  gst/elements/decode_skipper.cpp
   gst/elements/elements.cpp
   gst/elements/encode.cpp
   gst/elements/filter.cpp
@@ -154,13 +156,15 @@ add_library(vidette_objects OBJECT
   gst/elements/publish.cpp
   gst/elements/python.cpp
   gst/elements/source.cpp
-  gst/elements/stall_watch.cpp
   gst/elements/stamp.cpp
-  gst/elements/still_image.cpp
   gst/elements/stream_demux.cpp
   gst/elements/stream_mux.cpp
   gst/elements/track.cpp
   gst/elements/zones.cpp
+  gst/files/ffmpeg_reader.cpp
+  gst/files/gstreamer_reader.cpp
+  gst/files/media_samples.cpp
+  gst/files/track_source.cpp
   gst/inference/batch_streams.cpp
   gst/inference/enrol.cpp
   gst/inference/frame_feeder.cpp
@@ -221,6 +225,7 @@ add_library(vidette_objects OBJECT
   streaming/config/job_writer.cpp
   streaming/config/nvr_reader.cpp
   streaming/delivery.cpp
+  streaming/folder_contents.cpp
   streaming/image_model.cpp
   streaming/input_graph.cpp
   streaming/input_run.cpp
@@ -353,5 +358,27 @@ vidette_add_part(libav NEEDS Libav_FOUND
                  SOURCES gst/libav/containers.cpp gst/libav/converters.cpp gst/libav/encoder.cpp
                          gst/libav/streaming.cpp gst/libav/support.cpp
                  LIBRARIES PkgConfig::Libav PkgConfig::GStreamer)
+vidette_add_part(media NEEDS Libav_FOUND AND Tiff_FOUND
+                 SOURCES media/damage.cpp
+                         media/ffmpeg/decode_skipper.cpp
+                         media/ffmpeg/decoder.cpp
+                         media/ffmpeg/frames.cpp
+                         media/ffmpeg/gray_stretch.cpp
+                         media/ffmpeg/input_file.cpp
+                         media/ffmpeg/jpeg_image.cpp
+                         media/ffmpeg/orientation.cpp
+                         media/ffmpeg/part.cpp
+                         media/ffmpeg/picture_converter.cpp
+                         media/ffmpeg/picture_reader.cpp
+                         media/ffmpeg/picture_sequence.cpp
+                         media/ffmpeg/sound_track.cpp
+                         media/ffmpeg/still_image.cpp
+                         media/ffmpeg/tiff_image.cpp
+                         media/ffmpeg/tone_map.cpp
+                         media/ffmpeg/track_packets.cpp
+                         media/ffmpeg/video_track.cpp
+                 LIBRARIES PkgConfig::Libav PkgConfig::Tiff PkgConfig::TurboJpeg)
+vidette_add_part(deinterlacer NEEDS Libav_FOUND AND Avfilter_FOUND
+                 SOURCES media/ffmpeg/deinterlacer.cpp LIBRARIES PkgConfig::Avfilter PkgConfig::Libav)
 vidette_add_part(gl SWITCH GL NEEDS GStreamerGl_FOUND
                  SOURCES gst/gl/picture.cpp LIBRARIES PkgConfig::GStreamerGl)

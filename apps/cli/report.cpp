@@ -80,6 +80,8 @@ void printSummary(const Summary& summary, const Findings& findings, const Job& j
           ? std::format(" ({:.1f} fps)", static_cast<double>(summary.frames) / summary.seconds)
           : "",
       summary.failedInputs > 0 ? "; " + counted(summary.failedInputs, "input") + " failed" : "");
+  if (summary.lostFrames > 0)
+    std::cerr << "Lost to damage: about " << counted(summary.lostFrames, "frame") << "\n";
   if (count == 0) return;
   if (!summary.classes.empty() || findings.empty()) printClasses(summary.classes);
   findings.print();

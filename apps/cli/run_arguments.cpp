@@ -244,7 +244,8 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
   };
   const auto given = std::make_shared<Arguments>();
   app.add_option("input", given->inputs,
-                 "Files, folders, URLs, /dev/videoN, mic:, GStreamer fragments, or one JOB.yaml")
+                 "Files, folders, frames/%06d.jpg, - (standard input), URLs, /dev/videoN, mic:, "
+                 "GStreamer fragments, or one JOB.yaml")
       ->required()
       ->type_name("PATH");
   app.add_flag("--no-track", given->noTrack, "Give the model's own boxes, without identities");

@@ -119,14 +119,14 @@ struct Source {
   /// With `camera`: decode only a keyframe this often, and leave out all that needs tracks.
   double backgroundSeconds = 0;
 
-  bool sound = true;         ///< False leaves its sound unread.
-  double pollSeconds = 0;    ///< The URL gives one picture, and is asked this often. 0 is never.
-  std::string caFile{};      ///< For TLS: the authority to trust, in place of the system's.
+  bool sound = true;          ///< False leaves its sound unread.
+  double pollSeconds = 0;     ///< The URL gives one picture, and is asked this often. 0 is never.
+  std::string caFile{};       ///< For TLS: the authority to trust, in place of the system's.
   std::string fingerprint{};  ///< For TLS: the SHA-256 of the one certificate to trust.
   /// Makes a folder of pictures one video. Also the rate of numbered pictures, and of raw streams
   /// that have no times. 0 is not given.
   double framesPerSecond = 0;
-  int videoTrack = 0;  ///< Which of a file's video tracks to read, from 1. 0 is the first.
+  int videoTrack = 0;           ///< Which of a file's video tracks to read, from 1. 0 is the first.
   std::string reader = "auto";  ///< What reads files: "ffmpeg", or "gstreamer" with its plugins.
 };
 
@@ -160,6 +160,7 @@ VIDETTE_API std::string toJson(const Job& job);
 struct JobPart {
   Job job{};  ///< Its one source has all the stages, lines, zones and outputs.
   bool live = false;
+  std::vector<std::string> notes{};  ///< On what its folder has that is left out.
 };
 
 /// A job for each file and live source, with the id and the outputs that it has in the whole.

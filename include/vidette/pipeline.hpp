@@ -80,6 +80,7 @@ struct Summary {
   std::uint64_t windows = 0;  ///< Of sound.
   std::vector<Events> events{};
   std::vector<PublishStatus> brokers{};
+  std::uint64_t lostFrames = 0;  ///< To damage in files. An estimate, where a file has no index.
 };
 
 /// Keeps models loaded from one pipeline to the next. Copies share them.

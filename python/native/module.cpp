@@ -5,6 +5,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "running_job.hpp"
@@ -109,9 +110,9 @@ void bindJobs(nb::module_& module) {
       });
   module.def("load_job", [](const std::string& path) { return bytesOf(toJson(loadJob(path))); });
   module.def("split_job", [](const nb::bytes& job) {
-    std::vector<std::pair<nb::bytes, bool>> parts;
+    std::vector<std::tuple<nb::bytes, bool, std::vector<std::string>>> parts;
     for (const JobPart& part : splitJob(jobIn(job)))
-      parts.emplace_back(bytesOf(toJson(part.job)), part.live);
+      parts.emplace_back(bytesOf(toJson(part.job)), part.live, part.notes);
     return parts;
   });
 }

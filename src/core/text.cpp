@@ -66,6 +66,17 @@ std::string excerpt(std::string_view text) {
   return validUtf8(text.substr(0, kLength)) + (text.size() > kLength ? "..." : "");
 }
 
+std::string escapedUtf8(std::string_view text) {
+  std::string escaped;
+  for (const char* bad = nullptr;
+       !text.empty() && !g_utf8_validate_len(text.data(), text.size(), &bad);
+       text = {bad + 1, text.end()}) {
+    const Owned<char, g_free> code(g_strdup_printf("\\x%02X", static_cast<unsigned char>(*bad)));
+    escaped.append(text.data(), bad).append(code.get());
+  }
+  return escaped.append(text);
+}
+
 std::string validUtf8(std::string_view text) {
   if (text.empty()) return {};
   const Owned<char, g_free> valid(g_utf8_make_valid(text.data(), static_cast<gssize>(text.size())));

@@ -18,6 +18,8 @@ std::string lowercase(std::string_view text);
 std::string excerpt(std::string_view text);
 /// Replaces bytes that are not UTF-8.
 std::string validUtf8(std::string_view text);
+/// Writes such bytes as \xE9, so that names which differ in them stay different.
+std::string escapedUtf8(std::string_view text);
 
 /// The name that takes the fewest edits to reach, in any case. Empty if there are none.
 std::string nearestTo(std::string_view word, const std::vector<std::string>& names);

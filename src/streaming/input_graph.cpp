@@ -49,10 +49,13 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
       pipeline(), sourceType(),
       {{"location", input.live() ? input.liveLocation : input.path},
        {"source-id", input.id},
+       {"video-track", std::to_string(input.recipe->source.videoTrack)},
+       {"reader", input.recipe->source.reader},
        {"decoder-threads", std::to_string(decoderThreads(stages_, *input.recipe))},
        {"needed-interval", std::to_string(input.recipe->skipDecoding && !stages_.onFrames.empty()
                                               ? stages_.onFrames.front().stage.interval
                                               : 1)}});
+  g_object_set(source_, "fps", input.recipe->source.framesPerSecond, nullptr);
   useLiveSettings(source_, input.recipe->live);
   useTelemetry(source_, context.telemetry);
   if (input.camera)
@@ -172,8 +175,8 @@ std::optional<std::int64_t> InputGraph::durationNs() const {
 
 bool InputGraph::endEarly() {
   if (!flowing_) return false;
-  // Sent past the source, which may have failed, and whose demuxer would take it for a cut file.
-  for (const char* name : {"src", "audio"}) {
+  // Sent past the source, which may have failed. The sound would run on once the video has ended.
+  for (const char* name : {"audio", "src"}) {
     const PadRef pad = padOf(source_, name);
     const PadRef peer(pad ? gst_pad_get_peer(pad.get()) : nullptr);
     if (peer) gst_pad_send_event(peer.get(), gst_event_new_eos());

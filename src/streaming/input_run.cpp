@@ -4,7 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "core/text_file.hpp"
+#include "gst/files/file_reader.hpp"
 #include "gst/support/graph.hpp"
 #include "publish/tables.hpp"
 
@@ -12,18 +12,6 @@ namespace vidette {
 namespace {
 
 constexpr GstClockTime kPollInterval = 50 * GST_MSECOND;
-
-std::string seconds(std::int64_t nanoseconds) {
-  return formatFixed(static_cast<double>(nanoseconds) / kSecondNs, 1) + " s";
-}
-
-/// The AVI demuxer measures what is there, so only the header knows what should be.
-bool isShorterThanItsHeaderSays(const Input& input) {
-  const std::string start = readStart(input.path, 8);
-  if (start.size() < 8 || !start.starts_with("RIFF")) return false;
-  const std::uint32_t declared = GST_READ_UINT32_LE(start.data() + 4);
-  return declared != UINT32_MAX && declared > input.bytes;
-}
 
 }  // namespace
 
@@ -37,7 +25,6 @@ InputRun::InputRun(const Input& input, const GraphContext& context, Ledger& ledg
 
 bool InputRun::run(const Notify& notify) {
   if (!input_.problem.empty()) fail(input_.problem);
-  if (!input_.live()) requireFile(input_.path, "input");
   InputGraph graph(input_, context_, std::bind_front(&InputRun::take, this));
   gst_element_set_state(graph.pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
   const bool whole = watchBus(graph, notify);
@@ -52,10 +39,9 @@ bool InputRun::run(const Notify& notify) {
   if (const std::string failure = graph.pushFailure(); !failure.empty()) fail(failure);
   if (endedEarly_) return false;
   if (frames_ > 0 && windows_ == 0 && !input_.still && !context_.stages->onSound.empty())
-    notify("there is no sound in " + input_.path);
+    notify("there is no sound in " + name());
   if (frames_ + windows_ == 0)
-    fail(input_.path, " has no frame that can be decoded: it is cut short or damaged");
-  if (!input_.live()) noteIfShort(notify);
+    fail(name(), " has no frame that can be decoded: it is cut short or damaged");
   return true;
 }
 
@@ -86,7 +72,6 @@ void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame)
 bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
   const auto wanted = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
                                                   GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT);
-  bool warned = false;
   for (;;) {
     const MessageRef message(
         gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(graph.pipeline()), kPollInterval, wanted));
@@ -100,9 +85,8 @@ bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
     if (type == GST_MESSAGE_EOS) return true;
     if (input_.live() && message && graph.isFromSource(message.get())) {
       noteHealth(message.get(), notify);
-    } else if (type == GST_MESSAGE_WARNING && !std::exchange(warned, true)) {
-      // A damaged stream can warn on every frame.
-      notify(input_.path + ": " + textOf(message.get()));
+    } else if (message) {
+      noteFlaw(message.get(), notify);
     }
     if (type == GST_MESSAGE_ERROR) {
       noteError(graph, message.get());
@@ -123,35 +107,24 @@ void InputRun::noteHealth(GstMessage* message, const Notify& notify) {
   if (std::exchange(offline_, !online) && online) notify(input_.id + " is online");
 }
 
+void InputRun::noteFlaw(GstMessage* message, const Notify& notify) {
+  if (guint64 frames = 0;
+      gst_message_has_name(message, kLossMessage) &&
+      gst_structure_get_uint64(gst_message_get_structure(message), "frames", &frames))
+    ledger_.addLoss(frames);
+  // A decoder of GStreamer's can warn on every frame.
+  constexpr std::size_t kMostWarnings = 8;
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING && warnings_.size() < kMostWarnings &&
+      warnings_.insert(textOf(message)).second)
+    notify(concat(name(), ": ", textOf(message)));
+}
+
 void InputRun::noteError(const InputGraph& graph, GstMessage* message) {
   if (!error_.empty()) return;  // Later ones follow from the first.
   error_ = textOf(message);
-  if (error_.find(input_.path) != std::string::npos) return;
-  if (!graph.isFromSource(message) || input_.live()) {
-    error_ = concat(input_.path, ": ", error_);
-  } else if (frames_ + windows_ == 0 && !durationNs_) {
-    error_ = concat(
-        "cannot read ", input_.path,
-        context_.stages->onFrames.empty() ? " as sound: " : " as a video or an image: ", error_);
-  } else {
-    error_ = concat(input_.path, " is cut short or damaged: ", error_);
-  }
-}
-
-void InputRun::noteIfShort(const Notify& notify) const {
-  if (isShorterThanItsHeaderSays(input_))
-    return notify(input_.path + " is cut short: its header promises more");
-  if (input_.still || !durationNs_) return;
-  const std::int64_t step =
-      frames_ == 0
-          ? 0
-          : positionNs_ / static_cast<std::int64_t>(std::max<std::uint64_t>(frames_ - 1, 1));
-  const std::int64_t missing = *durationNs_ - positionNs_ - step;
-  if (missing > std::max(kSecondNs, *durationNs_ / 50)) {
-    notify(concat(input_.path, frames_ > 0 ? ": the video" : ": the sound", " ends at ",
-                  seconds(positionNs_ + step), " of ", seconds(*durationNs_),
-                  ", so the file may be cut short"));
-  }
+  if (error_.find(name()) != std::string::npos) return;
+  const bool reading = graph.isFromSource(message) && !input_.live();
+  error_ = concat(reading ? "cannot read " : "", name(), ": ", error_);
 }
 
 }  // namespace vidette

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/notice.hpp"
 #include "publish/output_file.hpp"
 #include "streaming/answers.hpp"
@@ -25,7 +27,8 @@ class InputRun {
   bool watchBus(InputGraph& graph, const Notify& notify);
   void noteHealth(GstMessage* message, const Notify& notify);
   void noteError(const InputGraph& graph, GstMessage* message);
-  void noteIfShort(const Notify& notify) const;
+  void noteFlaw(GstMessage* message, const Notify& notify);
+  std::string name() const { return input_.path == "-" ? "standard input" : input_.path; }
 
   const Input& input_;
   const GraphContext& context_;
@@ -39,6 +42,7 @@ class InputRun {
   std::atomic<std::uint64_t> windows_ = 0;
   std::atomic<std::int64_t> positionNs_ = 0;
   std::optional<std::int64_t> durationNs_;
+  std::set<std::string> warnings_;
   std::string error_;
   bool endedEarly_ = false;
   bool offline_ = false;

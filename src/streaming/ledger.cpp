@@ -62,6 +62,11 @@ void Ledger::addOutage(const std::string& id) {
   ++events_[{id, "offline"}];
 }
 
+void Ledger::addLoss(std::uint64_t frames) {
+  const std::scoped_lock lock(mutex_);
+  summary_.lostFrames += frames;
+}
+
 void Ledger::addSteps(const std::vector<Summary::Step>& steps) {
   const std::scoped_lock lock(mutex_);
   for (const Summary::Step& step : steps) {

@@ -17,6 +17,7 @@ class Ledger {
   std::uint64_t addFrame(const Scene& scene, std::uint64_t newestTrack);
   void addWindow(const Scene& window);
   void addOutage(const std::string& id);
+  void addLoss(std::uint64_t frames);
   void addSteps(const std::vector<Summary::Step>& steps);
   void setFraction(const Input& input, double fraction);
   void finish(const Input& input, bool failed);

@@ -14,11 +14,6 @@ constexpr std::array kOutputFormats{
     OutputFormat{".jpeg", "jpegenc", true},     OutputFormat{".png", "pngenc", true},
 };
 
-constexpr std::array kMediaExtensions{
-    ".264",  ".265", ".3gp",  ".asf",  ".avi", ".bmp",  ".flv",  ".h264", ".h265", ".heic", ".hevc",
-    ".jpeg", ".jpg", ".m2ts", ".m4v",  ".mkv", ".mov",  ".mp4",  ".mpeg", ".mpg",  ".mts",  ".mxf",
-    ".ogv",  ".png", ".tif",  ".tiff", ".ts",  ".webm", ".webp", ".wmv",  ".y4m"};
-
 }  // namespace
 
 const OutputFormat* outputFormatOf(const std::filesystem::path& path) {
@@ -33,16 +28,6 @@ std::string outputExtensions(bool still) {
     if (format.still == still) extensions.emplace_back(format.extension);
   }
   return join(extensions);
-}
-
-bool hasSoundExtension(const std::filesystem::path& path) {
-  constexpr std::array kExtensions{".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3",
-                                   ".oga", ".ogg", ".opus", ".wav",  ".wma"};
-  return std::ranges::count(kExtensions, lowercase(path.extension().string())) > 0;
-}
-
-bool hasMediaExtension(const std::filesystem::path& path) {
-  return std::ranges::count(kMediaExtensions, lowercase(path.extension().string())) > 0;
 }
 
 }  // namespace vidette

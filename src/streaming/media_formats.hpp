@@ -17,8 +17,4 @@ const OutputFormat* outputFormatOf(const std::filesystem::path& path);
 /// Such as ".jpg, .png".
 std::string outputExtensions(bool still);
 
-/// Whether a file that is found in a folder is taken as an input.
-bool hasMediaExtension(const std::filesystem::path& path);
-bool hasSoundExtension(const std::filesystem::path& path);
-
 }  // namespace vidette

@@ -9,6 +9,7 @@
 #include "model/executor.hpp"
 #include "monitor/metrics.hpp"
 #include "streaming/delivery.hpp"
+#include "streaming/folder_contents.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/input_run.hpp"
 #include "streaming/journal.hpp"
@@ -99,7 +100,9 @@ class Pipeline::Impl {
     for (const Input& input : planned_) {
       if (!plannedStages_.contains(input.recipe)) plannedStages_[input.recipe] = loadStages(input);
     }
+    for (const Input& input : planned_) noteLeftOut(input);
     keepUsable();
+    noteUntracked();
     if (Journal::suits(planned_)) journal_.emplace(job_, loadedModels());
     if (job_.resume) skipFinished();
     ledger.expect(files_);
@@ -132,17 +135,38 @@ class Pipeline::Impl {
     return &servers_.try_emplace(endpoint.address(), endpoint, delivery.noteTaker()).first->second;
   }
 
+  void noteLeftOut(const Input& input) {
+    for (const std::string& text : input.notes) note(text);
+  }
+
   /// Drops the files of folders that their models have no use for.
   void keepUsable() {
-    if (files_.size() != planned_.size() || files_.empty()) return;
-    const Input& first = planned_.front();
+    std::vector<std::string> sounds;
+    std::vector<std::string> images;
     std::erase_if(files_, [&](const Input& input) {
-      return !isUsable(input, plannedStages_.at(input.recipe));
+      if (isUsable(input, plannedStages_.at(input.recipe))) return false;
+      (input.sound ? sounds : images).push_back(input.path);
+      return true;
     });
-    if (files_.empty())
-      fail("there are no videos or ",
-           plannedStages_.at(first.recipe).onFrames.empty() ? "sound files" : "images", " in ",
-           std::filesystem::path(first.path).parent_path().string());
+    if (!sounds.empty())
+      note(leftOutNote(sounds, "sound file, as no model listens",
+                       "sound files, as no model listens"));
+    if (!images.empty())
+      note(leftOutNote(images, "image, as no model looks", "images, as no model looks"));
+    if (!planned_.empty() && sounds.size() + images.size() == planned_.size())
+      fail("there are no videos or ", sounds.empty() ? "sound files" : "images", " in ",
+           std::filesystem::path(planned_.front().path).parent_path().string());
+  }
+
+  void noteUntracked() {
+    const auto needsTracks = [](const Input& input) {
+      const Recipe& recipe = *input.recipe;
+      return input.still && (!recipe.site.lines.empty() || !recipe.outputs.tracks.empty());
+    };
+    if (std::ranges::any_of(files_, needsTracks))
+      note(
+          "images are not tracked, so nothing in them crosses a line or has a track. If a "
+          "folder's pictures are the frames of a video, set fps.");
   }
 
   static bool isUsable(const Input& input, const Stages& stages) {
@@ -181,7 +205,12 @@ class Pipeline::Impl {
       const bool added = planned == plannedStages_.end();
       const Stages stages = added ? loadStages(input) : planned->second;
       if (added) delivery.prepare(input);
-      if (isUsable(input, stages)) runStages(input, stages, lane);
+      if (added) noteLeftOut(input);
+      if (isUsable(input, stages)) {
+        runStages(input, stages, lane);
+      } else {
+        note(concat("left out ", input.path, ", as no model has a use for it"));
+      }
     } catch (const std::exception& error) {
       failed = true;
       delivery.tell({Notice::Kind::Failure, error.what()});

@@ -6,7 +6,9 @@
 
 #include "core/fail.hpp"
 #include "core/live_location.hpp"
-#include "gst/elements/still_image.hpp"
+#include "core/text.hpp"
+#include "media/frame_lists.hpp"
+#include "streaming/folder_contents.hpp"
 #include "streaming/media_formats.hpp"
 #include "streaming/overwrite_guard.hpp"
 #include "vidette/camera.hpp"
@@ -32,30 +34,52 @@ Found foundAt(const fs::path& path, const std::string& id, const fs::path& name)
   std::error_code unreadable;
   const std::uintmax_t bytes = fs::file_size(path, unreadable);
   return {{.path = path,
-           .id = id.empty() ? path.string() : id,
+           .id = escapedUtf8(id.empty() ? path.string() : id),
            .bytes = unreadable ? 0 : bytes,
-           .still = stillFormatOf(path) != nullptr,
+           .still = isStillImage(path),
            .sound = hasSoundExtension(path)},
           name};
 }
 
-/// Leaves out hidden files, and the folders that an earlier run's outputs are in.
-std::vector<fs::path> mediaIn(const fs::path& folder, const Outputs& outputs) {
-  std::vector<fs::path> files;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-    std::error_code ignored;
-    if (entry->path().filename().string().starts_with('.') ||
-        (entry->is_directory(ignored) && (fs::equivalent(*entry, outputs.annotated, ignored) ||
-                                          fs::equivalent(*entry, outputs.snapshots, ignored)))) {
-      entry.disable_recursion_pending();
-    } else if (!entry->is_directory(ignored) &&
-               (hasMediaExtension(*entry) || hasSoundExtension(*entry))) {
-      files.push_back(*entry);
-    }
+/// Pictures that are one video are named after their folder.
+fs::path nameOfFrames(const fs::path& folder) {
+  std::error_code unreachable;
+  return fs::weakly_canonical(fs::absolute(folder / "."), unreachable).filename() += ".mp4";
+}
+
+Found foundAlone(const Source& source, const Outputs& outputs) {
+  const fs::path location = source.location;
+  if (isFramePattern(location))
+    return foundAt(location, source.id, nameOfFrames(location.parent_path()));
+  const bool standard = location == "-";
+  Found found = foundAt(location, standard && source.id.empty() ? "stdin" : source.id,
+                        standard ? "stdin" : location.filename());
+  // What a pipe holds is not known ahead.
+  const OutputFormat* format = outputFormatOf(outputs.annotated);
+  if (isPipe(location)) found.input.still = format != nullptr && format->still;
+  return found;
+}
+
+void expandFolder(const Source& source, const Outputs& outputs, std::vector<Found>& found) {
+  const fs::path folder = source.location;
+  const std::size_t first = found.size();
+  FolderContents contents;
+  try {
+    contents = contentsOf(folder, outputs, source.framesPerSecond > 0);
+    if (contents.inputs.empty()) fail("there are no videos or images in ", folder.string());
+  } catch (const Error& error) {
+    found.push_back(
+        {{.path = folder, .id = folder, .inFolder = true, .problem = error.what()}, {}});
   }
-  if (files.empty()) fail("there are no videos or images in ", folder.string());
-  std::ranges::sort(files);
-  return files;
+  for (const fs::path& path : contents.inputs) {
+    fs::path name = path.lexically_relative(folder);
+    const bool whole = path == folder;
+    const std::string id = source.id.empty() || whole ? source.id : (source.id / name).string();
+    if (isFolder(path)) name = whole ? nameOfFrames(path) : name += ".mp4";
+    found.push_back(foundAt(path, id, name));
+    found.back().input.inFolder = !whole || contents.inputs.size() > 1;
+  }
+  found[first].input.notes = std::move(contents.notes);
 }
 
 Found foundLive(const Source& source, const LiveLocation& live, const std::vector<Found>& others) {
@@ -76,25 +100,14 @@ Found foundLive(const Source& source, const LiveLocation& live, const std::vecto
 }
 
 void expand(const Source& source, const Outputs& outputs, std::vector<Found>& found) {
-  const fs::path location = source.location;
   if (source.camera && !source.location.empty())
     fail<UsageError>("a source has a location and a camera; expected one of them");
   if (source.camera)
     return found.push_back(foundLive(source, {.name = source.camera->id()}, found));
   if (const auto live = LiveLocation::of(source.location))
     return found.push_back(foundLive(source, *live, found));
-  if (!isFolder(location))
-    return found.push_back(foundAt(location, source.id, location.filename()));
-  try {
-    for (const fs::path& file : mediaIn(location, outputs)) {
-      const fs::path name = file.lexically_relative(location);
-      found.push_back(foundAt(file, source.id.empty() ? "" : (source.id / name).string(), name));
-      found.back().input.inFolder = true;
-    }
-  } catch (const std::runtime_error& error) {
-    found.push_back(
-        {{.path = location, .id = location, .inFolder = true, .problem = error.what()}, {}});
-  }
+  if (isFolder(source.location)) return expandFolder(source, outputs, found);
+  found.push_back(foundAlone(source, outputs));
 }
 
 /// Gives each input a file of its own in a folder, mirroring subfolders.
@@ -256,9 +269,9 @@ void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
 void addSource(const Job& job, const Source& source, std::vector<Found>& found) {
   const auto recipe = std::make_shared<const Recipe>(Recipe::of(job, source));
   const std::size_t first = found.size();
-  if (recipe->start && isFolder(source.location))
-    fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
   expand(source, recipe->outputs, found);
+  if (recipe->start && found.back().input.inFolder)
+    fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
   for (std::size_t i = first; i < found.size(); ++i) found[i].input.recipe = recipe;
 }
 
@@ -274,6 +287,8 @@ std::vector<Input> withOutputs(std::vector<Found> found) {
 std::vector<Input> planInputs(const Job& job) {
   if (job.sources.empty() && !job.keepOpen) fail<UsageError>("the job has no source");
   if (!job.metrics.empty()) Endpoint::parse(job.metrics);
+  if (std::ranges::count(job.sources, "-", &Source::location) > 1)
+    fail<UsageError>("standard input can be read only once");
   std::vector<Found> found;
   for (const Source& source : job.sources) addSource(job, source, found);
   if (!job.keepOpen) refuseCountingNothing(found);
@@ -284,8 +299,15 @@ std::vector<Input> planInputs(const Job& job) {
 
 std::vector<JobPart> splitJob(const Job& job) {
   std::vector<JobPart> parts;
-  for (const Input& input : planInputs(job)) {
+  const std::vector<Input> inputs = planInputs(job);
+  for (const Input& input : inputs) {
     const Recipe& recipe = *input.recipe;
+    if (input.path == "-") fail<UsageError>("a job that reads standard input cannot be split");
+    // As a source, the folder would stand for those inputs again.
+    if (input.inFolder && isFolder(input.path) && &input != &inputs.back() &&
+        (&input + 1)->path.starts_with((fs::path(input.path) / "").string()))
+      fail<UsageError>("the job cannot be split, since ", input.path,
+                       " holds frames beside other inputs");
     Source source = recipe.source;
     source.location = input.live() ? input.liveLocation : input.path;
     source.id = input.id;
@@ -310,7 +332,8 @@ std::vector<JobPart> splitJob(const Job& job) {
                       .track = job.track,
                       .skipDecoding = job.skipDecoding,
                       .gpuFrames = job.gpuFrames},
-                     input.live()});
+                     input.live(),
+                     input.notes});
   }
   return parts;
 }

@@ -26,6 +26,7 @@ struct Input {
   std::string pushUrl{};
   std::string servedPath{};
   std::shared_ptr<Camera> camera{};
+  std::vector<std::string> notes{};  ///< On what its folder has that is left out.
 
   bool onGpu() const { return recipe->gpuFrames && !still; }
   bool live() const { return !liveLocation.empty(); }

@@ -48,6 +48,19 @@ void checkStreams(const Outputs& outputs) {
     fail<UsageError>("there is a spool, but no broker to publish to");
 }
 
+void checkReading(const Source& source) {
+  constexpr double kLeastRate = 1e-5;  // About a picture a day.
+  if (source.framesPerSecond != 0 &&
+      !(source.framesPerSecond >= kLeastRate && source.framesPerSecond <= kMaxFrameRate))
+    fail<UsageError>("fps is ", source.framesPerSecond, "; expected from 0.00001 to ",
+                     kMaxFrameRate);
+  if (source.videoTrack < 0 || source.videoTrack > kMaxVideoTrack)
+    fail<UsageError>("the video track is ", source.videoTrack, "; expected from 1 to ",
+                     kMaxVideoTrack);
+  if (source.reader != "auto" && source.reader != "ffmpeg" && source.reader != "gstreamer")
+    fail<UsageError>("the reader is '", source.reader, "'; expected auto, ffmpeg or gstreamer");
+}
+
 /// A URL of the web or a fragment may turn out to be a file.
 bool isEndless(const std::string& location) {
   const std::optional<LiveLocation> live = LiveLocation::of(location);
@@ -140,6 +153,7 @@ Recipe Recipe::of(const Job& job, const Source& source) {
   if (!source.startTime.empty()) recipe.start.emplace(source.startTime);
   checkStages(recipe.stages);
   check(recipe.site);
+  checkReading(source);
   checkOutputs(recipe);
   checkStreams(recipe.outputs);
   recipe.skipDecoding = job.skipDecoding;

@@ -2,6 +2,7 @@
 
 #include "core/live_settings.hpp"
 #include "core/rect.hpp"
+#include "media/file_kinds.hpp"
 #include "publish/answer_tables.hpp"
 #include "vidette/job.hpp"
 
@@ -11,8 +12,6 @@ inline constexpr std::size_t kMaxStages = 16;
 inline constexpr std::size_t kMaxBrokers = 8;
 inline constexpr int kMaxWorkers = 256;
 inline constexpr int kMaxInterval = 100'000;
-inline constexpr int kMaxFrameRate = 10'000;
-inline constexpr int kMaxVideoTrack = 1000;
 inline constexpr int kMaxTileSize = kMaxPictureSide;
 
 /// Throws UsageError for stages that cannot be right.

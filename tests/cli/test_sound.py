@@ -109,8 +109,8 @@ def test_a_sound_model_and_a_video_model_share_a_source(ear, finder):
 
 
 def test_the_wrong_medium_is_named(ear, finder):
-    assert "no sound in in.mp4" in refusal("run", clip("in.mp4"), "--model", ear)
-    assert "no sound in still.png" in refusal("run", "still.png", "--model", ear)
+    assert "in.mp4: it has no sound" in refusal("run", clip("in.mp4"), "--model", ear)
+    assert "still.png: it has no sound" in refusal("run", "still.png", "--model", ear)
     assert "no sound in" in vidette("run", "in.mp4", "--model", finder, "--model", ear).stderr
     assert "nothing to draw" in refusal("run", "in.mp4", "--model", ear, "--out", "o.mp4", status=2)
     assert "on objects" in refusal("run", "in.mp4", "--model", finder, "--then", ear, status=2)

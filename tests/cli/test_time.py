@@ -49,8 +49,7 @@ def test_a_clock_that_steps_back_keeps_time_rising(finder):
     Path("in.ts").write_bytes(Path("late.ts").read_bytes() + Path("early.ts").read_bytes())
     records = run("in.ts", finder, "--out", "out.mp4")
     times = frame_times("out.mp4")
-    # The demuxer takes the joint for damage, and drops the frame on either side of it.
-    assert len(set(times)) == len(records) >= 48
+    assert len(set(times)) == len(records) == 50
     assert times[-1] - times[0] == pytest.approx(2, abs=0.3)
 
 

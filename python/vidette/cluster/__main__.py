@@ -47,7 +47,11 @@ def connected(address: str) -> Iterator[dict[str, str]]:
 
 
 def parts_of(job: bytes, cores: int) -> list[Part]:
-    parts = [Part(_job.decode(text), live, cores) for text, live in _native.split_job(job)]
+    parts = []
+    for text, live, notes in _native.split_job(job):
+        parts.append(Part(_job.decode(text), live, cores))
+        for note in notes:
+            say("note", note)
     used = {key for part in parts for key in part.outputs} | _job.decode(job).keys()
     if unfit := used & {"show", "serve", "metrics", "telemetry"}:
         raise UsageError(f"'{min(unfit)}' belongs to one process, and does not go with a cluster")

@@ -7,7 +7,6 @@
 
 namespace vidette {
 
-class DecodeSkipper;
 class Executor;
 class StreamTelemetry;
 struct InferSettings;
@@ -36,7 +35,6 @@ GType encodeType();
 
 /// Part of vdtsource.
 GType stampType();
-void useSkipper(GstElement* stamp, std::shared_ptr<DecodeSkipper> skipper);
 
 /// Every element that users can name.
 std::vector<GType> publicTypes();

@@ -1,4 +1,3 @@
-#include "gst/elements/decode_skipper.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/sound_meta.hpp"
 #include "gst/support/filter_element.hpp"
@@ -10,14 +9,16 @@ namespace {
 /// Gives each buffer its identity.
 class Stamp final : public FilterElement {
  public:
-  void declare(Properties& properties) override { properties.text("source-id", "", source_); }
-
-  std::shared_ptr<DecodeSkipper> skipper;
+  void declare(Properties& properties) override {
+    properties.text("source-id", "", source_);
+    properties.flag("counts-undecoded", "A frame's offsets span those left out before it", counts_);
+  }
 
  protected:
   void process(BufferRef& buffer) override {
     if (stream().sound()) return setSoundRecord(buffer, {source_});
-    const unsigned skipped = skipper ? skipper->takeSkippedBefore(GST_BUFFER_PTS(buffer.get())) : 0;
+    const unsigned skipped =
+        counts_ ? static_cast<unsigned>(buffer->offset_end - buffer->offset - 1) : 0;
     stream().skip(skipped);
     Annotations annotations = read(buffer.get());
     annotations.record().undecodedBefore = skipped;
@@ -27,6 +28,7 @@ class Stamp final : public FilterElement {
 
  private:
   std::string source_;
+  bool counts_ = false;
 };
 
 }  // namespace
@@ -42,10 +44,6 @@ GType stampType() {
       .create = create<Stamp>,
   });
   return kType;
-}
-
-void useSkipper(GstElement* stamp, std::shared_ptr<DecodeSkipper> skipper) {
-  dynamic_cast<Stamp&>(*Element::of(stamp)).skipper = std::move(skipper);
 }
 
 }  // namespace vidette

@@ -5,7 +5,7 @@
 #include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "gst/elements/first_frame.hpp"
-#include "gst/elements/still_image.hpp"
+#include "media/file_kinds.hpp"
 #include "preprocess/crops.hpp"
 
 namespace vidette {
@@ -23,15 +23,14 @@ std::multimap<std::string, fs::path> picturesIn(const fs::path& folder) {
     const fs::path& path = entry->path();
     if (path.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (entry->is_regular_file() && stillFormatOf(path) != nullptr) {
+    } else if (entry->is_regular_file() && isStillImage(path)) {
       pictures.emplace(entry.depth() == 0 ? path.stem() : *path.lexically_relative(folder).begin(),
                        path);
     }
     if (pictures.size() > kMaxPictures)
       fail("the gallery ", folder.string(), " has over ", kMaxPictures, " pictures");
   }
-  if (pictures.empty())
-    fail("the gallery ", folder.string(), " has no JPEG, PNG, BMP or TIFF picture");
+  if (pictures.empty()) fail("the gallery ", folder.string(), " has no picture");
   return pictures;
 }
 

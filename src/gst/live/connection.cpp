@@ -67,7 +67,8 @@ void Connection::run(const std::stop_token& stop) {
   };
   const char* wanted =
       options_.caps[0].empty() ? "sound that can be decoded" : "video that can be decoded";
-  if (receiver_.play(stop, options_.settings.timeout(), signs, wanted) && !finite_) fail("the stream ended");
+  if (receiver_.play(stop, options_.settings.timeout(), signs, wanted) && !finite_)
+    fail("the stream ended");
 }
 
 void Connection::addStream(GstPad* pad) {

@@ -59,6 +59,13 @@ void Properties::integer(const char* name, const char* blurb, int& member, int l
        [&member](const GValue* value) { member = g_value_get_int(value); }});
 }
 
+void Properties::real(const char* name, const char* blurb, double& member, double most) {
+  entries_.push_back(
+      {[=, &member] { return g_param_spec_double(name, name, blurb, 0, most, member, kSetting); },
+       [&member](GValue* value) { g_value_set_double(value, member); },
+       [&member](const GValue* value) { member = g_value_get_double(value); }});
+}
+
 void Properties::ratio(const char* name, const char* blurb, std::pair<int, int>& member) {
   entries_.push_back(
       {[=, &member] {

@@ -31,6 +31,8 @@ class Properties {
   void flag(const char* name, const char* blurb, bool& member);
   void number(const char* name, const char* blurb, unsigned& member, unsigned least, unsigned most);
   void integer(const char* name, const char* blurb, int& member, int least, int most);
+  /// From 0 up.
+  void real(const char* name, const char* blurb, double& member, double most);
   /// A numerator and a denominator.
   void ratio(const char* name, const char* blurb, std::pair<int, int>& member);
   /// It reads as `usual` until it is set.

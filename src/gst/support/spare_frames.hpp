@@ -15,7 +15,7 @@ class SpareFrames {
  public:
   /// For a writable buffer. Does nothing if its pixels are its own, or are not plain memory.
   void makePixelsOwn(GstBuffer* buffer) {
-    if (gst_buffer_n_memory(buffer) != 1 || gst_buffer_is_all_memory_writable(buffer) ||
+    if (gst_buffer_n_memory(buffer) == 0 || gst_buffer_is_all_memory_writable(buffer) ||
         !gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), GST_ALLOCATOR_SYSMEM))
       return;
     const gsize size = gst_buffer_get_size(buffer);

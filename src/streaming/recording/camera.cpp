@@ -22,7 +22,8 @@ Camera::Camera(std::string id, const std::string& location, double timeoutSecond
     fail<UsageError>("the camera '", id_, "' is at ", excerpt(withoutSecrets(location)),
                      "; expected a URL, /dev/videoN or a GStreamer fragment");
   initializeGStreamer();
-  feed_ = std::make_shared<CameraFeed>(*live, LiveSettings::of({.timeoutSeconds = timeoutSeconds}).timeout());
+  feed_ = std::make_shared<CameraFeed>(
+      *live, LiveSettings::of({.timeoutSeconds = timeoutSeconds}).timeout());
 }
 
 CameraStatus Camera::status() const {

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "draw/typesetter.hpp"
 #include "gst/support/graph.hpp"
+#include "media/media_part.hpp"
 #include "model/catalog/catalog.hpp"
 #include "preprocess/kernel.hpp"
 #include "streaming/initialize.hpp"
@@ -24,16 +25,12 @@ struct Need {
 };
 
 constexpr std::array kNeeds{
-    Need{"reading video", Status::Broken,
-         "decodebin3:plugins-base videoconvert:plugins-base qtdemux:plugins-good "
-         "matroskademux:plugins-good avidemux:plugins-good h264parse:plugins-bad avdec_h264:libav"},
-    Need{"reading images", Status::Limited,
-         "jpegparse:plugins-bad avdec_mjpeg:libav pngdec:plugins-good avdec_bmp:libav "
-         "avdec_tiff:libav"},
+    Need{"converting", Status::Broken, "videoconvert:plugins-base audioconvert:plugins-base"},
     Need{"writing video", Status::Limited,
          "x264enc:plugins-ugly videocrop:plugins-good videoflip:plugins-good mp4mux:plugins-good "
          "aacparse:plugins-good avenc_aac:libav"},
     Need{"cameras", Status::Limited,
+         "decodebin3:plugins-base h264parse:plugins-bad avdec_h264:libav "
          "rtspsrc:plugins-good rtph264depay:plugins-good rtph265depay:plugins-good "
          "h265parse:plugins-bad avdec_h265:libav souphttpsrc:plugins-good v4l2src:plugins-good"},
     Need{"writing images", Status::Limited, "jpegenc:plugins-good pngenc:plugins-good"},
@@ -74,6 +71,15 @@ Check checkPart(const char* purpose, const std::string& part, const char* symbol
     return {Status::Good, purpose, "its libraries are present"};
   } catch (const std::exception& error) {
     return {Status::Limited, purpose, error.what()};
+  }
+}
+
+Check checkReader() {
+  try {
+    return {Status::Good, "reading files", requireMediaPart().version()};
+  } catch (const std::exception& error) {
+    return {hasElement("decodebin") ? Status::Limited : Status::Broken, "reading files",
+            concat("only what GStreamer's plugins read: ", error.what())};
   }
 }
 
@@ -126,6 +132,8 @@ std::vector<Check> diagnose() {
       {Status::Good, "gstreamer", OwnedString(gst_version_string()).get()},
   };
   checkBackends(checks);
+  checks.push_back(checkReader());
+  checks.push_back(checkPart("deinterlacing", "deinterlacer", "vidette_deinterlacer_v1"));
   for (const Need& need : kNeeds) checks.push_back(checkElements(need));
   for (const char* broker : {"mqtt", "kafka", "redis"})
     checks.push_back(checkPart(broker, concat("broker-", broker), "vidette_broker_v1"));

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gst/support/handles.hpp"
+#include "media/media.hpp"
+
+// Decoded pictures and sound as GStreamer's buffers.
+
+namespace vidette {
+
+struct TrackSample {
+  BufferRef buffer{};
+  CapsRef caps{};
+  std::optional<Orientation> orientation{};  ///< Set for every picture.
+};
+
+/// Without a copy. The buffer's offsets span the picture and the undecoded ones before it.
+TrackSample sampleOf(const DecodedPicture& picture, std::uint64_t firstNumber);
+TrackSample sampleOf(const SoundPiece& piece);
+
+/// Null for stored sound that is only ever given decoded.
+CapsRef capsOf(const SoundFormat& format);
+
+/// Copies a picture into the layout that its caps imply, for elements that know no other.
+void packTightly(BufferRef& picture, GstCaps* caps);
+
+}  // namespace vidette
