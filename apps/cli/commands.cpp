@@ -17,8 +17,12 @@ int run(const Job& job, const RunOptions& options) {
   pipeline.onNotice(printNotice);
   Findings findings;
   pipeline.onResult([&](const Result& result) { findings.add(result.scene); });
+  bool cancelled = false;  // Files that had no time to begin are no failure.
   const Summary summary = [&] {
-    const StopRequest request(options.seconds, [&] { pipeline.stop(); });
+    const StopRequest request(options.seconds, [&] {
+      cancelled = StopRequest::signalled() && !pipeline.progress().live;
+      pipeline.stop();
+    });
     const ProgressBar bar(pipeline);
     return pipeline.run();
   }();
@@ -28,7 +32,9 @@ int run(const Job& job, const RunOptions& options) {
       !summary.stopped && std::ranges::any_of(summary.brokers, [](const PublishStatus& broker) {
         return broker.delivered == 0 && broker.dropped > 0;
       });
-  return summary.failedInputs > 0 || unheard ? kFailure : kSuccess;
+  const bool empty = !cancelled && summary.inputs > 0 && summary.frames + summary.windows == 0;
+  if (empty && summary.failedInputs == 0) printMessage("error", "no source gave a frame");
+  return summary.failedInputs > 0 || unheard || empty ? kFailure : kSuccess;
 }
 
 int serveFiles(const ServeJob& job) {

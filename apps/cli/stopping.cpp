@@ -44,6 +44,10 @@ StopRequest::StopRequest(double seconds, std::function<void()> onRequest) {
   });
 }
 
+bool StopRequest::signalled() {
+  return firstSignalMs != 0;
+}
+
 bool StopRequest::sleep(double seconds) const {
   return rest(requested_.get_token(), std::chrono::duration<double>(seconds));
 }

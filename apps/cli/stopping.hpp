@@ -14,6 +14,8 @@ class StopRequest {
 
   /// False if the request came first.
   bool sleep(double seconds) const;
+  /// Whether a signal has come, and not only the end of the time.
+  static bool signalled();
 
  private:
   std::stop_source requested_;
