@@ -1,6 +1,7 @@
 """Decoding in the application, through the process-* signals."""
 
 import json
+import shlex
 import sys
 
 import numpy as np
@@ -39,7 +40,7 @@ def giving(*entries):
 
 
 def test_the_examples_in_python_and_c_find_the_rectangle(finder):
-    flags = command("pkg-config", "--cflags", "--libs", "gstreamer-1.0").stdout.split()
+    flags = shlex.split(command("pkg-config", "--cflags", "--libs", "gstreamer-1.0").stdout)
     library = (f"-I{ROOT}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lvidette")
     command(
         "gcc",

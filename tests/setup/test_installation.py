@@ -1,6 +1,7 @@
 """What is installed: its symbols, its headers, and its behaviour with parts missing."""
 
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -19,7 +20,7 @@ def test_the_exported_symbols_are_the_listed_ones():
 def test_the_documented_program_builds_from_the_public_headers_alone(finder):
     page = (ROOT / "docs/cpp.md").read_text()
     Path("main.cpp").write_text(page.split("```cpp\n")[1].split("```")[0])
-    flags = command("pkg-config", "--cflags", "--libs", "vidette").stdout.split()
+    flags = shlex.split(command("pkg-config", "--cflags", "--libs", "vidette").stdout)
     flags.append(f"-Wl,-rpath,{BUILD / 'lib'}")
     command("g++", "-std=c++20", "-Wall", "-Wextra", "-Werror", "main.cpp", *flags, "-o", "main")
     picture().save("in.png")
@@ -56,7 +57,7 @@ def test_a_moved_installation_works_and_names_a_missing_backend(finder):
         backend.unlink()
     report = command(program, "doctor", status=1, env=environment).stdout
     assert missing in report
-    assert "reading video   all elements are present" in report
+    assert "only what GStreamer's plugins read" in report
     assert (
         missing
         in command(program, "run", "in.png", "--model", finder, status=1, env=environment).stderr
