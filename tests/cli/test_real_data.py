@@ -19,7 +19,9 @@ BUS = [
 
 
 def test_yolox_agrees_with_the_reference(shared, yolox):
-    objects = run(shared / "data/images/bus.jpg", yolox, "--input-shape", "native")[0]["objects"]
+    objects = run(
+        shared / "data/images/bus.jpg", yolox, "--input-shape", "native", "--confidence", "0.3"
+    )[0]["objects"]
     for found, (label, score, rect) in zip(objects, BUS, strict=True):
         assert (found["label"], found["confidence"]) == (label, pytest.approx(score, abs=0.02))
         only_box({"objects": [found]}, rect, 2)

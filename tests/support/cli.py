@@ -59,6 +59,12 @@ def run(source, model, *arguments, **options):
     return parse_records(done.stdout)
 
 
+def notes(source, model, *arguments, **options):
+    """The notes and errors of a run."""
+    lines = vidette("run", source, "--model", model, *arguments, **options).stderr.splitlines()
+    return "\n".join(line for line in lines if line.startswith(("note:", "error:")))
+
+
 def table(path):
     with open(path, newline="") as file:
         return list(csv.DictReader(file))

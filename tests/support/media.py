@@ -68,9 +68,9 @@ def frame_times(path):
     return [float(frame["pts_time"]) for frame in probe(path, "frame=pts_time")["frames"]]
 
 
-def first_frame(path):
+def first_frame(path, *options):
     """As a player shows it: rotated by its tag, and converted by its colour tags."""
-    ffmpeg("-i", path, "-frames:v", 1, "shown.png")
+    ffmpeg("-i", path, *options, "-frames:v", 1, "shown.png")
     return np.asarray(Image.open("shown.png").convert("RGB")).astype(int)
 
 
