@@ -4,6 +4,7 @@
 
 #include "gst/support/barrier.hpp"
 #include "gst/support/graph.hpp"
+#include "gst/support/pads.hpp"
 
 namespace vidette {
 namespace {
@@ -22,6 +23,31 @@ GstPadProbeReturn mendGrayCaps(GstPadProbeInfo* probe) {
     gst_event_unref(event);
   }
   return GST_PAD_PROBE_OK;
+}
+
+/// The kinds of memory that a decoder before this converter may give.
+CapsRef memoryWantedBy(GstElement* converter) {
+  const CapsRef taken(gst_pad_peer_query_caps(padOf(converter, "src").get(), nullptr));
+  CapsRef wanted(gst_caps_new_empty());
+  if (!isInSystemMemory(taken.get())) wanted.reset(gst_caps_copy(taken.get()));
+  return CapsRef(gst_caps_merge(wanted.release(), gst_caps_from_string("video/x-raw")));
+}
+
+void fitDecoderTo(GstElement* converter, GstElement* decoder) {
+  const PadRef in = padOf(decoder, "sink");
+  const PadRef out = padOf(decoder, "src");
+  if (!in || !out) return;
+  const CapsRef offered(gst_pad_get_pad_template_caps(out.get()));
+  const bool fits = gst_caps_can_intersect(offered.get(), memoryWantedBy(converter).get());
+  // Both bins go on to the next decoder when one refuses its input.
+  addProbe(
+      decoder, fits ? out.get() : in.get(),
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, [=](GstPadProbeInfo* probe) {
+        GstQuery* query = gst_pad_probe_info_get_query(probe);
+        if (fits && GST_QUERY_TYPE(query) != GST_QUERY_CAPS) return GST_PAD_PROBE_OK;
+        const CapsRef answer = fits ? memoryWantedBy(converter) : CapsRef(gst_caps_new_empty());
+        return answerCaps(query, answer.get()) ? GST_PAD_PROBE_HANDLED : GST_PAD_PROBE_OK;
+      });
 }
 
 }  // namespace
@@ -54,6 +80,24 @@ std::optional<std::int64_t> runningTimeIn(const GstSegment& segment, GstBuffer* 
   const GstClockTime time =
       gst_segment_to_running_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
   return GST_CLOCK_TIME_IS_VALID(time) ? std::optional<std::int64_t>(time) : std::nullopt;
+}
+
+std::optional<std::int64_t> runningTimeOn(GstPad* pad, GstBuffer* buffer) {
+  const EventRef event(gst_pad_get_sticky_event(pad, GST_EVENT_SEGMENT, 0));
+  const GstSegment* segment = nullptr;
+  if (event) gst_event_parse_segment(event.get(), &segment);
+  if (segment == nullptr || segment->format != GST_FORMAT_TIME) return std::nullopt;
+  guint64 time = 0;
+  const int sign =
+      gst_segment_to_running_time_full(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer), &time);
+  return sign != 0 ? std::optional(sign * static_cast<std::int64_t>(time)) : std::nullopt;
+}
+
+bool isInSystemMemory(const GstCaps* caps) {
+  if (gst_caps_get_size(caps) == 0) return true;
+  const GstCapsFeatures* features = gst_caps_get_features(caps, 0);
+  return gst_caps_features_is_any(features) ||
+         gst_caps_features_contains(features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
 }
 
 GstElement* addDecoder(GstElement* bin, GstElement* next) {
@@ -94,6 +138,17 @@ void limitDecoderThreads(GstElement* decodebin, unsigned threads) {
   if (threads > 0)
     g_signal_connect(decodebin, "element-added", G_CALLBACK(onAdded),
                      GUINT_TO_POINTER(threads));  // NOLINT(performance-no-int-to-ptr)
+}
+
+void tuneDecoder(GstElement* decodebin, GstElement* converter, unsigned threads) {
+  limitDecoderThreads(decodebin, threads);
+  const auto onAdded = +[](GstElement* bin, GstElement* added, GstElement* next) {
+    const std::string kind = orEmpty(gst_element_get_metadata(added, GST_ELEMENT_METADATA_KLASS));
+    const auto has = [&](const char* word) { return kind.find(word) != std::string::npos; };
+    if (has("Decoder") && (has("Video") || has("Image")))
+      guarded(bin, [&] { fitDecoderTo(next, added); });
+  };
+  g_signal_connect(decodebin, "element-added", G_CALLBACK(onAdded), converter);
 }
 
 }  // namespace vidette

@@ -21,7 +21,9 @@ class PacketDecoder {
         stopping_(pipeline_.get()) {
     GstElement* converter = addVideoConverter(pipeline_.get());
     link({converter, sink_});
-    link({source_.element(), addDecoder(pipeline_.get(), converter)});
+    GstElement* decoder = addDecoder(pipeline_.get(), converter);
+    tuneDecoder(decoder, converter, 0);
+    link({source_.element(), decoder});
     gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
   }
 
