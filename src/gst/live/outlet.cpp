@@ -1,12 +1,42 @@
 #include "gst/live/outlet.hpp"
 
+#include <gst/video/video.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "core/wall_time.hpp"
+#include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 
 namespace vidette {
+namespace {
+
+/// A frame with its planes where its caps alone would place them.
+BufferRef withoutPadding(BufferRef frame, GstCaps* caps) {
+  const GstVideoMeta* layout = gst_buffer_get_video_meta(frame.get());
+  GstVideoInfo info;
+  if (layout == nullptr || !isInSystemMemory(caps) || !gst_video_info_from_caps(&info, caps) ||
+      (std::equal(info.offset, info.offset + layout->n_planes, layout->offset) &&
+       std::equal(info.stride, info.stride + layout->n_planes, layout->stride)))
+    return frame;
+  BufferRef tight(gst_buffer_new_allocate(nullptr, info.size, nullptr));
+  gst_buffer_copy_into(tight.get(), frame.get(), GST_BUFFER_COPY_METADATA, 0, -1);
+  if (GstVideoMeta* copied = gst_buffer_get_video_meta(tight.get())) {
+    gst_buffer_remove_meta(tight.get(), &copied->meta);
+  }
+  GstVideoFrame from{};
+  GstVideoFrame to{};
+  if (!gst_video_frame_map(&from, &info, frame.get(), GST_MAP_READ)) fail("cannot read a frame");
+  const Owned<GstVideoFrame, gst_video_frame_unmap> reading(&from);
+  if (!gst_video_frame_map(&to, &info, tight.get(), GST_MAP_WRITE)) fail("cannot copy a frame");
+  const Owned<GstVideoFrame, gst_video_frame_unmap> writing(&to);
+  gst_video_frame_copy(&to, &from);
+  return tight;
+}
+
+}  // namespace
 
 Outlet& Outlet::addTo(GstElement* bin) {
   static const GType kType = registerType({.name = "vdtoutlet",
@@ -149,7 +179,8 @@ void Outlet::pushNext() {
 
 void Outlet::pushBuffer(Item item) {
   const bool first = !caps_;
-  if (first || !gst_caps_is_equal(caps_.get(), item.caps.get())) {
+  const bool changed = first || !gst_caps_is_equal(caps_.get(), item.caps.get());
+  if (changed) {
     caps_ = std::move(item.caps);
     gst_pad_push_event(pad_, gst_event_new_caps(caps_.get()));
   }
@@ -159,6 +190,14 @@ void Outlet::pushBuffer(Item item) {
     gst_pad_push_event(pad_, gst_event_new_segment(&segment));
     if (earlyTags_) gst_pad_push_event(pad_, earlyTags_.release());
   }
+  if (changed && isNamed(caps_.get(), "video/x-raw")) {
+    const QueryRef query(gst_query_new_allocation(caps_.get(), FALSE));
+    takesPadding_ = gst_pad_peer_query(pad_, query.get()) &&
+                    gst_query_find_allocation_meta(query.get(), GST_VIDEO_META_API_TYPE, nullptr);
+  }
+  if (!takesPadding_ &&
+      !guarded(gst(), [&] { item.buffer = withoutPadding(std::move(item.buffer), caps_.get()); }))
+    return;
   const GstFlowReturn flow = gst_pad_push(pad_, item.buffer.release());
   if (flow > GST_FLOW_EOS) return;
   if (flow == GST_FLOW_NOT_NEGOTIATED) GST_ELEMENT_FLOW_ERROR(gst(), flow);

@@ -54,6 +54,7 @@ class Outlet final : public Element {
   // The task's own.
   bool begun_ = false;
   CapsRef caps_;
+  bool takesPadding_ = false;  ///< What follows reads GstVideoMeta.
   EventRef earlyTags_;
 };
 

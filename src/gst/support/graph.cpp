@@ -72,6 +72,10 @@ GstElement* addUnsyncedSink(GstElement* pipeline) {
 void addDiscardingSink(GstElement* pipeline, GstElement* upstream) {
   GstElement* sink = addUnsyncedSink(pipeline);
   link({upstream, sink});
+  acceptPaddedFrames(sink);
+}
+
+void acceptPaddedFrames(GstElement* sink) {
   // Unless the sink takes padded planes, the decoder copies every frame into tight ones.
   addProbe(sink, padOf(sink, "sink").get(), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
            [](GstPadProbeInfo* info) {

@@ -37,6 +37,8 @@ void link(GstPad* from, GstPad* to);
 
 /// A sink that drops what it gets at once, and that no state change waits for.
 GstElement* addUnsyncedSink(GstElement* pipeline);
+/// Tells the elements before a sink that it takes planes at any offset and stride.
+void acceptPaddedFrames(GstElement* sink);
 /// Ends a branch whose buffers nobody needs.
 void addDiscardingSink(GstElement* pipeline, GstElement* upstream);
 
