@@ -177,6 +177,7 @@ add_library(vidette_objects OBJECT
   gst/inference/sound_feeder.cpp
   gst/inference/sound_windows.cpp
   gst/inference/tensor_feeder.cpp
+  gst/live/attempt.cpp
   gst/live/camera_feed.cpp
   gst/live/camera_tap.cpp
   gst/live/connection.cpp
@@ -185,6 +186,7 @@ add_library(vidette_objects OBJECT
   gst/live/outlet.cpp
   gst/live/packet_caps.cpp
   gst/live/receiver.cpp
+  gst/live/shared_login.cpp
   gst/meta/annotations.cpp
   gst/meta/batch.cpp
   gst/meta/events.cpp

@@ -1,0 +1,40 @@
+#include "gst/live/attempt.hpp"
+
+#include "core/fail.hpp"
+#include "core/retry.hpp"
+#include "gst/live/shared_login.hpp"
+
+namespace vidette {
+
+void keepConnected(const std::stop_token& stop, Attempt attempt,
+                   const std::function<void(const Attempt&)>& connect) {
+  // Cameras lock an account after five failures, and remember them for about half an hour.
+  constexpr std::chrono::minutes kFirstLoginPause{5};
+  constexpr std::chrono::minutes kLongestLoginPause{60};
+  std::chrono::minutes loginPause = kFirstLoginPause;
+  SharedLogin login(attempt.location.url);
+  attempt.onConnected = [&] {
+    login.accepted();
+    loginPause = kFirstLoginPause;
+  };
+  for (Retry retry; retry.await(stop); ++attempt.number) {
+    try {
+      return login.use(stop, [&] { connect(attempt); });
+    } catch (const SoundFault& fault) {
+      attempt.soundFault = attempt.location.censored(fault.what());
+      continue;
+    } catch (const LoginRefused& refusal) {
+      attempt.report(Report::Offline,
+                     concat(attempt.location.censored(refusal.what()),
+                            ". Cameras lock an account after a few failed logins, so the next "
+                            "attempt is in ",
+                            loginPause.count(), " minutes, or when the settings change."));
+      sleepFor(stop, std::exchange(loginPause, std::min(2 * loginPause, kLongestLoginPause)));
+    } catch (const std::exception& error) {
+      attempt.report(Report::Offline, attempt.location.censored(error.what()));
+    }
+    attempt.soundFault.clear();
+  }
+}
+
+}  // namespace vidette
