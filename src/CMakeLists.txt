@@ -185,6 +185,7 @@ add_library(vidette_objects OBJECT
   gst/live/live_feed.cpp
   gst/live/outlet.cpp
   gst/live/packet_caps.cpp
+  gst/live/reasons.cpp
   gst/live/receiver.cpp
   gst/live/shared_login.cpp
   gst/meta/annotations.cpp

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "core/url.hpp"
+#include "gst/support/handles.hpp"
+
+// Why a connection failed, in a user's words.
+
+namespace vidette {
+
+inline constexpr const char* kPollAdvice =
+    "To read a snapshot URL as a camera, add --poll 1s (in a job file: poll: 1s)";
+
+/// An RTSP or HTTP server's answer, as far as it is known.
+struct Answer {
+  unsigned status = 0;       ///< 0 if there was none.
+  std::string phrase{};      ///< What follows the status.
+  std::string challenges{};  ///< Its WWW-Authenticate headers, one a line.
+
+  /// The one that an error message is about.
+  static Answer in(GstMessage* error);
+
+  bool refusesLogin() const;
+};
+
+/// Throws what a status means: LoginRefused if the URL has a login and that is the matter.
+[[noreturn]] void failFor(const Answer& answer, const Url& url);
+
+/// For an error message that is not about a status.
+std::string reasonIn(GstMessage* error, const Url& url);
+std::string cannotConnectTo(const Url& url);
+
+bool isErrorOf(GstMessage* error, GQuark domain);
+
+}  // namespace vidette
