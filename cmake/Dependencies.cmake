@@ -15,7 +15,7 @@ pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(GStreamer REQUIRED IMPORTED_TARGET
                   gstreamer-1.0>=1.24 gstreamer-analytics-1.0 gstreamer-audio-1.0 gstreamer-fft-1.0
-                  gstreamer-base-1.0 gstreamer-video-1.0)
+                  gstreamer-video-1.0 gstreamer-base-1.0 gstreamer-rtsp-1.0 gstreamer-sdp-1.0 gio-2.0)
 
 # Each of these serves an optional part, which is left out without it.
 pkg_check_modules(Mosquitto IMPORTED_TARGET libmosquitto)
