@@ -188,6 +188,7 @@ add_library(vidette_objects OBJECT
   gst/live/reasons.cpp
   gst/live/receiver.cpp
   gst/live/shared_login.cpp
+  gst/live/sound_guard.cpp
   gst/live/tls_trust.cpp
   gst/meta/annotations.cpp
   gst/meta/batch.cpp
