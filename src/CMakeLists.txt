@@ -190,6 +190,7 @@ add_library(vidette_objects OBJECT
   gst/live/shared_login.cpp
   gst/live/sound_guard.cpp
   gst/live/tls_trust.cpp
+  gst/live/watchdog.cpp
   gst/meta/annotations.cpp
   gst/meta/batch.cpp
   gst/meta/events.cpp

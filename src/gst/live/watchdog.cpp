@@ -1,0 +1,57 @@
+#include "gst/live/watchdog.hpp"
+
+#include <utility>
+
+#include "core/fail.hpp"
+
+namespace vidette {
+namespace {
+
+/// Whether the latest tick took `time` past `limit`.
+bool justPassed(std::chrono::milliseconds time, std::chrono::milliseconds limit) {
+  return time > limit && time - Watchdog::kTick <= limit;
+}
+
+}  // namespace
+
+void Watchdog::tick(const Signs& seen, std::chrono::milliseconds patience) {
+  const std::chrono::milliseconds timeout = attempt_.settings.timeout();
+  const bool alive = seen.data || seen.frames;
+  if (alive && !std::exchange(heard_, true)) attempt_.onConnected();
+  silent_ = alive ? std::chrono::milliseconds{0} : silent_ + kTick;
+  // A shared camera reports its own silence.
+  if (!attempt_.location.shared.feed) {
+    if (silent_ > patience)
+      fail("nothing came for ", std::chrono::duration<double>(silent_ - kTick).count(), " s");
+    if (!heard_ && attempt_.number == 0 && justPassed(silent_, timeout))
+      attempt_.report(Report::Note, "is slow to answer, and has given no frame yet");
+  }
+  watchFrames(seen);
+  if (framed_ && seen.awaitsSound && justPassed(mute_ += kTick, timeout))
+    attempt_.report(Report::NoSound,
+                    "the camera offers a sound track, but none that can be read has come");
+}
+
+void Watchdog::watchFrames(const Signs& seen) {
+  using std::chrono::milliseconds;
+  // Connecting again would only start the wait for a keyframe anew.
+  constexpr std::chrono::minutes kLongestKeyframeGap{5};
+  const milliseconds timeout = attempt_.settings.timeout();
+  const milliseconds patience = std::max<milliseconds>(timeout, std::chrono::seconds(30));
+  if (seen.frames && !std::exchange(framed_, true) && !attempt_.soundFault.empty())
+    attempt_.report(Report::NoSound, attempt_.soundFault);
+  // Snapshots, and keyframes on their own, may be minutes apart.
+  const bool flows = silent_ <= timeout;
+  blind_ = seen.frames || !heard_ || (framed_ && !flows) ? milliseconds{0} : blind_ + kTick;
+  if (blind_ >
+      (framed_ ? patience + timeout : std::max<milliseconds>(patience, kLongestKeyframeGap)))
+    fail("data comes, but no ", wanted_);
+  if (framed_ || !flows) return;
+  if (justPassed(blind_, timeout))
+    attempt_.report(Report::Note, "sends data, but has given no frame yet: waiting for a keyframe");
+  if (justPassed(blind_, patience))
+    attempt_.report(Report::Offline,
+                    concat("data comes, but no ", wanted_, ". Still waiting for a keyframe."));
+}
+
+}  // namespace vidette
