@@ -181,6 +181,7 @@ add_library(vidette_objects OBJECT
   gst/live/camera_feed.cpp
   gst/live/camera_tap.cpp
   gst/live/connection.cpp
+  gst/live/http_client.cpp
   gst/live/ingest.cpp
   gst/live/live_feed.cpp
   gst/live/outlet.cpp
@@ -188,6 +189,7 @@ add_library(vidette_objects OBJECT
   gst/live/reasons.cpp
   gst/live/receiver.cpp
   gst/live/shared_login.cpp
+  gst/live/snapshot_poller.cpp
   gst/live/sound_guard.cpp
   gst/live/tls_trust.cpp
   gst/live/watchdog.cpp
