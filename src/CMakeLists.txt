@@ -188,6 +188,7 @@ add_library(vidette_objects OBJECT
   gst/live/packet_caps.cpp
   gst/live/reasons.cpp
   gst/live/receiver.cpp
+  gst/live/rtsp_client.cpp
   gst/live/shared_login.cpp
   gst/live/snapshot_poller.cpp
   gst/live/sound_guard.cpp

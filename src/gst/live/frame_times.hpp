@@ -13,12 +13,22 @@ class FrameTimes {
  public:
   using Times = StreamTelemetry::Times;
 
-  /// Zeros for a frame that is not known.
+  /// The latest with that key. Zeros for a frame that is not known.
   Times find(std::uint64_t key) const {
     const std::scoped_lock lock(mutex_);
     const auto found = std::find_if(entries_.rbegin(), entries_.rend(),
                                     [&](const auto& entry) { return entry.first == key; });
     return found != entries_.rend() ? found->second : Times{};
+  }
+
+  /// The earliest with that key. It and all before it are forgotten, since a key may come again.
+  Times take(std::uint64_t key) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(entries_, key, &Entry::first);
+    if (found == entries_.end()) return {};
+    const Times times = found->second;
+    entries_.erase(entries_.begin(), found + 1);
+    return times;
   }
 
   void note(std::uint64_t key, const Times& times) {
@@ -30,12 +40,16 @@ class FrameTimes {
 
   /// Only a frame's first packet counts.
   void noteArrival(std::uint64_t key, std::int64_t arrivedNs) {
-    if (find(key)[0] == 0) note(key, {arrivedNs});
+    if (const std::scoped_lock lock(mutex_); !entries_.empty() && entries_.back().first == key)
+      return;
+    note(key, {arrivedNs});
   }
 
  private:
+  using Entry = std::pair<std::uint64_t, Times>;
+
   mutable std::mutex mutex_;
-  std::deque<std::pair<std::uint64_t, Times>> entries_;
+  std::deque<Entry> entries_;
 };
 
 }  // namespace vidette
