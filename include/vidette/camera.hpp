@@ -14,6 +14,7 @@
 namespace vidette {
 
 class CameraFeed;
+struct Source;
 
 struct CameraStatus {
   std::string location{};  ///< Without secrets.
@@ -27,6 +28,7 @@ struct CameraStatus {
   double bitsPerSecond = 0;
   std::uint64_t frames = 0;
   std::uint64_t outages = 0;
+  std::string soundProblem{};  ///< Why sound that the camera offers is left out.
 };
 
 /// One connection to a live source, kept up for as long as anything uses it. Recorders, live views
@@ -35,6 +37,8 @@ class VIDETTE_API Camera {
  public:
   /// `location` is as in Source. Throws UsageError for one that can never work.
   Camera(std::string id, const std::string& location, double timeoutSeconds = 5);
+  /// Uses the source's id, location, timeout, poll period, sound, CA file and fingerprint.
+  explicit Camera(const Source& source);
 
   const std::string& id() const { return id_; }
   CameraStatus status() const;

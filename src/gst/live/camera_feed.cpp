@@ -1,7 +1,7 @@
 #include "gst/live/camera_feed.hpp"
 
-#include "core/retry.hpp"
 #include "core/threads.hpp"
+#include "core/timeline.hpp"
 #include "core/wall_time.hpp"
 #include "gst/live/ingest.hpp"
 
@@ -12,24 +12,18 @@ constexpr std::int64_t kRateWindowNs = 5 * kSecondNs;
 
 }  // namespace
 
-CameraFeed::CameraFeed(LiveLocation location, std::chrono::milliseconds timeout)
-    : location_(std::move(location)),
-      timeout_(timeout),
-      status_{.location = location_.name, .reason = "connecting"} {
-  const Ingest trial(location_, 0, {});
-  thread_ = std::jthread(std::bind_front(&CameraFeed::work, this));
-}
-
-void CameraFeed::work(const std::stop_token& stop) {
-  prepareNetworkThread("vdt-camera");
-  Retry retry;
-  for (unsigned attempt = 0; retry.await(stop); ++attempt) {
-    try {
-      Ingest(location_, attempt, std::bind_front(&CameraFeed::hand, this)).run(stop, timeout_);
-    } catch (const std::exception& error) {
-      goOffline(location_.censored(error.what()));
-    }
-  }
+CameraFeed::CameraFeed(LiveLocation location, LiveSettings settings)
+    : status_{.location = location.name, .reason = "connecting"} {
+  const Attempt first{.location = std::move(location),
+                      .settings = std::move(settings),
+                      .report = std::bind_front(&CameraFeed::tell, this)};
+  const Ingest trial(first, {});
+  thread_ = std::jthread([this, first](const std::stop_token& stop) {
+    prepareNetworkThread("vdt-camera");
+    keepConnected(stop, first, [&](const Attempt& attempt) {
+      Ingest(attempt, std::bind_front(&CameraFeed::hand, this)).run(stop);
+    });
+  });
 }
 
 CameraFeed::Subscription CameraFeed::subscribe(Listener listener, std::int64_t replayNs) {
@@ -65,12 +59,20 @@ void CameraFeed::hand(const MediaPacket& packet) {
     status_.soundCodec = packet.format->sound.codec;
     status_.size = packet.format->video.size;
   }
-  if (!packet.sound) {
+  if (packet.sound) {
+    status_.soundProblem.clear();
+  } else {
     ++status_.frames;
     recent_.emplace_back(packet.arrivedNs, packet.bytes->size());
     while (packet.arrivedNs - recent_.front().first > kRateWindowNs) recent_.pop_front();
   }
   for (const Listener& listener : listeners_) listener.onPacket(packet);
+}
+
+void CameraFeed::tell(Report kind, const std::string& text) {
+  if (kind == Report::Offline) return goOffline(text);
+  const std::scoped_lock lock(mutex_);
+  if (kind == Report::NoSound) status_.soundProblem = text;
 }
 
 void CameraFeed::goOffline(const std::string& reason) {

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "core/live_location.hpp"
 #include "core/media_packet.hpp"
+#include "gst/live/attempt.hpp"
 #include "vidette/camera.hpp"
 
 namespace vidette {
@@ -24,7 +24,7 @@ class CameraFeed : public std::enable_shared_from_this<CameraFeed> {
   using Subscription = std::shared_ptr<void>;
 
   /// Throws UsageError for a location that can never work.
-  CameraFeed(LiveLocation location, std::chrono::milliseconds timeout);
+  CameraFeed(LiveLocation location, LiveSettings settings);
 
   /// The listener is first told of an outage under way, or given the packets since the latest
   /// keyframe, if that is no older than `replayNs`.
@@ -32,12 +32,9 @@ class CameraFeed : public std::enable_shared_from_this<CameraFeed> {
   CameraStatus status() const;
 
  private:
-  void work(const std::stop_token& stop);
   void hand(const MediaPacket& packet);
+  void tell(Report kind, const std::string& text);
   void goOffline(const std::string& reason);
-
-  LiveLocation location_;
-  std::chrono::milliseconds timeout_;
 
   mutable std::mutex mutex_;
   std::list<Listener> listeners_;

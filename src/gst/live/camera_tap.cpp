@@ -8,7 +8,7 @@
 namespace vidette {
 
 CameraTap::CameraTap(const SharedCamera& camera, GstElement* pipeline, const Receiver::Hooks& hooks,
-                     std::function<void(GstPad*)> onSource)
+                     std::function<void(Medium, GstPad*)> onSource)
     : keyframeEveryNs_(camera.keyframeEveryNs),
       pipeline_(pipeline),
       hooks_(hooks),
@@ -32,7 +32,7 @@ void CameraTap::addSources(const StreamFormat& format) {
   for (const Medium medium : {Medium::Video, Medium::Sound}) {
     if ((medium == Medium::Sound && !sound) || !hooks_.announce(medium)) continue;
     GstElement* source = sources_.at(indexOf(medium)).emplace(pipeline_).element();
-    onSource_(padOf(source, "src").get());
+    onSource_(medium, padOf(source, "src").get());
     startElements({source});
   }
 }

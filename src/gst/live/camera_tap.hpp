@@ -13,7 +13,7 @@ class CameraTap {
  public:
   /// `onSource` gets the pad of each stream that the hooks accept.
   CameraTap(const SharedCamera& camera, GstElement* pipeline, const Receiver::Hooks& hooks,
-            std::function<void(GstPad*)> onSource);
+            std::function<void(Medium, GstPad*)> onSource);
 
  private:
   void take(const MediaPacket& packet);
@@ -22,7 +22,7 @@ class CameraTap {
   std::int64_t keyframeEveryNs_;
   GstElement* pipeline_;
   const Receiver::Hooks& hooks_;
-  std::function<void(GstPad*)> onSource_;
+  std::function<void(Medium, GstPad*)> onSource_;
   std::array<std::optional<PacketSource>, 2> sources_;
   std::optional<std::int64_t> lastKeyNs_;
   bool over_ = false;

@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/timeline.hpp"
 #include "core/wall_time.hpp"
+#include "gst/live/sound_guard.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
@@ -31,8 +32,8 @@ bool isOverfull(GstElement* queue) {
 
 }  // namespace
 
-Connection::Connection(const Options& options, unsigned attempt, Listener& listener)
-    : options_(options), listener_(listener), receiver_(options.location, attempt, hooks()) {}
+Connection::Connection(const Options& options, const Attempt& attempt, Listener& listener)
+    : options_(options), listener_(listener), receiver_(attempt, hooks()) {}
 
 Connection::~Connection() {
   closing_.request_stop();
@@ -42,18 +43,18 @@ Connection::~Connection() {
 Receiver::Hooks Connection::hooks() {
   return {.announce = [this](Medium medium) { return announce(medium); },
           .onStream = [this](GstPad* pad) { addStream(pad); },
-          .onData = [this] { heard_ = true; },
+          .leads = [this](Medium medium) { return leads(medium); },
           .onArrival =
               [this](Medium medium, GstClockTime pts, std::int64_t arrivedNs) {
-                if (!leads(medium)) return;
-                heard_ = true;
-                byPts_.noteArrival(pts, arrivedNs);
+                if (leads(medium)) byPts_.note(pts, {arrivedNs});
               }};
 }
 
 bool Connection::announce(Medium medium) {
-  return !options_.caps.at(indexOf(medium)).empty() &&
-         !announced_.at(indexOf(medium)).exchange(true);
+  if (options_.caps.at(indexOf(medium)).empty() || announced_.at(indexOf(medium)).exchange(true))
+    return false;
+  if (medium == Medium::Sound) awaitsSound_ = true;
+  return true;
 }
 
 bool Connection::leads(Medium medium) const {
@@ -62,13 +63,17 @@ bool Connection::leads(Medium medium) const {
 
 void Connection::run(const std::stop_token& stop) {
   const auto signs = [this] {
-    return Receiver::Signs{.data = heard_.exchange(false),
-                           .frames = decoded_.exchange(false) || handingOver_ > 0};
+    return Watchdog::Signs{.frames = decoded_.exchange(false) || handingOver_ > 0,
+                           .awaitsSound = awaitsSound_};
   };
   const char* wanted =
       options_.caps[0].empty() ? "sound that can be decoded" : "video that can be decoded";
-  if (receiver_.play(stop, options_.settings.timeout(), signs, wanted) && !finite_)
-    fail("the stream ended");
+  if (!receiver_.play(stop, signs, wanted)) return;
+  if (receiver_.gaveOnePicture() && mayEnd_)
+    receiver_.report(Report::Note, concat("gave one picture. ", kPollAdvice));
+  if (mayEnd_) return;
+  if (receiver_.gaveOnePicture()) fail("the URL gives one picture, not a stream. ", kPollAdvice);
+  fail("the stream ended");
 }
 
 void Connection::addStream(GstPad* pad) {
@@ -82,13 +87,17 @@ void Connection::addStream(GstPad* pad) {
   std::vector<GstElement*> chain{sink};
   const bool usable = (video || medium == Medium::Sound) && !wanted.empty();
   if (usable && !canDecode(caps.get())) {
-    if (leads(medium)) fail("no decoder is installed for ", kind);
+    const std::string problem = "no decoder is installed for " + kind;
+    if (video || options_.caps[indexOf(Medium::Video)].empty()) fail(problem);
+    awaitsSound_ = false;
+    receiver_.report(Report::NoSound, problem);
   } else if (usable && !connected_.at(indexOf(medium)).exchange(true)) {
     announced_.at(indexOf(medium)) = true;
     chain = {video ? addVideoConverter(pipeline) : addElement(pipeline, "audioconvert")};
     if (!video) chain.push_back(addElement(pipeline, "audioresample"));
     chain.insert(chain.end(), {addElement(pipeline, "capsfilter", {{"caps", wanted}}), sink});
     addTap(sink, medium);
+    if (video) acceptPaddedFrames(sink);
     link(chain);
     GstElement* queue = addElement(pipeline, "queue",
                                    {{"max-size-time", "0"},
@@ -98,11 +107,12 @@ void Connection::addStream(GstPad* pad) {
     if (video) addGate(queue);
     if (!kind.ends_with("/x-raw")) {
       chain.insert(chain.begin(), addDecoder(pipeline, chain.front()));
-      limitDecoderThreads(chain.front(), options_.decoderThreads);
+      tuneDecoder(chain.front(), chain.at(1), options_.decoderThreads);
       if (options_.location.shared.keyframeEveryNs > 0) decodeKeyframesAtOnce(chain.front());
     }
     link({queue, chain.front()});
     chain.insert(chain.begin(), queue);
+    if (!video) chain.insert(chain.begin(), SoundGuard::addBefore(pipeline, chain));
   }
   startElements(chain);
   link(pad, padOf(chain.front(), "sink").get());
@@ -171,6 +181,7 @@ void Connection::addTap(GstElement* sink, Medium medium) {
              } else if (leads(medium)) {
                options_.telemetry->pass(Stop::DecodeOutput, steadyNowNs());
              }
+             if (medium == Medium::Sound) awaitsSound_ = false;
              const int busy = leads(medium) ? 1 : 0;
              handingOver_ += busy;
              guarded(receiver_.pipeline(),
@@ -195,7 +206,7 @@ void Connection::learnNature(GstPad* sink) {
     nature.finite = true;
   }
   if (receiver_.readsAhead()) nature.live = false;
-  finite_ = nature.finite;
+  mayEnd_ = nature.finite || (!nature.live && receiver_.isLocal());
   const bool pushed =
       options_.location.kind == LiveLocation::Kind::OtherUrl && !receiver_.readsAhead();
   discards_ = nature.live || (pushed && !nature.finite);

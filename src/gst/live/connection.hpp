@@ -1,10 +1,8 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <stop_token>
 
-#include "core/live_settings.hpp"
 #include "gst/live/frame_times.hpp"
 #include "gst/live/receiver.hpp"
 
@@ -50,7 +48,7 @@ class Connection {
   };
 
   /// Throws UsageError for a location that can never work.
-  Connection(const Options& options, unsigned attempt, Listener& listener);
+  Connection(const Options& options, const Attempt& attempt, Listener& listener);
   ~Connection();
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -74,9 +72,9 @@ class Connection {
   std::array<std::atomic<bool>, 2> announced_{};
   std::array<std::atomic<bool>, 2> connected_{};
   std::once_flag begun_;
-  std::atomic<bool> finite_ = false;
   std::atomic<bool> discards_ = false;
-  std::atomic<bool> heard_ = false;
+  std::atomic<bool> mayEnd_ = false;
+  std::atomic<bool> awaitsSound_ = false;
   std::atomic<bool> decoded_ = false;
   std::atomic<int> handingOver_ = 0;
   std::stop_source closing_;

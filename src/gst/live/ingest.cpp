@@ -5,55 +5,53 @@
 #include "core/wall_time.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/live/packet_caps.hpp"
+#include "gst/live/sound_guard.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
 
 namespace vidette {
-namespace {
 
-std::optional<std::int64_t> runningTimeOf(GstPad* pad, GstBuffer* buffer) {
-  const EventRef event(gst_pad_get_sticky_event(pad, GST_EVENT_SEGMENT, 0));
-  const GstSegment* segment = nullptr;
-  if (event) gst_event_parse_segment(event.get(), &segment);
-  return segment != nullptr ? runningTimeIn(*segment, buffer) : std::nullopt;
-}
-
-}  // namespace
-
-Ingest::Ingest(const LiveLocation& location, unsigned attempt,
-               std::function<void(const MediaPacket&)> deliver)
+Ingest::Ingest(const Attempt& attempt, std::function<void(const MediaPacket&)> deliver)
     : deliver_(std::move(deliver)),
-      pushed_(location.kind != LiveLocation::Kind::Fragment),
-      receiver_(
-          location, attempt,
-          {.announce =
-               [this](Medium medium) { return !announced_.at(indexOf(medium)).exchange(true); },
-           .onStream = [this](GstPad* pad) { addStream(pad); },
-           .onData = [this] { heard_ = true; },
-           .onArrival =
-               [this](Medium medium, GstClockTime pts, std::int64_t arrivedNs) {
-                 if (medium != Medium::Video) return;
-                 heard_ = true;
-                 arrivals_.noteArrival(pts, arrivedNs);
-               }}) {}
+      takesSound_(attempt.settings.sound),
+      pushed_(attempt.location.kind != LiveLocation::Kind::Fragment),
+      receiver_(attempt, {.announce = [this](Medium medium) { return announce(medium); },
+                          .onStream = [this](GstPad* pad) { addStream(pad); },
+                          .leads = [](Medium medium) { return medium == Medium::Video; },
+                          .onArrival =
+                              [this](Medium medium, GstClockTime pts, std::int64_t arrivedNs) {
+                                if (medium == Medium::Video) arrivals_.note(pts, {arrivedNs});
+                              }}) {}
 
 Ingest::~Ingest() {
   closing_.request_stop();
   receiver_.stop();
 }
 
-void Ingest::run(const std::stop_token& stop, std::chrono::milliseconds timeout) {
+void Ingest::run(const std::stop_token& stop) {
   const auto signs = [this] {
-    return Receiver::Signs{.data = heard_.exchange(false), .frames = framed_.exchange(false)};
+    return Watchdog::Signs{.frames = framed_.exchange(false), .awaitsSound = awaitsSound_};
   };
-  if (receiver_.play(stop, timeout, signs, "video that can be recorded")) fail("the stream ended");
+  if (!receiver_.play(stop, signs, "video that can be recorded")) return;
+  if (receiver_.gaveOnePicture()) fail("the URL gives one picture, not a stream. ", kPollAdvice);
+  fail("the stream ended");
+}
+
+bool Ingest::announce(Medium medium) {
+  if (announced_.at(indexOf(medium)).exchange(true)) return false;
+  if (medium == Medium::Sound) awaitsSound_ = true;
+  return true;
 }
 
 void Ingest::addStream(GstPad* pad) {
+  // Enough for speech, which is what cameras' other codecs carry.
+  constexpr const char* kDecodedSound =
+      "audio/x-raw,format=S16BE,layout=interleaved,channels=1,rate=[8000,16000]";
   const CapsRef caps = capsOfStream(pad);
   const std::string kind = nameOf(caps.get());
   const bool video = isPictureKind(kind);
+  const bool sound = kind.starts_with("audio/") && takesSound_;
   const Medium medium = video ? Medium::Video : Medium::Sound;
   GstElement* pipeline = receiver_.pipeline();
   std::vector<GstElement*> chain;
@@ -63,13 +61,25 @@ void Ingest::addStream(GstPad* pad) {
   const StoredCodec* codec =
       storedCodecOf(chain.empty() ? caps.get() : parseCaps("video/x-h264").get());
   if (codec == nullptr && video) fail("cannot record ", kind);
+  const bool decodes = sound && codec == nullptr && canDecode(caps.get());
+  if (sound && codec == nullptr && !decodes) {
+    awaitsSound_ = false;
+    receiver_.report(Report::NoSound, "no decoder is installed for " + kind);
+  }
   GstElement* sink = addUnsyncedSink(pipeline);
-  if (codec != nullptr && !connected_.at(indexOf(medium)).exchange(true)) {
-    announced_.at(indexOf(medium)) = true;
+  GstElement* decoder = nullptr;
+  const bool kept = (video || sound) && (codec != nullptr || decodes) &&
+                    !connected_.at(indexOf(medium)).exchange(true);
+  if (kept) {
+    announce(medium);
+    if (decodes)
+      chain = {addElement(pipeline, "audioconvert"), addElement(pipeline, "audioresample")};
+    if (decodes && kind != "audio/x-raw") decoder = addDecoder(pipeline, chain.front());
     // A demuxer has one thread, and a stream that waits for its time must not hold up the other.
     if (!pushed_ || receiver_.readsAhead()) chain.push_back(addElement(pipeline, "queue"));
-    if (codec->parser != nullptr) chain.push_back(addElement(pipeline, codec->parser));
-    chain.push_back(addElement(pipeline, "capsfilter", {{"caps", codec->caps()}}));
+    if (!decodes && codec->parser != nullptr) chain.push_back(addElement(pipeline, codec->parser));
+    chain.push_back(
+        addElement(pipeline, "capsfilter", {{"caps", decodes ? kDecodedSound : codec->caps()}}));
     const PadRef end = padOf(sink, "sink");
     onBuffers(sink, end.get(),
               [this, medium, own = end.get()](GstBuffer* buffer) { take(own, medium, buffer); });
@@ -80,6 +90,8 @@ void Ingest::addStream(GstPad* pad) {
   }
   chain.push_back(sink);
   link(chain);
+  if (decoder != nullptr) chain.insert(chain.begin(), decoder);
+  if (kept && sound) chain.insert(chain.begin(), SoundGuard::addBefore(pipeline, chain));
   startElements(chain);
   link(pad, padOf(chain.front(), "sink").get());
 }
@@ -92,12 +104,13 @@ void Ingest::take(GstPad* pad, Medium medium, GstBuffer* buffer) {
   if (packet.arrivedNs == 0) packet.arrivedNs = steadyNowNs();
 
   std::unique_lock lock(mutex_);
+  if (packet.sound && !latest_.sound.codec.empty()) awaitsSound_ = false;
   if (!paced_) {
     if (!packet.key || latest_.video.codec.empty()) return;
     paced_ = receiver_.readsAhead() || receiver_.isFinite() || (!pushed_ && !isUpstreamLive(pad));
     retimer_ = Retimer(*paced_ ? Retimer::Pace::Steady : Retimer::Pace::Arrival);
   }
-  const std::int64_t timeNs = placeInTime(packet, runningTimeOf(pad, buffer));
+  const std::int64_t timeNs = placeInTime(packet, runningTimeOn(pad, buffer));
   packet.utcNs = (timeNs + utcOffsetNs_) / kMillisecondNs * kMillisecondNs;
   if (paced_.value_or(false)) {
     lock.unlock();
@@ -116,7 +129,12 @@ std::int64_t Ingest::placeInTime(const MediaPacket& packet, std::optional<std::i
   const std::int64_t timeNs = retimer_.follow(ownNs, packet.arrivedNs);
   const bool astray = std::abs(timeNs - packet.arrivedNs) > Timeline::kJumpNs;
   if (packet.sound) return astray ? packet.arrivedNs : timeNs;
-  return packet.key || astray ? retimer_.lead(ownNs, packet.arrivedNs) : timeNs;
+  // A correction backwards would file frames over earlier ones, so they crowd until it has passed.
+  std::int64_t placedNs = packet.key || astray ? retimer_.lead(ownNs, packet.arrivedNs) : timeNs;
+  if ((packet.key || astray) && placedNs <= highestNs_) floorNs_ = highestNs_;
+  if (placedNs <= floorNs_) placedNs = floorNs_ += kMillisecondNs;
+  highestNs_ = std::max(highestNs_, placedNs);
+  return placedNs;
 }
 
 // A file names its tracks at its start.

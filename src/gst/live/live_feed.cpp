@@ -19,8 +19,10 @@ LiveFeed::LiveFeed(GstElement* bin, GstPad* ghost, Options options)
     : bin_(bin), options_(std::move(options)), main_(Outlet::addTo(bin)) {
   setGhostTarget(ghost, main_.gst());
   if (options_.offerSound) beside_ = &Outlet::addTo(bin);
-  const Connection trial(options_.connection, 0, *this);
+  const Connection trial(options_.connection, firstAttempt(), *this);
   if (options_.connection.location.kind == LiveLocation::Kind::Microphone) {
+    if (!options_.connection.settings.sound)
+      fail<UsageError>("a microphone gives only sound, and sound is turned off");
     chooseCaps();
     if (options_.connection.caps[1].empty() || beside_ != nullptr)
       fail<UsageError>("a microphone gives only sound, and what follows it takes video");
@@ -38,8 +40,12 @@ void LiveFeed::chooseCaps() {
         gst_caps_intersect_full(accepted.get(), parseCaps(kind).get(), GST_CAPS_INTERSECT_FIRST));
     return gst_caps_is_empty(both.get()) ? "" : textOf(both.get());
   };
-  options_.connection.caps = {within(kAnyVideoCaps),
-                              beside_ != nullptr ? kSoundBeside : within("audio/x-raw")};
+  auto& [video, sound] = options_.connection.caps;
+  video = within(kAnyVideoCaps);
+  sound = beside_ != nullptr ? kSoundBeside : within("audio/x-raw");
+  if (options_.connection.settings.sound) return;
+  if (video.empty() && !sound.empty()) fail("only its sound is used, and sound is turned off");
+  sound.clear();
 }
 
 void LiveFeed::work(const std::stop_token& stop) {
@@ -47,19 +53,39 @@ void LiveFeed::work(const std::stop_token& stop) {
   while (!main_.runningNs()) {
     if (!sleepFor(stop, std::chrono::milliseconds(5))) return;
   }
-  Retry retry;
-  for (unsigned attempt = 0; retry.await(stop); ++attempt) {
+  std::optional<std::string> failure;
+  keepConnected(stop, firstAttempt(), [&](const Attempt& attempt) {
     try {
       chooseCaps();
       Connection(options_.connection, attempt, *this).run(stop);
-      return end();
+      end();
     } catch (const Error& error) {
-      const std::string reason = options_.connection.location.censored(error.what());
       // Starting it again would give its frames twice.
-      if (lossless_) fail(reason);
-      goOffline(reason);
+      if (!lossless_) throw;
+      failure = attempt.location.censored(error.what());
     }
-  }
+  });
+  if (failure) fail(*failure);
+}
+
+Attempt LiveFeed::firstAttempt() {
+  return {.location = options_.connection.location,
+          .settings = options_.connection.settings,
+          .report = std::bind_front(&LiveFeed::tell, this)};
+}
+
+void LiveFeed::tell(Report kind, const std::string& text) {
+  constexpr std::size_t kMaxNotes = 16;
+  if (kind == Report::Offline) return goOffline(text);
+  // Sound that nothing takes is not missed.
+  const Connection::Options& connection = options_.connection;
+  if (kind == Report::NoSound &&
+      (connection.caps[1].empty() || (beside_ == nullptr && !connection.caps[0].empty())))
+    return;
+  const std::scoped_lock lock(mutex_);
+  if (notesSaid_.size() < kMaxNotes && notesSaid_.insert(text).second)
+    postWarning(bin_, concat(options_.id,
+                             kind == Report::NoSound ? " is read without sound: " : " ", text));
 }
 
 void LiveFeed::end() {
@@ -73,7 +99,12 @@ Scene LiveFeed::nextScene() const {
           .sequence = sequence_,
           .ptsNs = lastNs_,
           .size = size_,
-          .utcNs = utcNowNs()};
+          .utcNs = risingUtc(utcNowNs())};
+}
+
+// B-frames arrive out of order. A system clock that is set back by much has to be followed.
+std::int64_t LiveFeed::risingUtc(std::int64_t utcNs) const {
+  return lastUtcNs_ - utcNs > Timeline::kJumpNs ? utcNs : std::max(utcNs, lastUtcNs_);
 }
 
 Event LiveFeed::report(const char* type, const Scene& scene, const std::string& reason) const {
@@ -93,8 +124,8 @@ void LiveFeed::goOffline(const std::string& reason) {
   const std::scoped_lock lock(mutex_);
   const bool isNews = std::exchange(online_, false) || reasonsSaid_.empty();
   if (reasonsSaid_.size() < kMaxReasons && reasonsSaid_.insert(reason).second)
-    postWarning(bin_, concat(options_.id, " is offline: ", reason, reason.ends_with('.') ? "" : ".",
-                             " Trying again."));
+    postWarning(bin_, concat(options_.id, " is offline: ", reason,
+                             reason.ends_with('.') ? "" : ". Trying again."));
   if (!isNews) return;
   lastNs_ = std::max(lastNs_ + 1, main_.runningNs().value_or(0));
   Scene scene = nextScene();
@@ -183,10 +214,11 @@ void LiveFeed::stamp(Connection::Decoded& decoded, Outlet::Item& item) {
   if (lossless_) {
     scene.utcNs.reset();
   } else if (shared.feed && decoded.timeNs) {
-    scene.utcNs = decoded.timeNs;  // The very time that its recording has.
+    scene.utcNs = risingUtc(*decoded.timeNs);  // The very time that its recording has.
   } else if (nature_.live && decoded.times[0] != 0) {
-    scene.utcNs = utcNowNs() - (steadyNowNs() - decoded.times[0]);
+    scene.utcNs = risingUtc(utcNowNs() - (steadyNowNs() - decoded.times[0]));
   }
+  lastUtcNs_ = scene.utcNs.value_or(0);
   if (returns && !lossless_) scene.events = {report("online", scene)};
   item.precious = returns;
   item.telemetry = telemetry;

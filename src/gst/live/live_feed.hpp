@@ -30,6 +30,8 @@ class LiveFeed final : private Connection::Listener {
  private:
   void work(const std::stop_token& stop);
   void chooseCaps();
+  Attempt firstAttempt();
+  void tell(Report kind, const std::string& text);
   void goOffline(const std::string& reason);
   void end();
 
@@ -39,6 +41,7 @@ class LiveFeed final : private Connection::Listener {
   /// Nothing if the buffer is to be dropped.
   std::optional<std::int64_t> timeFor(const Connection::Decoded& decoded, bool main);
   void stamp(Connection::Decoded& decoded, Outlet::Item& item);
+  std::int64_t risingUtc(std::int64_t utcNs) const;
   Scene nextScene() const;
   Event report(const char* type, const Scene& scene, const std::string& reason = "") const;
   void keepSoundGoing(std::int64_t videoNs, const std::stop_token& stop);
@@ -59,9 +62,11 @@ class LiveFeed final : private Connection::Listener {
   std::uint64_t sequence_ = 0;
   Size size_;
   std::int64_t lastNs_ = -1;
+  std::int64_t lastUtcNs_ = 0;
   std::int64_t soundEndNs_ = 0;
   std::int64_t silenceEndNs_ = 0;
   std::set<std::string> reasonsSaid_;
+  std::set<std::string> notesSaid_;
 
   std::jthread thread_;
 };

@@ -1,24 +1,17 @@
 #include "gst/live/receiver.hpp"
 
 #include "core/fail.hpp"
-#include "core/timeline.hpp"
+#include "core/timestamp_repair.hpp"
 #include "core/wall_time.hpp"
 #include "gst/live/camera_tap.hpp"
+#include "gst/live/sound_guard.hpp"
 #include "gst/support/barrier.hpp"
+#include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
 
 namespace vidette {
 namespace {
-
-std::optional<Medium> mediumOfRtp(const GstCaps* caps) {
-  if (!isNamed(caps, "application/x-rtp") && !isNamed(caps, "application/x-unknown"))
-    return std::nullopt;
-  const std::string media =
-      orEmpty(gst_structure_get_string(gst_caps_get_structure(caps, 0), "media"));
-  if (media == "video") return Medium::Video;
-  return media == "audio" ? std::optional(Medium::Sound) : std::nullopt;
-}
 
 /// autoaudiosrc is no help: without a device it quietly gives silence.
 const char* microphoneElement(const std::string& device, unsigned attempt) {
@@ -26,51 +19,55 @@ const char* microphoneElement(const std::string& device, unsigned attempt) {
   return isAlsa || attempt % 2 == 1 || !hasElement("pulsesrc") ? "alsasrc" : "pulsesrc";
 }
 
-/// The packets of one frame share a timestamp and a sender.
-std::uint64_t frameKeyOf(GstBuffer* packet) {
-  std::uint64_t key = 0;
-  gst_buffer_extract(packet, 4, &key, sizeof key);
-  return key;
+bool isOfClass(GstElement* element, const char* word) {
+  return orEmpty(gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS)).find(word) !=
+         std::string::npos;
 }
 
-std::string reasonIn(GstMessage* message) {
-  GError* error = nullptr;
-  gst_message_parse_error(message, &error, nullptr);
-  const Owned<GError, g_error_free> owned(error);
-  if (g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED))
-    return "the login is missing or was refused";
-  std::string text = textOf(message);
-  if (text.find("Failed to connect") != std::string::npos) return "cannot connect";
-  return text;
+/// Numbered files have no size to ask for. They end, unless they loop or have no number.
+bool readsNumberedFiles(GstElement* source) {
+  if (!hasProperty(source, "stop-index") || !hasProperty(source, "location")) return false;
+  gboolean loops = FALSE;
+  if (hasProperty(source, "loop")) g_object_get(source, "loop", &loops, nullptr);
+  char* location = nullptr;
+  int last = -1;
+  g_object_get(source, "location", &location, "stop-index", &last, nullptr);
+  return (orEmpty(OwnedString(location).get()).find('%') != std::string::npos || last >= 0) &&
+         !loops;
 }
 
-bool hasEnd(GstElement* element) {
-  if (!GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SOURCE)) return false;
+bool hasEnd(GstElement* source) {
   int buffers = -1;
-  if (hasProperty(element, "num-buffers")) g_object_get(element, "num-buffers", &buffers, nullptr);
+  if (hasProperty(source, "num-buffers")) g_object_get(source, "num-buffers", &buffers, nullptr);
   gint64 length = 0;
-  return buffers >= 0 ||
-         (gst_element_query_duration(element, GST_FORMAT_BYTES, &length) && length > 0);
+  return buffers >= 0 || readsNumberedFiles(source) ||
+         (gst_element_query_duration(source, GST_FORMAT_BYTES, &length) && length > 0);
+}
+
+bool readsNetwork(GstElement* source) {
+  return isOfClass(source, "Network");
 }
 
 }  // namespace
 
-Receiver::Receiver(const LiveLocation& location, unsigned attempt, Hooks hooks)
-    : hooks_(std::move(hooks)),
-      url_(location.url),
-      shared_(location.shared),
+Receiver::Receiver(Attempt attempt, Hooks hooks)
+    : attempt_(std::move(attempt)),
+      hooks_(std::move(hooks)),
+      trust_(attempt_.location.url, attempt_.settings),
       pipeline_(hold(gst_pipeline_new(nullptr))) {
   using Kind = LiveLocation::Kind;
+  const LiveLocation& location = attempt_.location;
   if (location.kind == Kind::Rtsp) {
-    openRtsp(url_);
+    openRtsp();
   } else if (location.kind == Kind::OtherUrl) {
-    openUrl(url_);
+    openUrl();
   } else if (location.kind == Kind::Fragment) {
     openFragment(location.text);
   } else if (location.kind != Kind::Shared) {
-    GstElement* device = addElement(pipeline(), location.kind == Kind::Camera
-                                                    ? "v4l2src"
-                                                    : microphoneElement(location.text, attempt));
+    GstElement* device =
+        addElement(pipeline(), location.kind == Kind::Camera
+                                   ? "v4l2src"
+                                   : microphoneElement(location.text, attempt_.number));
     if (!location.text.empty()) g_object_set(device, "device", location.text.c_str(), nullptr);
     parse(padOf(device, "src").get());
   }
@@ -78,102 +75,107 @@ Receiver::Receiver(const LiveLocation& location, unsigned attempt, Hooks hooks)
 
 Receiver::~Receiver() = default;
 
-bool Receiver::play(const std::stop_token& stop, std::chrono::milliseconds timeout,
-                    const std::function<Signs()>& signs, const char* wanted) {
-  constexpr std::chrono::milliseconds kTick{50};
-  // A keyframe may be long in coming.
-  const auto framePatience =
-      std::max<std::chrono::milliseconds>(timeout, std::chrono::seconds(30)) +
-      std::chrono::milliseconds(shared_.keyframeEveryNs / kMillisecondNs);
+bool Receiver::play(const std::stop_token& stop, const std::function<Watchdog::Signs()>& signs,
+                    const char* wanted) {
+  const SharedCamera& shared = attempt_.location.shared;
+  if (attempt_.settings.pollMs > 0 && !poller_ && !shared.feed)
+    report(Report::Note, "is not polled: poll applies only to http:// and https://");
   gst_element_set_state(pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
-  if (shared_.feed)
-    tap_ = std::make_unique<CameraTap>(shared_, pipeline(), hooks_,
-                                       [this](GstPad* pad) { parse(pad); });
-  // Counted in ticks, so that time for which the process was suspended does not count.
-  std::chrono::milliseconds silent{0};
-  std::chrono::milliseconds blind{0};
+  if (poller_) poller_->start();
+  if (shared.feed)
+    tap_ = std::make_unique<CameraTap>(shared, pipeline(), hooks_,
+                                       [this](Medium medium, GstPad* pad) { parse(pad, medium); });
+  Watchdog watchdog(attempt_, wanted);
   while (!stop.stop_requested()) {
     const MessageRef message(gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(pipeline()), kTick.count() * GST_MSECOND,
-        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR)));
-    if (message && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR)
-      fail(reasonIn(message.get()));
-    if (message) return true;
-    const Signs seen = signs();
-    blind = seen.frames ? std::chrono::milliseconds{0} : blind + kTick;
-    // A shared camera reports its own silence.
-    silent = seen.data || seen.frames || tap_ ? std::chrono::milliseconds{0} : silent + kTick;
-    if (silent > (readsAhead_ ? framePatience : timeout))
-      fail("nothing came for ", std::chrono::duration<double>(silent - kTick).count(), " s");
-    if (blind > framePatience) fail("data comes, but no ", wanted);
+        GST_ELEMENT_BUS(pipeline()), Watchdog::kTick.count() * GST_MSECOND,
+        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
+                                    (http_ ? GST_MESSAGE_ELEMENT : 0))));
+    if (!message) {
+      Watchdog::Signs seen = signs();
+      seen.data = heard_.exchange(false);
+      seen.awaitsSound = seen.awaitsSound && !soundFailed_;
+      watchdog.tick(seen, patience(watchdog.hasHeard() || seen.data));
+    } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) {
+      return true;
+    } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
+      handleError(message.get());
+    } else if (http_) {
+      http_->notice(message.get());
+    }
   }
   return false;
 }
 
+std::chrono::milliseconds Receiver::patience(bool heard) const {
+  using Progress = RtspClient::Progress;
+  const std::chrono::milliseconds timeout = attempt_.settings.timeout();
+  const auto ample = std::max<std::chrono::milliseconds>(timeout, std::chrono::seconds(30));
+  if (readsAhead_ || (rtsp_ && rtsp_->progress() == Progress::Answering)) return ample;
+  if (heard) return poller_ ? std::chrono::milliseconds(attempt_.settings.pollMs) + ample : timeout;
+  // A slow camera looks like a dead one, so some attempts wait longer for the first data.
+  const bool mayBeSlow = rtsp_ ? rtsp_->progress() != Progress::Connecting : http_ || poller_;
+  return mayBeSlow ? std::min(timeout * (1 << attempt_.number % 4), ample) : timeout;
+}
+
+void Receiver::handleError(GstMessage* error) {
+  const Url& url = attempt_.location.url;
+  if (SoundGuard::covers(error) && !hooks_.leads(Medium::Sound)) {
+    if (!std::exchange(soundFailed_, true))
+      report(Report::NoSound, attempt_.location.censored(reasonIn(error, url)));
+    return;
+  }
+  if (const std::string refusal = trust_.refusal(); !refusal.empty()) fail(refusal);
+  if (rtsp_) rtsp_->explain(error);
+  if (http_) http_->explain(error);
+  if (poller_) poller_->explain(error);
+  // A shared camera's reason is in a user's words already.
+  fail(tap_ && GST_MESSAGE_SRC(error) == GST_OBJECT(pipeline()) ? textOf(error)
+                                                                : reasonIn(error, url));
+}
+
 void Receiver::stop() {
   tap_.reset();
+  if (poller_) poller_->stop();
   gst_element_set_state(pipeline(), GST_STATE_NULL);
 }
 
-void Receiver::openRtsp(const Url& url) {
-  GstElement* source =
-      addElement(pipeline(), "rtspsrc", {{"location", url.withoutLogin()}, {"latency", "100"}});
-  if (url.scheme == "rtsp") gst_util_set_object_arg(G_OBJECT(source), "protocols", "tcp");
-  if (!url.user.empty())
-    g_object_set(source, "user-id", url.user.c_str(), "user-pw", url.password.c_str(), nullptr);
-
-  const auto select = +[](GstElement* element, guint /*index*/, GstCaps* caps, Receiver* self) {
-    return guarded(element, gboolean{FALSE}, [&] {
-      const std::optional<Medium> medium = mediumOfRtp(caps);
-      return medium && self->hooks_.announce(*medium);
-    });
-  };
-  const auto onManager = +[](GstElement* /*element*/, GstElement* manager, Receiver* receiver) {
-    const auto onBuffer = +[](GstElement* /*manager*/, GstElement* jitter, guint /*session*/,
-                              guint /*ssrc*/, Receiver* self) {
-      onBuffers(jitter, padOf(jitter, "sink").get(), [self](GstBuffer* packet) {
-        self->byPacket_.noteArrival(frameKeyOf(packet), steadyNowNs());
-      });
-    };
-    g_signal_connect(manager, "new-jitterbuffer", G_CALLBACK(onBuffer), receiver);
-  };
-  const auto onPad = +[](GstElement* element, GstPad* pad, Receiver* self) {
-    guarded(element, [&] {
-      const Medium medium =
-          mediumOfRtp(CapsRef(gst_pad_query_caps(pad, nullptr)).get()).value_or(Medium::Video);
-      onBuffers(element, pad, [self, medium](GstBuffer* packet) {
-        self->hooks_.onArrival(medium, GST_BUFFER_PTS(packet),
-                               self->byPacket_.find(frameKeyOf(packet))[0]);
-      });
-      self->parse(pad);
-    });
-  };
-  g_signal_connect(source, "select-stream", G_CALLBACK(select), this);
-  g_signal_connect(source, "new-manager", G_CALLBACK(onManager), this);
-  g_signal_connect(source, "pad-added", G_CALLBACK(onPad), this);
+void Receiver::openRtsp() {
+  rtsp_.emplace(
+      pipeline(), attempt_, trust_,
+      RtspClient::Hooks{.announce = hooks_.announce,
+                        .onTrack = [this](Medium medium, GstPad* pad) { parse(pad, medium); },
+                        .onPacket =
+                            [this](Medium medium, GstClockTime pts, std::int64_t arrivedNs) {
+                              // Sound must not hide that the video has stopped.
+                              if (hooks_.leads(medium)) heard_ = true;
+                              arrivals_.at(indexOf(medium)).noteArrival(pts, arrivedNs);
+                            }});
 }
 
-void Receiver::openUrl(const Url& url) {
+void Receiver::openUrl() {
+  const Url& url = attempt_.location.url;
   if (!gst_uri_protocol_is_supported(GST_URI_SRC, url.scheme.c_str()))
     fail<UsageError>("no installed GStreamer plugin reads ", url.scheme, "://");
   const bool web = url.scheme.starts_with("http");
+  if (web && attempt_.settings.pollMs > 0)
+    return parse(padOf(poller_.emplace(pipeline(), attempt_, trust_).element(), "src").get());
   GstElement* source =
       addElement(pipeline(), "urisourcebin",
                  {{"uri", web ? url.withoutLogin() : url.withLogin()}, {"use-buffering", "false"}});
-  const auto setUp = +[](GstElement* /*bin*/, GstElement* reader, Receiver* self) {
-    if (hasProperty(reader, "retries")) g_object_set(reader, "retries", 0, nullptr);
-    if (hasProperty(reader, "user-pw") && !self->url_.user.empty())
-      g_object_set(reader, "user-id", self->url_.user.c_str(), "user-pw",
-                   self->url_.password.c_str(), nullptr);
+  const auto setUp = +[](GstElement* bin, GstElement* reader, HttpClient* client) {
+    guarded(bin, [&] {
+      client->setUp(reader);
+      mendMultipartStart(reader);
+    });
   };
   const auto onElement = +[](GstElement* /*bin*/, GstElement* added, Receiver* self) {
-    const char* kind = gst_element_get_metadata(added, GST_ELEMENT_METADATA_KLASS);
-    if (orEmpty(kind).find("Adaptive") != std::string::npos) self->readsAhead_ = true;
+    if (isOfClass(added, "Adaptive")) self->readsAhead_ = true;
   };
   const auto onPad = +[](GstElement* element, GstPad* pad, Receiver* self) {
     guarded(element, [&] { self->parse(pad); });
   };
-  g_signal_connect(source, "source-setup", G_CALLBACK(setUp), this);
+  if (web) g_signal_connect(source, "source-setup", G_CALLBACK(setUp), &http_.emplace(url, trust_));
   g_signal_connect(source, "element-added", G_CALLBACK(onElement), this);
   g_signal_connect(source, "pad-added", G_CALLBACK(onPad), this);
 }
@@ -188,38 +190,92 @@ void Receiver::openFragment(const std::string& fragment) {
   if (parsed != nullptr) pipeline_ = hold(parsed);
   if (const Owned<GError, g_error_free> owned{error})
     fail<UsageError>("cannot build the GStreamer fragment: ", withoutSecrets(error->message));
-  watchParser(ElementRef(gst_bin_get_by_name(GST_BIN(pipeline()), "vdt-parser")).get());
+  const ElementRef parser(gst_bin_get_by_name(GST_BIN(pipeline()), "vdt-parser"));
+  watchParser(parser.get());
+  onBuffers(parser.get(), padOf(parser.get(), "sink").get(),
+            [this](GstBuffer* /*data*/) { heard_ = true; });
 }
 
 void Receiver::watchParser(GstElement* parser) {
   const auto onPad = +[](GstElement* element, GstPad* pad, Receiver* self) {
-    guarded(element, [&] { self->hooks_.onStream(pad); });
+    guarded(element, [&] { self->addStream(element, pad); });
+  };
+  const auto onElement = +[](GstElement* /*bin*/, GstElement* added, void* /*data*/) {
+    // RFC 3551 packs G.726 in the opposite bit order to AAL2, which the depayloader assumes.
+    if (hasProperty(added, "force-aal2")) g_object_set(added, "force-aal2", FALSE, nullptr);
   };
   g_signal_connect(parser, "pad-added", G_CALLBACK(onPad), this);
-  // RTSP has a stream for each medium, and sound must not hide that the video has stopped.
-  if (!url_.scheme.starts_with("rtsp"))
-    onBuffers(parser, padOf(parser, "sink").get(),
-              [this](GstBuffer* /*data*/) { hooks_.onData(); });
+  g_signal_connect(parser, "element-added", G_CALLBACK(onElement), nullptr);
 }
 
-void Receiver::parse(GstPad* pad) {
-  GstElement* parser = addElement(pipeline(), "parsebin");
-  watchParser(parser);
-  startElements({parser});
-  link(pad, padOf(parser, "sink").get());
+void Receiver::parse(GstPad* pad, Medium medium) {
+  std::vector<GstElement*> chain{addElement(pipeline(), "parsebin")};
+  watchParser(chain.front());
+  if (medium == Medium::Sound) {
+    chain.insert(chain.begin(), SoundGuard::addBefore(pipeline(), chain));
+  } else if (!rtsp_) {
+    onBuffers(chain.front(), pad, [this](GstBuffer* /*data*/) { heard_ = true; });
+  }
+  startElements(chain);
+  link(pad, padOf(chain.front(), "sink").get());
+}
+
+void Receiver::addStream(GstElement* parser, GstPad* pad) {
+  const CapsRef caps = capsOfStream(pad);
+  const std::string kind = nameOf(caps.get());
+  const Medium medium = kind.starts_with("audio/") ? Medium::Sound : Medium::Video;
+  if (kind.starts_with("image/"))
+    onBuffers(parser, pad, [this](GstBuffer* /*picture*/) { ++pictures_; });
+  const bool pushed = rtsp_ || (attempt_.location.kind == LiveLocation::Kind::OtherUrl &&
+                                !poller_ && !readsAhead_ && !isFinite());
+  if (pushed && (medium == Medium::Sound || isPictureKind(kind)))
+    repairTimestamps(parser, pad, medium);
+  hooks_.onStream(pad);
+}
+
+void Receiver::repairTimestamps(GstElement* parser, GstPad* pad, Medium medium) {
+  addProbe(parser, pad, GST_PAD_PROBE_TYPE_BUFFER,
+           [this, pad, medium, steps = TimestampRepair()](GstPadProbeInfo* info) mutable {
+             GstBuffer* unit = gst_pad_probe_info_get_buffer(info);
+             const std::int64_t arrivedNs =
+                 arrivals_.at(indexOf(medium)).take(GST_BUFFER_PTS(unit))[0];
+             if (const std::optional<std::int64_t> ownNs = runningTimeOn(pad, unit)) {
+               const bool key = !GST_BUFFER_FLAG_IS_SET(unit, GST_BUFFER_FLAG_DELTA_UNIT);
+               const std::int64_t shiftNs =
+                   steps.repair(*ownNs, key, arrivedNs != 0 ? arrivedNs : steadyNowNs()) - *ownNs;
+               if (shiftNs != 0) {
+                 info->data = unit = gst_buffer_make_writable(unit);
+                 GST_BUFFER_PTS(unit) += shiftNs;
+                 GST_BUFFER_DTS(unit) = GST_CLOCK_TIME_NONE;
+               }
+             }
+             if (rtsp_) hooks_.onArrival(medium, GST_BUFFER_PTS(unit), arrivedNs);
+             return GST_PAD_PROBE_OK;
+           });
+}
+
+bool Receiver::hasSource(bool (*matches)(GstElement*)) const {
+  const Owned<GstIterator, gst_iterator_free> all(gst_bin_iterate_recurse(GST_BIN(pipeline())));
+  GValue found = G_VALUE_INIT;
+  const auto differs = [](const void* item, const void* test) {
+    auto* element = GST_ELEMENT(g_value_get_object(static_cast<const GValue*>(item)));
+    const bool source =
+        !GST_IS_BIN(element) && GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SOURCE);
+    return source && (*static_cast<const decltype(matches)*>(test))(element) ? 0 : 1;
+  };
+  const bool has =
+      gst_iterator_find_custom(all.get(), differs, &found, static_cast<void*>(&matches));
+  g_value_unset(&found);
+  return has;
 }
 
 bool Receiver::isFinite() const {
-  if (readsAhead_ || shared_.feed) return false;  // A playlist has a size too.
-  const Owned<GstIterator, gst_iterator_free> all(gst_bin_iterate_recurse(GST_BIN(pipeline())));
-  GValue found = G_VALUE_INIT;
-  const auto differs = [](const void* item, const void* /*data*/) {
-    auto* element = GST_ELEMENT(g_value_get_object(static_cast<const GValue*>(item)));
-    return !GST_IS_BIN(element) && hasEnd(element) ? 0 : 1;
-  };
-  const bool finite = gst_iterator_find_custom(all.get(), differs, &found, nullptr);
-  g_value_unset(&found);
-  return finite;
+  // A playlist has a size too.
+  return !readsAhead_ && !attempt_.location.shared.feed && hasSource(hasEnd);
+}
+
+bool Receiver::isLocal() const {
+  return attempt_.location.kind == LiveLocation::Kind::Fragment && !hasSource(readsNetwork);
 }
 
 }  // namespace vidette

@@ -12,7 +12,10 @@
 namespace vidette {
 
 Camera::Camera(std::string id, const std::string& location, double timeoutSeconds)
-    : id_(std::move(id)) {
+    : Camera(Source{.location = location, .id = std::move(id), .timeoutSeconds = timeoutSeconds}) {}
+
+Camera::Camera(const Source& source) : id_(source.id) {
+  const std::string& location = source.location;
   constexpr std::size_t kMaxIdBytes = 200;
   if (id_.empty() || id_.size() > kMaxIdBytes || validUtf8(id_) != id_ ||
       std::ranges::any_of(id_, [](unsigned char letter) { return letter < ' '; }))
@@ -22,8 +25,7 @@ Camera::Camera(std::string id, const std::string& location, double timeoutSecond
     fail<UsageError>("the camera '", id_, "' is at ", excerpt(withoutSecrets(location)),
                      "; expected a URL, /dev/videoN or a GStreamer fragment");
   initializeGStreamer();
-  feed_ = std::make_shared<CameraFeed>(
-      *live, LiveSettings::of({.timeoutSeconds = timeoutSeconds}).timeout());
+  feed_ = std::make_shared<CameraFeed>(*live, LiveSettings::of(source));
 }
 
 CameraStatus Camera::status() const {
