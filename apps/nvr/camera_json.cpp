@@ -88,15 +88,22 @@ void applyPatch(const Json& patch, NvrCamera& camera) {
       const auto* name = std::ranges::find(kAnalyses, textIn(key, value));
       if (name == kAnalyses.end()) refuseMember(key, "must be full, background or off");
       camera.analysis = static_cast<NvrCamera::Analysis>(name - kAnalyses.begin());
-    } else if (key == "record") {
+    } else if (key == "record" || key == "sound") {
       if (!value.is_boolean()) refuseMember(key, "must be true or false");
-      camera.record = value;
+      (key == "record" ? camera.record : camera.source.sound) = value;
+    } else if (key == "poll") {
+      if (!value.is_number()) refuseMember(key, "must be a number of seconds");
+      camera.source.pollSeconds = value;
+    } else if (key == "ca") {
+      camera.source.caFile = textIn(key, value, 2048);
+    } else if (key == "fingerprint") {
+      camera.source.fingerprint = textIn(key, value);
     } else if (key == "lines" || key == "zones") {
       (key == "lines" ? camera.source.site.lines : camera.source.site.zones) = zonesIn(key, value);
     } else {
-      refuseMember(
-          key,
-          "is unknown; expected id, name, location, substream, analysis, record, lines or zones");
+      refuseMember(key,
+                   "is unknown; expected id, name, location, substream, analysis, record, sound, "
+                   "poll, ca, fingerprint, lines or zones");
     }
   }
 }

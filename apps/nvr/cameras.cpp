@@ -4,6 +4,14 @@
 #include <filesystem>
 
 namespace vidette::nvr {
+namespace {
+
+bool connectsAlike(const Source& one, const Source& other) {
+  return one.sound == other.sound && one.pollSeconds == other.pollSeconds &&
+         one.caFile == other.caFile && one.fingerprint == other.fingerprint;
+}
+
+}  // namespace
 
 Cameras::Cameras(const NvrJob& job, Catalog& catalog, const Tell& tell)
     : job_(job), catalog_(catalog), tell_(tell), changes_(job.changes) {
@@ -38,22 +46,23 @@ void Cameras::checkNew(const std::string& id) const {
     throw UsageError("there can be at most " + std::to_string(kMaxCameras) + " cameras");
 }
 
-std::shared_ptr<Camera> Cameras::open(const Source& source, const std::string& location) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(location, absent))
-    return std::make_shared<Camera>(source.id, location, source.timeoutSeconds);
-  const auto note = [this](const std::string& text) { tell_({Notice::Kind::Note, text}); };
-  RtspServer& looper = looper_ ? *looper_ : looper_.emplace("0", note);
-  return std::make_shared<Camera>(source.id, looper.serveFile(location), source.timeoutSeconds);
+std::shared_ptr<Camera> Cameras::open(Source source, const std::string& location) {
+  source.location = location;
+  if (std::error_code absent; std::filesystem::is_regular_file(location, absent)) {
+    const auto note = [this](const std::string& text) { tell_({Notice::Kind::Note, text}); };
+    source.location = (looper_ ? *looper_ : looper_.emplace("0", note)).serveFile(location);
+  }
+  return std::make_shared<Camera>(source);
 }
 
 Channel Cameras::connect(const NvrCamera& settings, const Channel& earlier) {
   const Source& source = settings.source;
   Channel channel{.settings = settings, .siteVersion = earlier.siteVersion};
-  const bool same = earlier.main && source.location == earlier.settings.source.location;
+  const bool alike = earlier.main && connectsAlike(source, earlier.settings.source);
+  const bool same = alike && source.location == earlier.settings.source.location;
   channel.main = channel.analysed = same ? earlier.main : open(source, source.location);
   if (!settings.substream.empty())
-    channel.analysed = settings.substream == earlier.settings.substream
+    channel.analysed = alike && settings.substream == earlier.settings.substream
                            ? earlier.analysed
                            : open(source, settings.substream);
   if (same && settings.record) channel.recorder = earlier.recorder;

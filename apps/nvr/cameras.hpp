@@ -35,9 +35,9 @@ class Cameras {
 
  private:
   Channel require(const std::string& id) const;
-  /// Keeps the connections of `earlier` whose locations are the same.
+  /// Keeps the connections of `earlier` whose locations and settings are the same.
   Channel connect(const NvrCamera& settings, const Channel& earlier);
-  std::shared_ptr<Camera> open(const Source& source, const std::string& location);
+  std::shared_ptr<Camera> open(Source source, const std::string& location);
   void checkNew(const std::string& id) const;
   void place(Channel channel);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "nvr/camera_watch.hpp"
 #include "vidette/tools.hpp"
 
 namespace vidette::nvr {
@@ -25,7 +26,8 @@ Json jsonOf(const CameraStatus& stream) {
           {"frame_age_s",
            stream.frameAgeSeconds ? Json(toHundredths(*stream.frameAgeSeconds)) : Json()},
           {"frames", stream.frames},
-          {"outages", stream.outages}};
+          {"outages", stream.outages},
+          {"sound_problem", stream.soundProblem}};
 }
 
 Json jsonOf(const Channel& channel, const Analysis::Status& analysis) {
@@ -38,6 +40,10 @@ Json jsonOf(const Channel& channel, const Analysis::Status& analysis) {
       {"name", settings.name.empty() ? channel.id() : settings.name},
       {"analysis", nameOf(settings.analysis)},
       {"record", settings.record},
+      {"sound", settings.source.sound},
+      {"poll", settings.source.pollSeconds},
+      {"ca", settings.source.caFile},
+      {"fingerprint", settings.source.fingerprint},
       {"lines", nvr::jsonOf(settings.source.site.lines)},
       {"zones", nvr::jsonOf(settings.source.site.zones)},
       {"stream", jsonOf(channel.main->status())},
@@ -107,7 +113,8 @@ Station::Station(NvrJob given, Tell told)
             sightings.take(result);
             records.put(result.scene);
           },
-          tell) {}
+          tell),
+      watcher_(watchCameras, std::cref(cameras), tell) {}
 
 Json Station::resources() {
   const std::scoped_lock lock(mutex_);

@@ -48,6 +48,8 @@ class Station {
   ResourceMonitor monitor_;
   Json resources_;
   Clock::time_point monitored_;
+
+  std::jthread watcher_;
 };
 
 }  // namespace vidette::nvr

@@ -20,6 +20,7 @@ interface StreamStatus {
   bits_per_s: number;
   frame_age_s: number | null;
   outages: number;
+  sound_problem: string;
 }
 
 interface CameraStatus {
@@ -27,6 +28,8 @@ interface CameraStatus {
   name: string;
   analysis: string;
   record: boolean;
+  sound: boolean;
+  fingerprint: string;
   lines: Shape[];
   zones: Shape[];
   stream: StreamStatus;

@@ -26,6 +26,15 @@ function settingsForm(camera) {
     ],
     String(camera?.record),
   );
+  const sound = select(
+    [
+      ["true", "On"],
+      ["false", "Off"],
+    ],
+    String(camera?.sound),
+  );
+  const fingerprint = address("Only for a self-signed rtsps:// camera");
+  fingerprint.value = camera?.fingerprint ?? "";
   return {
     fields: [
       field("Name", name),
@@ -33,6 +42,8 @@ function settingsForm(camera) {
       field("Smaller stream to analyse", substream),
       field("Analysis", analysis),
       field("Recording", record),
+      field("Sound", sound),
+      field("Certificate fingerprint (SHA-256)", fingerprint),
     ],
     // The page never learns a password, so an address that is left empty stays as it is.
     read: () => ({
@@ -41,6 +52,8 @@ function settingsForm(camera) {
       substream: substream.value.trim() || undefined,
       analysis: analysis.value,
       record: record.value === "true",
+      sound: sound.value === "true",
+      fingerprint: fingerprint.value.trim(),
     }),
   };
 }
