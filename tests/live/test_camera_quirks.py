@@ -1,4 +1,4 @@
-"""Cameras with odd clocks, slow answers and unusual streams, and what is said of those that fail."""
+"""Cameras with odd clocks, slow answers and unusual streams, and the reasons for failures."""
 
 import time
 
@@ -8,7 +8,7 @@ from support.cli import only_box, parse_records, run, vidette
 from support.media import clip, frame_times, moving, red_at
 from support.nvr import Nvr, check_segments
 from support.processes import Run, event_types, events, free_port
-from support.quirky_cameras import RATE, RtspCamera, WebCamera
+from support.quirky_cameras import PASSWORD, RATE, RtspCamera, WebCamera
 
 FRAMES = 100
 CLOCKS = {
@@ -67,6 +67,15 @@ def test_utc_rises_although_b_frames_arrive_out_of_order(model):
 @pytest.mark.parametrize("method", ["OPTIONS", "DESCRIBE", "PLAY"])
 def test_an_answer_that_takes_longer_than_the_timeout_is_waited_for(model, method):
     Run(RtspCamera(slow=(method, 1.5)).url, *model, "--timeout", "1s").await_frames(3)
+
+
+def test_a_session_is_kept_alive_while_data_flows(model):
+    camera = RtspCamera(login="MD5", session=7)
+    job = Run(camera.url_with(PASSWORD), *model, "--no-track")
+    job.until(lambda: any(frame["sequence"] > 11 * RATE for frame in job.frames()), 30)
+    assert camera.connections == 1
+    last = [frame for frame in job.frames() if frame["inferred"]][-1]
+    only_box(last, red_at(last["sequence"] % 40), 2.5)
 
 
 @pytest.mark.parametrize("seconds", [3, pytest.param(40, marks=pytest.mark.long)])

@@ -142,6 +142,7 @@ class RtspCamera(_Server):
     clock: object = None  # Gives the seconds to add to the timestamp of frame N.
     keyframe_after: int = 0  # Until this frame, it leaves keyframes out.
     limit: int | None = None  # After this many frames, it falls silent.
+    session: int = 60  # It falls silent after this many seconds without a request.
 
     def __post_init__(self):
         self.frames = moving_frames()
@@ -161,7 +162,8 @@ class RtspCamera(_Server):
                 peer.sendall(data)
 
         for method, target, headers in requests:
-            status, more, body = "200 OK", "Session: 7\r\n", ""
+            status, more, body = "200 OK", f"Session: 7;timeout={self.session}\r\n", ""
+            self.asked = time.monotonic()
             refused = self.challenge(method, headers, method if self.new_nonces else "n")
             if refused:
                 status, more = refused
@@ -196,7 +198,8 @@ class RtspCamera(_Server):
         start = time.monotonic()
         with contextlib.suppress(OSError):
             for index in itertools.islice(itertools.count(), self.limit):
-                if self.over.wait(start + index / RATE - time.monotonic()):
+                due = start + index / RATE
+                if self.over.wait(due - time.monotonic()) or due - self.asked > self.session:
                     return
                 stamp = round(
                     90000 * (100 + index / RATE + (self.clock(index) if self.clock else 0))
