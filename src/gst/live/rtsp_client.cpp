@@ -14,6 +14,8 @@
 namespace vidette {
 namespace {
 
+constexpr const char* kUnnamedCodec = "the camera does not name its codec";
+
 std::string fieldOf(const GstCaps* caps, const char* name) {
   if (!isNamed(caps, "application/x-rtp") && !isNamed(caps, "application/x-unknown")) return "";
   return orEmpty(gst_structure_get_string(gst_caps_get_structure(caps, 0), name));
@@ -118,20 +120,33 @@ void RtspClient::beforeSend(GstRTSPMessage* request) {
     progress_ = Progress::Playing;
     settingUpSound_ = false;
     keptAliveNs_ = steadyNowNs();
+    if (!soundProblem_.empty() && wantsSound())
+      attempt_.report(Report::NoSound, std::exchange(soundProblem_, ""));
   } else if (progress_ != Progress::Playing) {
     progress_ = progress_ == Progress::Connecting ? Progress::Asking : Progress::Answering;
   }
 }
 
 void RtspClient::readDescription(const GstSDPMessage* description) {
+  const auto tracksOf = [&](const char* medium, bool sendOnly) {
+    std::vector<unsigned> tracks;
+    for (unsigned track = 0; track < gst_sdp_message_medias_len(description); ++track) {
+      const GstSDPMedia* media = gst_sdp_message_get_media(description, track);
+      if (orEmpty(gst_sdp_media_get_media(media)) == medium &&
+          (gst_sdp_media_get_attribute_val(media, "sendonly") != nullptr) == sendOnly)
+        tracks.push_back(track);
+    }
+    return tracks;
+  };
+  // A camera that marks its video so means that it sends, and not that it listens.
   backchannels_.clear();
-  for (unsigned track = 0; track < gst_sdp_message_medias_len(description); ++track) {
-    const GstSDPMedia* media = gst_sdp_message_get_media(description, track);
-    if (gst_sdp_media_get_attribute_val(media, "sendonly") == nullptr) continue;
-    // A camera that marks its video so means that it sends, and not that it listens.
-    if (orEmpty(gst_sdp_media_get_media(media)) == "video") return backchannels_.clear();
-    backchannels_.push_back(track);
-  }
+  if (tracksOf("video", true).empty()) backchannels_ = tracksOf("audio", true);
+  // rtspsrc passes over a track without a codec, and never asks about it.
+  if (!tracksOf("audio", false).empty()) soundProblem_ = kUnnamedCodec;
+}
+
+bool RtspClient::wantsSound() const {
+  return attempt_.settings.sound && attempt_.soundFault.empty();
 }
 
 bool RtspClient::select(unsigned track, GstCaps* caps) {
@@ -140,14 +155,14 @@ bool RtspClient::select(unsigned track, GstCaps* caps) {
   if (!medium || std::ranges::count(backchannels_, track) > 0) return false;
   const bool sound = medium == Medium::Sound;
   std::optional<unsigned>& chosen = chosen_.at(indexOf(*medium));
-  if (sound && (!attempt_.settings.sound || !attempt_.soundFault.empty())) return false;
+  if (sound && !wantsSound()) return false;
   if (sound && !chosen && !canDepayload(caps)) {
     const std::string codec = fieldOf(caps, "encoding-name");
-    attempt_.report(Report::NoSound, codec.empty()
-                                         ? "the camera does not name its codec"
-                                         : "its codec, " + excerpt(codec) + ", is not supported");
+    soundProblem_ =
+        codec.empty() ? kUnnamedCodec : "its codec, " + excerpt(codec) + ", is not supported";
     return false;
   }
+  if (sound) soundProblem_.clear();
   // It asks again when it changes the transport.
   if (!chosen && hooks_.announce(*medium)) chosen = track;
   settingUpSound_ = sound && chosen == track;
@@ -168,6 +183,7 @@ void RtspClient::keepAlive(std::int64_t nowNs) {
   constexpr std::int64_t kEveryNs = 5 * kSecondNs;
   if (nowNs - keptAliveNs_ < kEveryNs) return;
   keptAliveNs_ = nowNs;
+  lastRequest_.clear();  // It is no repeat, and may have to answer a new challenge.
   const std::array<const char*, 1> none{};
   const MiniObjectRef<GstPromise> reply(gst_promise_new());
   gboolean queued = FALSE;

@@ -40,6 +40,7 @@ class RtspClient {
  private:
   void beforeSend(GstRTSPMessage* request);
   void readDescription(const GstSDPMessage* description);
+  bool wantsSound() const;
   bool select(unsigned track, GstCaps* caps);
   void notePacket(GstBuffer* packet);
   void addTrack(GstPad* pad);
@@ -59,6 +60,7 @@ class RtspClient {
   std::string lastRequest_;
   std::vector<unsigned> backchannels_;
   std::array<std::optional<unsigned>, 2> chosen_{};
+  std::string soundProblem_;  ///< Why no sound track is taken, although there is one.
   bool needsKeepAlive_;
   std::int64_t keptAliveNs_ = 0;
 };
