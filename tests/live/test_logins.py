@@ -46,9 +46,14 @@ def test_the_channels_of_one_recorder_do_not_add_up_to_a_lock_out(model):
     assert recorder.failed_logins < 5
 
 
-@pytest.mark.parametrize("habit", ["new_nonces", "hangs_up"])
-def test_a_right_password_survives_odd_challenges(model, habit):
-    Run(RtspCamera(login="MD5", **{habit: True}).url_with(PASSWORD), *model).await_frames(3)
+def test_a_right_password_answers_each_new_challenge(model):
+    Run(RtspCamera(login="MD5", new_nonces=True).url_with(PASSWORD), *model).await_frames(3)
+
+
+def test_a_camera_that_hangs_up_on_a_wrong_password_gets_it_once(model):
+    camera = RtspCamera(login="MD5", hangs_up=True)
+    assert "check the user name" in reason_of(Run(camera.url_with("guess"), *model))
+    assert camera.failed_logins == 1
 
 
 @pytest.mark.parametrize("kind", ["rtsp", "mjpeg"])

@@ -135,7 +135,7 @@ class RtspCamera(_Server):
     login: str | None = None
     refusal: str = "401 Unauthorized"
     new_nonces: bool = False  # Each method needs a login of its own.
-    hangs_up: bool = False  # After each challenge.
+    hangs_up: bool = False  # After a wrong login.
     sounds: tuple = ()
     slow: tuple = ("", 0)  # A method, and the seconds that its answer takes.
     status: str = "200 OK"  # Of DESCRIBE.
@@ -182,7 +182,7 @@ class RtspCamera(_Server):
             self.over.wait(self.slow[1] if method == self.slow[0] else 0)
             more += f"CSeq: {headers['cseq']}\r\nContent-Length: {len(body)}\r\n"
             send(f"RTSP/1.0 {status}\r\n{more}\r\n{body}".encode())
-            if refused and self.hangs_up:
+            if refused and self.hangs_up and "authorization" in headers:
                 return
             if method == "PLAY" and not refused:
                 threading.Thread(target=self.play, args=(send, channels), daemon=True).start()

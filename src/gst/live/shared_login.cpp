@@ -49,8 +49,12 @@ void SharedLogin::use(const std::stop_token& stop, const std::function<void()>& 
     account.changed.wait_until(lock, stop, Account::Clock::time_point(account.turnEnd), isFree);
     if (stop.stop_requested()) return;
   }
-  if (account.connections > 0 || Account::Clock::now() - account.refused > kRemembered)
-    account.refusals = 0;
+  if (account.connections > 0) account.refusals = 0;
+  // A login that several channels have refused is wrong, and one try in each round is enough.
+  if (account.refusals > 0 && Account::Clock::now() - account.refused > kRemembered) {
+    account.refusals = account.refusals >= kMaxRefusals ? kMaxRefusals - 1 : 0;
+    account.refused = Account::Clock::now();
+  }
   if (account.refusals >= kMaxRefusals) throw LoginRefused(account.reason);
   account.trying = this;
   account.turnEnd = Account::Clock::now() + kLongestTurn;
