@@ -59,7 +59,10 @@ void HttpClient::notice(GstMessage* message) {
   const GstStructure* exchange = gst_message_get_structure(message);
   challenges_ = responseHeader(exchange, "www-authenticate");
   multipart_ = announcesParts(exchange);
-  answered_ = true;
+  page_ = responseHeader(exchange, "content-type").starts_with("text/html");
+  // The message is posted even if the connection failed.
+  unsigned status = 0;
+  answered_ = gst_structure_get_uint(exchange, "http-status-code", &status) && status >= 100;
 }
 
 void HttpClient::explain(GstMessage* error) const {
@@ -68,6 +71,11 @@ void HttpClient::explain(GstMessage* error) const {
   if (answer.status != 0) failFor(answer, url_);
   if (!answered_ && GST_OBJECT_FLAG_IS_SET(GST_MESSAGE_SRC(error), GST_ELEMENT_FLAG_SOURCE))
     fail(cannotConnectTo(url_));
+}
+
+void HttpClient::failForContent() const {
+  fail(page_ ? "the URL gives a web page, not video: use the address of the stream itself"
+             : kNotVideo);
 }
 
 void mendMultipartStart(GstElement* reader) {

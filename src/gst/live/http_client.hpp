@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "core/url.hpp"
 #include "gst/live/reasons.hpp"
 #include "gst/live/tls_trust.hpp"
@@ -19,6 +17,8 @@ class HttpClient {
   void notice(GstMessage* message);
   /// Throws for an error message that it can say more about than its text does.
   void explain(GstMessage* error) const;
+  /// Throws what to say of an answer that held neither pictures nor sound.
+  [[noreturn]] void failForContent() const;
 
   /// Whether the latest answer is a stream of parts, as MJPEG is.
   bool isMultipart() const { return multipart_; }
@@ -26,8 +26,9 @@ class HttpClient {
  private:
   const Url& url_;
   TlsTrust& trust_;
-  std::atomic<bool> answered_ = false;
-  std::atomic<bool> multipart_ = false;
+  bool answered_ = false;
+  bool multipart_ = false;
+  bool page_ = false;
   std::string challenges_;
 };
 

@@ -111,8 +111,7 @@ std::string cannotConnectTo(const Url& url) {
 
 std::string reasonIn(GstMessage* error, const Url& url) {
   constexpr const char* kClosed = "the camera closed the connection";
-  constexpr const char* kUnknown = "what it sends is not video in a known format: check the URL";
-  constexpr std::array<std::pair<const char*, const char*>, 12> kMeanings{{
+  constexpr std::array<std::pair<const char*, const char*>, 11> kMeanings{{
       {"(Parse error)", "what answers at this port does not speak RTSP"},
       {"(Timeout", "the camera does not answer"},
       {"Could not receive message", kClosed},
@@ -123,7 +122,6 @@ std::string reasonIn(GstMessage* error, const Url& url) {
       {"Could not setup transport",
        "the camera offers no stream that can be read over this transport"},
       {"SDP", "the camera's description of its streams (SDP) is missing or faulty"},
-      {"text/html", "the URL gives a web page, not video: use the address of the stream itself"},
       {"not-negotiated", "the stream's format cannot be read, or differs from its description"},
       {"reason error", "the stream broke off, or its data is damaged"},
   }};
@@ -134,7 +132,7 @@ std::string reasonIn(GstMessage* error, const Url& url) {
   }
   const auto cause = errorIn(error);
   if (g_error_matches(cause.get(), GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND))
-    return kUnknown;
+    return kNotVideo;
   if (g_error_matches(cause.get(), GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND) ||
       g_error_matches(cause.get(), GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN))
     return "no installed GStreamer plugin reads this format: " +

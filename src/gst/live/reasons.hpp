@@ -11,6 +11,8 @@ namespace vidette {
 
 inline constexpr const char* kPollAdvice =
     "To read a snapshot URL as a camera, add --poll 1s (in a job file: poll: 1s)";
+inline constexpr const char* kNotVideo =
+    "what it sends is not video in a known format: check the URL";
 
 /// An RTSP or HTTP server's answer, as far as it is known.
 struct Answer {

@@ -97,6 +97,7 @@ bool Receiver::play(const std::stop_token& stop, const std::function<Watchdog::S
       seen.awaitsSound = seen.awaitsSound && !soundFailed_;
       watchdog.tick(seen, patience(watchdog.hasHeard() || seen.data));
     } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) {
+      if (http_ && !hasMedia_) http_->failForContent();
       return true;
     } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
       handleError(message.get());
@@ -228,8 +229,10 @@ void Receiver::addStream(GstElement* parser, GstPad* pad) {
     onBuffers(parser, pad, [this](GstBuffer* /*picture*/) { ++pictures_; });
   const bool pushed = rtsp_ || (attempt_.location.kind == LiveLocation::Kind::OtherUrl &&
                                 !poller_ && !readsAhead_ && !isFinite());
-  if (pushed && (medium == Medium::Sound || isPictureKind(kind)))
-    repairTimestamps(parser, pad, medium);
+  if (medium == Medium::Sound || isPictureKind(kind)) {
+    hasMedia_ = true;
+    if (pushed) repairTimestamps(parser, pad, medium);
+  }
   hooks_.onStream(pad);
 }
 

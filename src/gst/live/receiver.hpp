@@ -68,6 +68,7 @@ class Receiver {
   TlsTrust trust_;
   std::atomic<bool> readsAhead_ = false;
   std::atomic<bool> heard_ = false;
+  std::atomic<bool> hasMedia_ = false;
   std::atomic<std::uint64_t> pictures_ = 0;
   bool soundFailed_ = false;
   std::array<FrameTimes, 2> arrivals_;
