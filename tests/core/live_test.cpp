@@ -1,6 +1,7 @@
 #include "core/live_location.hpp"
 #include "core/retimer.hpp"
 #include "core/stream_telemetry.hpp"
+#include "core/timestamp_repair.hpp"
 #include "support/basics.hpp"
 
 namespace vidette::test {
@@ -61,6 +62,35 @@ TEST(Retimer, AJumpOfTheCamerasClockIsNotOurs) {
   EXPECT_EQ(retimer.lead(3600 * kSecondNs + 40 * kMs, 190 * kMs), 180 * kMs);
   EXPECT_EQ(retimer.lead(0, 220 * kMs), 220 * kMs);
   EXPECT_EQ(retimer.lead(std::nullopt, 260 * kMs), 260 * kMs);
+}
+
+TEST(TimestampRepair, KeepsTheTimesOfReorderedFrames) {
+  // In decoding order: an open group of pictures, whose B-frames come after the next keyframe.
+  constexpr std::array kShown{8, 4, 2, 1, 3, 6, 5, 7};
+  TimestampRepair steps;
+  steps.repair(0, true, 0);
+  for (std::size_t i = 0; i < 80; ++i) {
+    const auto ownNs = static_cast<std::int64_t>(i / 8 * 8 + kShown.at(i % 8)) * 40 * kMs;
+    const auto arrivedNs = static_cast<std::int64_t>(i + 1) * 40 * kMs;
+    EXPECT_EQ(steps.repair(ownNs, i % 16 == 8, arrivedNs), ownNs) << i;
+  }
+}
+
+TEST(TimestampRepair, KeepsTheSpacingAcrossAStepOfTheClock) {
+  for (const std::int64_t stepMs : {-400, -5000, -100'000, 3'600'000}) {
+    TimestampRepair steps;
+    for (std::int64_t i = 0; i < 100; ++i) {
+      const std::int64_t trueNs = i * 40 * kMs;
+      const std::int64_t ownNs = trueNs + (i >= 55 ? stepMs * kMs : 0);
+      ASSERT_EQ(steps.repair(ownNs, i % 10 == 0, trueNs), trueNs) << stepMs << " at " << i;
+    }
+  }
+}
+
+TEST(TimestampRepair, KeepsAPauseThatReallyPassed) {
+  TimestampRepair steps;
+  for (const std::int64_t ms : {0, 40, 80, 60'000, 60'040})
+    EXPECT_EQ(steps.repair(ms * kMs, true, ms * kMs), ms * kMs);
 }
 
 TEST(RollingSamples, GivesNearestRanksOfTheLastTenSeconds) {

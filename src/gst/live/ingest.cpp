@@ -132,7 +132,9 @@ std::int64_t Ingest::placeInTime(const MediaPacket& packet, std::optional<std::i
   // A correction backwards would file frames over earlier ones, so they crowd until it has passed.
   std::int64_t placedNs = packet.key || astray ? retimer_.lead(ownNs, packet.arrivedNs) : timeNs;
   if ((packet.key || astray) && placedNs <= highestNs_) floorNs_ = highestNs_;
-  if (placedNs <= floorNs_) placedNs = floorNs_ += kMillisecondNs;
+  if (placedNs < floorNs_ + kMillisecondNs) placedNs = floorNs_ += kMillisecondNs;
+  // Frames without times may come in a burst, and files count in milliseconds.
+  if (!ownNs) placedNs = std::max(placedNs, highestNs_ + kMillisecondNs);
   highestNs_ = std::max(highestNs_, placedNs);
   return placedNs;
 }

@@ -238,8 +238,15 @@ void Receiver::addStream(GstElement* parser, GstPad* pad) {
 
 void Receiver::repairTimestamps(GstElement* parser, GstPad* pad, Medium medium) {
   addProbe(parser, pad, GST_PAD_PROBE_TYPE_BUFFER,
-           [this, pad, medium, steps = TimestampRepair()](GstPadProbeInfo* info) mutable {
+           [this, pad, medium, steps = TimestampRepair(),
+            last = GstClockTime{GST_CLOCK_TIME_NONE}](GstPadProbeInfo* info) mutable {
              GstBuffer* unit = gst_pad_probe_info_get_buffer(info);
+             // Every RTP packet has a timestamp, but a parser erases one that repeats.
+             if (rtsp_ && medium == Medium::Video && !GST_BUFFER_PTS_IS_VALID(unit)) {
+               info->data = unit = gst_buffer_make_writable(unit);
+               GST_BUFFER_PTS(unit) = last;
+             }
+             last = GST_BUFFER_PTS(unit);
              const std::int64_t arrivedNs =
                  arrivals_.at(indexOf(medium)).take(GST_BUFFER_PTS(unit))[0];
              if (const std::optional<std::int64_t> ownNs = runningTimeOn(pad, unit)) {
