@@ -66,7 +66,10 @@ def test_utc_rises_although_b_frames_arrive_out_of_order(model):
 
 @pytest.mark.parametrize("method", ["OPTIONS", "DESCRIBE", "PLAY"])
 def test_an_answer_that_takes_longer_than_the_timeout_is_waited_for(model, method):
-    Run(RtspCamera(slow=(method, 1.5)).url, *model, "--timeout", "1s").await_frames(3)
+    camera = RtspCamera(slow=(method, 1.5))
+    Run(camera.url, *model, "--timeout", "1s").await_frames(3)
+    # The other two cannot be told from a dead camera, and get longer in the second attempt.
+    assert camera.connections == (1 if method == "DESCRIBE" else 2)
 
 
 def test_a_session_is_kept_alive_while_data_flows(model):

@@ -95,7 +95,10 @@ bool Receiver::play(const std::stop_token& stop, const std::function<Watchdog::S
       Watchdog::Signs seen = signs();
       seen.data = heard_.exchange(false);
       seen.awaitsSound = seen.awaitsSound && !soundFailed_;
-      watchdog.tick(seen, patience(watchdog.hasHeard() || seen.data));
+      // In this order, the shorter wait that follows an answer never starts before it.
+      const std::chrono::milliseconds allowed = patience(watchdog.hasHeard() || seen.data);
+      seen.answer = rtsp_ && rtsp_->takeAnswer();
+      watchdog.tick(seen, allowed);
     } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) {
       if (http_ && !hasMedia_) http_->failForContent();
       return true;

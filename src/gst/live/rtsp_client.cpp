@@ -116,6 +116,8 @@ void RtspClient::beforeSend(GstRTSPMessage* request) {
   // without the password it cannot answer another.
   if (const Url& url = attempt_.location.url; !url.user.empty())
     g_object_set(source_, "user-pw", repeated ? nullptr : url.password.c_str(), nullptr);
+  // A request follows the answer to the one before.
+  if (progress_ == Progress::Asking || progress_ == Progress::Answering) answered_ = true;
   if (method == GST_RTSP_PLAY) {
     progress_ = Progress::Playing;
     settingUpSound_ = false;

@@ -34,6 +34,8 @@ class RtspClient {
   RtspClient(GstElement* pipeline, const Attempt& attempt, TlsTrust& trust, Hooks hooks);
 
   Progress progress() const { return progress_; }
+  /// Whether the camera has answered a request up to PLAY since this was last asked.
+  bool takeAnswer() { return answered_.exchange(false); }
   /// Throws for an error message that it can say more about than its text does.
   void explain(GstMessage* error);
 
@@ -53,6 +55,7 @@ class RtspClient {
   GstElement* source_;
   FrameTimes byPacket_;
   std::atomic<Progress> progress_ = Progress::Connecting;
+  std::atomic<bool> answered_ = false;
   std::atomic<bool> takesSound_ = false;  ///< Beside video.
   std::atomic<bool> settingUpSound_ = false;
 

@@ -18,7 +18,7 @@ void Watchdog::tick(const Signs& seen, std::chrono::milliseconds patience) {
   const std::chrono::milliseconds timeout = attempt_.settings.timeout();
   const bool alive = seen.data || seen.frames;
   if (alive && !std::exchange(heard_, true)) attempt_.onConnected();
-  silent_ = alive ? std::chrono::milliseconds{0} : silent_ + kTick;
+  silent_ = alive || seen.answer ? std::chrono::milliseconds{0} : silent_ + kTick;
   // A shared camera reports its own silence.
   if (!attempt_.location.shared.feed) {
     if (silent_ > patience)

@@ -16,6 +16,7 @@ class Watchdog {
   struct Signs {
     bool data = false;
     bool frames = false;
+    bool answer = false;       ///< To a request that sets the stream up.
     bool awaitsSound = false;  ///< It was announced beside video, and none has come yet.
   };
 
