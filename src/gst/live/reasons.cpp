@@ -133,16 +133,15 @@ std::string reasonIn(GstMessage* error, const Url& url) {
   const auto cause = errorIn(error);
   if (g_error_matches(cause.get(), GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND))
     return kNotVideo;
-  if (g_error_matches(cause.get(), GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND) ||
-      g_error_matches(cause.get(), GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN))
-    return "no installed GStreamer plugin reads this format: " +
-           excerpt(text.substr(text.find('(') + 1));
   // A stock text, such as "Could not read from resource", says less than its details.
   const std::string stock = OwnedString(gst_error_get_message(cause->domain, cause->code)).get();
   if (text == stock) return "the source cannot be read, and gives no reason";
   if (text.starts_with(stock + " ("))
     text = text.substr(stock.size() + 2, text.size() - stock.size() - 3);
   if (text.ends_with('.')) text.pop_back();
+  if (g_error_matches(cause.get(), GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND) ||
+      g_error_matches(cause.get(), GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN))
+    return "no installed GStreamer plugin reads this format: " + excerpt(text);
   return text;
 }
 
