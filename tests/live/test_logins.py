@@ -3,9 +3,10 @@
 import time
 
 import pytest
+from support.cameras import Camera
 from support.cli import refusal
 from support.nvr import Nvr
-from support.processes import Run, events
+from support.processes import Run, events, free_port
 from support.quirky_cameras import PASSWORD, RtspCamera, WebCamera, certificate
 
 MJPEG = "--b\r\nContent-Type: image/jpeg\r\nContent-Length: {length}\r\n\r\nJPEG\r\n"
@@ -94,6 +95,14 @@ def test_a_self_signed_camera_is_trusted_only_on_request(model, kind):
     if kind == "rtsp":
         asked = {headers["transport"] for method, headers in camera.requests if method == "SETUP"}
         assert asked == {"RTP/AVP/TCP;unicast;interleaved=0-1"}
+
+
+def test_a_server_that_offers_srtp_inside_tls_is_read(model):
+    fingerprint, address = certificate("own"), f"127.0.0.1:{free_port()}"
+    tls = {"rtspEncryption": "optional", "rtspServerKey": "own.key", "rtspServerCert": "own.pem"}
+    Camera(rtspsAddress=address, **tls).start()
+    run = Run(f"rtsps://{address}/cam", *model, "--fingerprint", fingerprint)
+    assert any(frame["objects"] for frame in run.await_frames(10))
 
 
 def test_a_ca_vouches_only_for_the_address_in_a_certificate(model):

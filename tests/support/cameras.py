@@ -22,8 +22,8 @@ KEYFRAMES = {
 }
 
 
-def media_server(user=None, password=None, rtmp=None):
-    """With a user, it asks those who watch to log in."""
+def media_server(user=None, password=None, rtmp=None, **settings):
+    """With a user, it asks those who watch to log in. `settings` are MediaMTX's."""
     port = free_port()
     watcher = {"user": user or "any", "permissions": [{"action": "read"}]}
     if password:
@@ -36,6 +36,7 @@ def media_server(user=None, password=None, rtmp=None):
         **dict.fromkeys(("hls", "webrtc", "srt"), False),
         "authInternalUsers": [{"user": "any", "permissions": [{"action": "publish"}]}, watcher],
         "paths": {"all_others": {}},
+        **settings,
     }
     path = Path(f"server{port}.yml")
     path.write_text(json.dumps(config))
@@ -49,8 +50,8 @@ def _digest(password):
 class Camera:
     """Shows media.picture(), 20 times a second. It is off until it is started."""
 
-    def __init__(self, user=None, password=None):
-        self.server = media_server(user, password)
+    def __init__(self, user=None, password=None, **settings):
+        self.server = media_server(user, password, **settings)
         self.url = f"rtsp://127.0.0.1:{self.server.port}/cam"
         self.feeder = None
 

@@ -49,6 +49,19 @@ bool usesUdp(const Url& url) {
   return url.scheme.ends_with('u');
 }
 
+/// Makes rtspsrc ask for plain RTP where a server offers SRTP.
+void leaveOutSrtp(GstSDPMessage* description) {
+  for (unsigned track = 0; track < description->medias->len; ++track) {
+    GstSDPMedia* media = &g_array_index(description->medias, GstSDPMedia, track);
+    if (orEmpty(gst_sdp_media_get_proto(media)) != "RTP/SAVP") continue;
+    gst_sdp_media_set_proto(media, "RTP/AVP");
+    for (unsigned i = gst_sdp_media_attributes_len(media); i-- > 0;) {
+      if (orEmpty(gst_sdp_media_get_attribute(media, i)->key) == "key-mgmt")
+        gst_sdp_media_remove_attribute(media, i);
+    }
+  }
+}
+
 }  // namespace
 
 RtspClient::RtspClient(GstElement* pipeline, const Attempt& attempt, TlsTrust& trust, Hooks hooks)
@@ -129,7 +142,9 @@ void RtspClient::beforeSend(GstRTSPMessage* request) {
   }
 }
 
-void RtspClient::readDescription(const GstSDPMessage* description) {
+void RtspClient::readDescription(GstSDPMessage* description) {
+  // TLS encrypts the media already, and not every GStreamer has the SRTP plugin.
+  if (attempt_.location.url.scheme == "rtsps" && !hasElement("srtpdec")) leaveOutSrtp(description);
   const auto tracksOf = [&](const char* medium, bool sendOnly) {
     std::vector<unsigned> tracks;
     for (unsigned track = 0; track < gst_sdp_message_medias_len(description); ++track) {

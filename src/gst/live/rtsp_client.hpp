@@ -41,7 +41,7 @@ class RtspClient {
 
  private:
   void beforeSend(GstRTSPMessage* request);
-  void readDescription(const GstSDPMessage* description);
+  void readDescription(GstSDPMessage* description);
   bool wantsSound() const;
   bool select(unsigned track, GstCaps* caps);
   void notePacket(GstBuffer* packet);
