@@ -34,9 +34,14 @@ AnnotatedFile::AnnotatedFile(GstElement* pipeline, GstElement* upstream, const s
           addElement(pipeline, "capsfilter", {{"caps", "video/x-raw,format=RGB"}}), writer_, sink});
   } else {
     GstElement* encoder = addElement(pipeline, encodeType(), encoding);
-    link({upstream, encoder, writer_, sink});
+    // The video waits here for a camera's late sound, until silence takes its place after 2 s.
+    GstElement* queue = addElement(pipeline, "queue",
+                                   {{"max-size-buffers", "0"},
+                                    {"max-size-time", "3000000000"},
+                                    {"max-size-bytes", "33554432"}});
+    link({upstream, encoder, queue, writer_, sink});
     // The default time scale rounds the timestamps of a variable rate.
-    const PadRef track(gst_pad_get_peer(padOf(encoder, "src").get()));
+    const PadRef track(gst_pad_get_peer(padOf(queue, "src").get()));
     gst_util_set_object_arg(G_OBJECT(track.get()), "trak-timescale", "90000");
   }
   OutputFile(partialPath_, OutputFile::Mode::Replace)

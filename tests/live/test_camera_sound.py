@@ -37,12 +37,12 @@ def share_of_tone(path):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_faulty_sound_is_reported_and_spares_an_annotated_video(model, fault):
     camera = RtspCamera(sounds=[FAULTS[fault]])
-    run = Run(camera.url, *model, "--out", "out.mkv", "--timeout", "2s")
+    run = Run(camera.url, *model, "--out", "out.mp4", "--timeout", "2s")
     run.until(lambda: f"{camera.url} is read without sound: " in run.messages())
-    frames = run.await_frames(60)
+    frames = run.await_frames(80)
     run.finish()
     assert event_types(frames) == ["online"]
-    assert len(frame_times("out.mkv")) > 30
+    assert len(frame_times("out.mp4")) > 0.9 * len(run.frames())
 
 
 def test_faulty_sound_is_reported_and_spares_the_recording(finder):
