@@ -15,9 +15,11 @@ class SpareFrames {
  public:
   /// For a writable buffer. Does nothing if its pixels are its own, or are not plain memory.
   void makePixelsOwn(GstBuffer* buffer) {
-    if (gst_buffer_n_memory(buffer) == 0 || gst_buffer_is_all_memory_writable(buffer) ||
-        !gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), GST_ALLOCATOR_SYSMEM))
-      return;
+    if (gst_buffer_n_memory(buffer) == 0) return;
+    GstMemory* first = gst_buffer_peek_memory(buffer, 0);
+    const bool writable =
+        gst_buffer_is_all_memory_writable(buffer) && !GST_MEMORY_IS_READONLY(first);
+    if (writable || !gst_memory_is_type(first, GST_ALLOCATOR_SYSMEM)) return;
     const gsize size = gst_buffer_get_size(buffer);
     std::erase_if(spares_, [&](const Memory& spare) { return spare->size != size; });
     auto spare = std::ranges::find_if(
