@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <format>
+#include <fstream>
 #include <iostream>
 
 #include "console.hpp"
@@ -34,6 +35,16 @@ void printWritten(const Outputs& outputs) {
     std::error_code ignored;
     if (std::filesystem::exists(path, ignored)) std::cerr << "Wrote " << printable(path) << "\n";
   }
+}
+
+/// getrusage() would count what the parent process had before exec.
+std::uint64_t peakBytes() {
+  std::ifstream status("/proc/self/status");
+  std::uint64_t kibibytes = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  status >> kibibytes;
+  return 1024 * kibibytes;
 }
 
 double secondsOf(const timeval& time) {
@@ -120,7 +131,7 @@ void printProfile(const Summary& summary) {
   }
   std::cerr << cells("the rest: codecs, a runtime's own threads", rest) << "\n"
             << cells("total", total) << "\n"
-            << std::format("  Peak memory: {} MB\n", usage.ru_maxrss * 1024 / 1'000'000);
+            << std::format("  Peak memory: {} MB\n", peakBytes() / 1'000'000);
 }
 
 }  // namespace vidette::cli

@@ -1,11 +1,11 @@
 """Real weights on real pictures, against published or independently measured answers."""
 
 import os
-import subprocess
+import re
 
 import numpy as np
 import pytest
-from support.cli import VIDETTE, only_box, run, vidette
+from support.cli import VIDETTE, command, only_box, run, vidette
 from support.media import audio_bytes, ffmpeg, first_frame, frame_times
 from support.scoring import hota, read_mot
 
@@ -92,10 +92,8 @@ def test_memory_is_bounded_and_flat(shared, yolox):
             "--json",
             "out.jsonl",
         ]
-        with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return usage.ru_maxrss * 1024 / 1e6
+        report = command(*arguments, "--profile").stderr
+        return int(re.search(r"Peak memory: (\d+) MB", report)[1])
 
     cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
     source = shared / "data/video/vtest.avi"
