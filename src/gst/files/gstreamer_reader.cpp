@@ -126,7 +126,7 @@ void readWithGStreamer(GstElement* bin, const FileSettings& settings, FileOutput
 
   // decodebin3 refuses files that have a data track, and waits for ever on some cut ones.
   GstElement* decoder = addElement(bin, "decodebin");
-  limitDecoderThreads(decoder, settings.threads);
+  tuneDecoder(decoder, outputs.converter(), settings.threads);
   auto* chooser = new StreamChooser(bin, settings, outputs);
   g_object_set_data_full(G_OBJECT(decoder), "vidette-chooser", chooser,
                          [](void* held) { delete static_cast<StreamChooser*>(held); });
