@@ -174,10 +174,10 @@ void addSourceOptions(CLI::App& app, Source& source) {
       ->group("Live");
   addDuration(app, "--poll", source.pollSeconds, "Ask a snapshot URL for a picture this often")
       ->group("Live");
-  app.add_option("--ca", source.caFile, "For TLS: the certificate authority to trust")
+  app.add_option("--ca", source.caFile, "For TLS: a certificate authority to trust")
       ->type_name("FILE")
       ->group("Live");
-  app.add_option("--fingerprint", source.fingerprint, "For TLS: the one certificate to trust")
+  app.add_option("--fingerprint", source.fingerprint, "For TLS: a certificate to trust")
       ->type_name("SHA256")
       ->group("Live");
 }

@@ -121,8 +121,8 @@ struct Source {
 
   bool sound = true;          ///< False leaves its sound unread.
   double pollSeconds = 0;     ///< The URL gives one picture, and is asked this often. 0 is never.
-  std::string caFile{};       ///< For TLS: the authority to trust, in place of the system's.
-  std::string fingerprint{};  ///< For TLS: the SHA-256 of the one certificate to trust.
+  std::string caFile{};       ///< For TLS: an authority to trust, beside the system's.
+  std::string fingerprint{};  ///< For TLS: the SHA-256 of a certificate to trust.
   /// Makes a folder of pictures one video. Also the rate of numbered pictures, and of raw streams
   /// that have no times. 0 is not given.
   double framesPerSecond = 0;

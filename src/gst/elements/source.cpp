@@ -53,8 +53,8 @@ class SourceBin final : public Element, private FileOutputs {
     properties.number("poll", "Milliseconds between requests to a URL that gives one picture",
                       live.pollMs, 0, kMostPollMs);
     properties.flag("sound", "Whether the source's sound is read at all", live.sound);
-    properties.text("ca", "For TLS: a file with the certificate authority to trust", live.caFile);
-    properties.text("fingerprint", "For TLS: the SHA-256 of the one certificate to trust",
+    properties.text("ca", "For TLS: a file with a certificate authority to trust", live.caFile);
+    properties.text("fingerprint", "For TLS: the SHA-256 of a certificate to trust",
                     live.fingerprint);
     properties.report("telemetry", "A live source's health and timing, as JSON", [this] {
       std::unique_lock lock(mutex_);
