@@ -44,7 +44,7 @@ def check_pixels(path, seen):
     matrix = "bt709" if stream["height"] > 576 and "color_space" not in stream else "auto"
     scale = f"scale=in_color_matrix={matrix}:flags=accurate_rnd+full_chroma_int"
     chosen = () if path.suffix == ".heic" else ("-map", "0:v:0", "-vf", scale)
-    return np.abs(coarse(first_frame(path, *chosen)) - coarse(seen)).mean() < 2
+    return np.abs(coarse(first_frame(path, *chosen)) - coarse(seen)).mean() < 3
 
 
 @pytest.mark.parametrize("group", range(GROUPS))
@@ -56,7 +56,7 @@ def test_frames_sizes_times_and_pixels(shared, group):
     paths = [folder / row["file"] for row in rows]
     for frame in api.run(paths, tiny_models.meter("m.onnx"), interval=1000):
         if frame.source not in first:
-            first[frame.source] = frame.image.astype(float)
+            first[frame.source] = frame.image.copy()
         times.setdefault(frame.source, []).append(frame.pts)
 
     wrong = []

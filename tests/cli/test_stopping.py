@@ -94,7 +94,7 @@ def make_bad_input(name):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("sound.wav", "there is no video"),
+        ("sound.wav", "it has no video"),
         ("no-index.mp4", "no-index.mp4"),
         ("no-frames.mkv", "no-frames.mkv"),
         ("cut.png", "cut.png"),
