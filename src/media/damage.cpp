@@ -57,7 +57,7 @@ std::string Damage::where() const {
   constexpr std::uint64_t kLastFrames = 8;
   if (missingNs_ > 0 && (!firstSignNs_ || frames_ - framesAtFirstSign_ <= kLastFrames))
     return "cut short or damaged at " + inSeconds(nextNs_.value_or(0));
-  return "damaged near " + inSeconds(firstSignNs_.value_or(0));
+  return "damaged near " + inSeconds(std::max<std::int64_t>(firstSignNs_.value_or(0), 0));
 }
 
 std::string Damage::describeVideo() const {

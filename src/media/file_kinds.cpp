@@ -24,7 +24,7 @@ bool hasVideoExtension(const std::filesystem::path& path) {
 
 bool hasImageExtension(const std::filesystem::path& path) {
   return endsInOneOf(path,
-                     "avif bmp dib heic heif hif j2k jfif jp2 jpe jpeg jpg jxl mpo pam pbm pgm png "
+                     "avif bmp heic heif hif j2k jfif jp2 jpe jpeg jpg jxl mpo pam pbm pgm png "
                      "pnm ppm qoi tif tiff webp");
 }
 

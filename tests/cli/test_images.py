@@ -55,6 +55,15 @@ def test_orientation(finder, ending):
         only_box(record, RED, 1.5)
 
 
+def test_webp_whose_exif_starts_as_in_jpeg(finder):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    # Pillow takes one "Exif" off.
+    picture().rotate(90, expand=True).save("a.webp", exif=b"Exif\0\0" + exif.tobytes())
+    assert b"Exif\0\0" in Path("a.webp").read_bytes()
+    only_box(run("a.webp", finder)[0], RED, 1.5)
+
+
 def test_avif(finder):
     (record,) = run(clip("a.avif", "-c:v", "libaom-av1", "-crf", "10", frames=1), finder)
     only_box(record, RED, 1.5)

@@ -3,6 +3,7 @@
 extern "C" {
 #include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
+#include <libavutil/intreadwrite.h>
 #include <libavutil/pixdesc.h>
 }
 
@@ -46,6 +47,22 @@ bool startsAsHeif(std::string_view start) {
   const std::string_view brands = start.substr(0, static_cast<std::uint8_t>(start[3]));
   const auto has = [&](const char* brand) { return brands.find(brand) != std::string_view::npos; };
   return (has("mif1") || has("heic") || has("avif")) && !has("msf1") && !has("avis");
+}
+
+bool startsAsWebp(std::string_view start) {
+  return start.starts_with("RIFF") && start.size() > 20 && start.substr(8, 4) == "WEBP";
+}
+
+/// Many programs put JPEG's "Exif" before the data, and FFmpeg then passes it over.
+Orientation orientationInWebp(std::string_view bytes) {
+  for (std::size_t at = 12; at + 8 <= bytes.size();) {
+    const std::size_t size = AV_RL32(bytes.data() + at + 4);
+    const std::string_view chunk = bytes.substr(at + 8, size);
+    if (bytes.substr(at, 4) == "EXIF")
+      return orientationInExif(chunk.substr(chunk.starts_with("Exif\0\0"sv) ? 6 : 0));
+    at += 8 + size + size % 2;
+  }
+  return Orientation::Upright;
 }
 
 Frame decodePacket(const AVStream& stream, const AVPacket* packet) {
@@ -160,7 +177,10 @@ Decoded decodeStillImage(const std::string& path, const Notify& notify) {
   if (start.starts_with("\x89PNG") && start.find("acTL") < start.find("IDAT"))
     notify("only its still picture is read. To read its animation, name it .apng.");
   Decoded decoded = startsAsJpeg(start) ? decodeJpeg(startOf(path, size), notify) : Decoded();
+  if (startsAsWebp(start) && start.substr(12, 4) == "VP8X" && (start[20] & 2) != 0)
+    fail("it is an animated WebP, which FFmpeg does not decode");
   if (!decoded.frame) decoded = decodeWithFfmpeg(path);
+  if (startsAsWebp(start)) decoded.orientation = orientationInWebp(startOf(path, size));
   decoded.frame->flags &= ~AV_FRAME_FLAG_INTERLACED;  // In a PNG, that is only how it is stored.
   // Pictures of any size mean this matrix unless they state one.
   if (decoded.frame->colorspace == AVCOL_SPC_UNSPECIFIED)
