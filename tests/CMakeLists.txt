@@ -7,41 +7,9 @@ add_custom_command(
   COMMAND ${VIDETTE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/support/tiny_models.py models
   DEPENDS support/tiny_models.py)
 
-add_executable(vidette_tests
-  analytics/cell_sums_test.cpp
-  analytics/site_watch_test.cpp
-  analytics/tracker_test.cpp
-  backends/conformance_test.cpp
-  core/core_test.cpp
-  core/live_test.cpp
-  decoders/decoders_test.cpp
-  decoders/garbage_test.cpp
-  draw/overlay_test.cpp
-  fuzz/corpus_test.cpp
-  fuzz/parsers.cpp
-  gst/architecture_test.cpp
-  gst/conformance_test.cpp
-  gst/encoders_test.cpp
-  gst/infer_test.cpp
-  gst/interchange_test.cpp
-  gst/mux_test.cpp
-  gst/pixels_test.cpp
-  model/executor_test.cpp
-  model/labels_test.cpp
-  monitor/resources_test.cpp
-  preprocess/preprocess_test.cpp
-  publish/outbox_test.cpp
-  publish/publisher_test.cpp
-  publish/tables_test.cpp
-  streaming/catalog_test.cpp
-  streaming/live_pipeline_test.cpp
-  streaming/pipeline_test.cpp
-  support/basics.cpp
-  support/harness.cpp
-  support/main.cpp
-  support/tiny_tflite.cpp
-  models/finder.onnx
-)
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+add_executable(vidette_tests ${tests} fuzz/parsers.cpp support/basics.cpp support/harness.cpp
+               support/main.cpp support/tiny_tflite.cpp models/finder.onnx)
 target_include_directories(vidette_tests PRIVATE .)
 target_include_directories(vidette_tests SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
 target_compile_definitions(vidette_tests PRIVATE VIDETTE_TEST_BUILD="${CMAKE_CURRENT_BINARY_DIR}"

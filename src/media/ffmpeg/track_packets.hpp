@@ -1,6 +1,6 @@
 #pragma once
 
-#include "media/damage.hpp"
+#include "media/ffmpeg/damage.hpp"
 #include "media/ffmpeg/input_file.hpp"
 
 namespace vidette::libav {

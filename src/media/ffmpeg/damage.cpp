@@ -1,4 +1,4 @@
-#include "media/damage.hpp"
+#include "media/ffmpeg/damage.hpp"
 
 #include <algorithm>
 #include <iomanip>
