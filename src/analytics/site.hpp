@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/yaml_value.hpp"
+#include "util/yaml_value.hpp"
 #include "vidette/job.hpp"
 
 namespace vidette {

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "analytics/site.hpp"
-#include "core/digest.hpp"
-#include "core/fail.hpp"
 #include "core/mapping.hpp"
 #include "core/objects.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
 #include "core/timeline.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

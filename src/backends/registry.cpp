@@ -4,9 +4,9 @@
 #include <array>
 #include <charconv>
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

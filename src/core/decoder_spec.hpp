@@ -9,7 +9,7 @@
 #include "core/gallery.hpp"
 #include "core/labels.hpp"
 #include "core/preprocess_spec.hpp"
-#include "core/text_pattern.hpp"
+#include "util/text_pattern.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {

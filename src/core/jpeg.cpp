@@ -2,7 +2,7 @@
 
 #include <turbojpeg.h>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

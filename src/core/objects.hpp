@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "core/wall_time.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -9,8 +9,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "core/fail.hpp"
 #include "core/rect.hpp"
 #include "decoders/activations.hpp"
 #include "decoders/detections.hpp"
 #include "decoders/shapes.hpp"
 #include "decoders/skeletons.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

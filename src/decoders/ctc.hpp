@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/text_pattern.hpp"
+#include "util/text_pattern.hpp"
 
 // Connectionist temporal classification: a score for each token at each step, where token 0 is a
 // blank and a token that repeats over steps counts once.

@@ -1,7 +1,7 @@
 #include "decoders/decoder.hpp"
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

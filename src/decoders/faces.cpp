@@ -4,10 +4,10 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/fail.hpp"
 #include "decoders/activations.hpp"
 #include "decoders/shapes.hpp"
 #include "decoders/skeletons.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

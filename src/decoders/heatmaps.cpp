@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/fail.hpp"
 #include "decoders/activations.hpp"
 #include "decoders/shapes.hpp"
 #include "decoders/skeletons.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "core/rect.hpp"
-#include "core/text.hpp"
 #include "decoders/activations.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

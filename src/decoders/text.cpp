@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "core/text.hpp"
 #include "decoders/classifier.hpp"
 #include "decoders/ctc.hpp"
 #include "decoders/shapes.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

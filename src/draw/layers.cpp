@@ -1,10 +1,10 @@
 #include "draw/layers.hpp"
 
 #include "core/device_picture.hpp"
-#include "core/fail.hpp"
 #include "core/grids.hpp"
-#include "core/text.hpp"
 #include "draw/colors.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "core/owned.hpp"
-#include "core/text.hpp"
+#include "util/owned.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "media/media_part.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

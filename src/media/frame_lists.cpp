@@ -7,8 +7,8 @@
 #include <map>
 #include <optional>
 
-#include "core/fail.hpp"
 #include "media/file_kinds.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

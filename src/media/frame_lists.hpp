@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/notice.hpp"
+#include "util/notice.hpp"
 
 // The picture files that are the frames of one video.
 

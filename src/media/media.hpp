@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/notice.hpp"
+#include "util/notice.hpp"
 #include "vidette/export.h"
 #include "vidette/geometry.hpp"
 

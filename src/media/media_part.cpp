@@ -1,6 +1,6 @@
 #include "media/media_part.hpp"
 
-#include "core/host.hpp"
+#include "util/host.hpp"
 #include "vidette/error.hpp"
 
 namespace vidette {

@@ -3,14 +3,14 @@
 #include <cmath>
 #include <random>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/partial_file.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "model/catalog/scripts.hpp"
 #include "model/loader.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/partial_file.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/readers.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

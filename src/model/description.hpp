@@ -5,7 +5,7 @@
 
 #include "core/labels.hpp"
 #include "core/preprocess_spec.hpp"
-#include "model/readers/json.hpp"
+#include "util/json_value.hpp"
 
 namespace vidette {
 

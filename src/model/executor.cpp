@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <future>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

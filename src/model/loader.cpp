@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "model/manifest.hpp"
 #include "model/model_file.hpp"
 #include "model/readers/readers.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "backends/registry.hpp"
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
 #include "model/model_file.hpp"
 #include "model/readers/readers.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
 
 namespace vidette {
 namespace {

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/text.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
 #include "model/speed_trial.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

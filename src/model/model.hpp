@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/notice.hpp"
 #include "model/any_shape.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

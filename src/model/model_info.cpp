@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
 #include "model/decoding.hpp"
 #include "model/loader.hpp"
 #include "model/readers/readers.hpp"
 #include "model/sound_input.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

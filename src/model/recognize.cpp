@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

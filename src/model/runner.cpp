@@ -1,6 +1,6 @@
 #include "model/runner.hpp"
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
 
 namespace vidette {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/fail.hpp"
 #include "model/readers/readers.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

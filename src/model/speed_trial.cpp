@@ -4,12 +4,12 @@
 #include <chrono>
 #include <future>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/partial_file.hpp"
-#include "core/text_file.hpp"
 #include "preprocess/placement.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/partial_file.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <set>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -4,10 +4,10 @@
 #include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
 
-#include "core/fail.hpp"
-#include "core/url.hpp"
-#include "core/wall_time.hpp"
 #include "monitor/resources.hpp"
+#include "util/fail.hpp"
+#include "util/url.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "core/wall_time.hpp"
 #include "monitor/gpus.hpp"
 #include "monitor/metrics.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

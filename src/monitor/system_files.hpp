@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 // Reading /proc and /sys, where any file may be missing, forbidden or gone a moment later.
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

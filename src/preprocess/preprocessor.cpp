@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "core/device_picture.hpp"
-#include "core/fail.hpp"
 #include "preprocess/kernel.hpp"
 #include "preprocess/warp.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <utility>
 
-#include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "core/timeline.hpp"
 #include "publish/tables.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

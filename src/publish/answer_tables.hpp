@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/wall_time.hpp"
+#include "util/wall_time.hpp"
 #include "vidette/job.hpp"
 #include "vidette/scene.hpp"
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/owned.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
-#include "core/url.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/owned.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 namespace {

@@ -1,11 +1,11 @@
 #include "publish/courier.hpp"
 
-#include "core/fail.hpp"
 #include "core/mapping.hpp"
-#include "core/retry.hpp"
-#include "core/threads.hpp"
-#include "core/url.hpp"
 #include "publish/broker_address.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
+#include "util/threads.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 namespace {

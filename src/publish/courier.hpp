@@ -5,9 +5,9 @@
 #include <set>
 #include <thread>
 
-#include "core/notice.hpp"
 #include "publish/broker.hpp"
 #include "publish/outbox.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -1,8 +1,8 @@
 #include "publish/spool.hpp"
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
 #include "publish/output_file.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/database.hpp"
 #include "core/stream_telemetry.hpp"
+#include "util/database.hpp"
 
 namespace vidette {
 

@@ -1,7 +1,7 @@
 #include "publish/tables.hpp"
 
-#include "core/text.hpp"
 #include "core/timeline.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

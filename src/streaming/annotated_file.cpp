@@ -1,9 +1,9 @@
 #include "streaming/annotated_file.hpp"
 
-#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/graph.hpp"
 #include "publish/output_file.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -1,6 +1,6 @@
 #include "streaming/answers.hpp"
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

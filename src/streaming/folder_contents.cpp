@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "media/file_kinds.hpp"
 #include "media/playlists.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -1,4 +1,3 @@
-#include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
 #include "gst/support/picture_file.hpp"
@@ -6,6 +5,7 @@
 #include "streaming/initialize.hpp"
 #include "streaming/recipe.hpp"
 #include "streaming/stage_options.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -2,8 +2,8 @@
 
 #include <gst/gst.h>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 
 namespace vidette {
 

@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "analytics/site.hpp"
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/live/camera_feed.hpp"
 #include "gst/meta/events.hpp"
@@ -15,6 +13,8 @@
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
 #include "model/executor.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 #include "vidette/gst.h"
 
 namespace vidette {

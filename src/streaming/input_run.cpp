@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "gst/files/file_reader.hpp"
 #include "gst/support/graph.hpp"
 #include "publish/tables.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

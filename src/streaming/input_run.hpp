@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "core/notice.hpp"
 #include "publish/output_file.hpp"
 #include "streaming/answers.hpp"
 #include "streaming/input_graph.hpp"
 #include "streaming/ledger.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

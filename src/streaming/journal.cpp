@@ -4,11 +4,11 @@
 #include <fstream>
 #include <set>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/text.hpp"
 #include "model/executor.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/text.hpp"
 #include "vidette/tools.hpp"
 
 namespace vidette {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

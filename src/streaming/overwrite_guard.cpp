@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <gst/video/video.h>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/scene_meta.hpp"
 #include "gst/support/pads.hpp"
 #include "gst/support/video_frame.hpp"
 #include "streaming/upright_pixels.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

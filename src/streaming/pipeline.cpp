@@ -4,8 +4,6 @@
 #include <chrono>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
 #include "model/executor.hpp"
 #include "monitor/metrics.hpp"
 #include "streaming/delivery.hpp"
@@ -15,6 +13,8 @@
 #include "streaming/journal.hpp"
 #include "streaming/lanes.hpp"
 #include "streaming/serving/media_server.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
 
 namespace vidette {
 namespace {

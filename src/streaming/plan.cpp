@@ -4,13 +4,13 @@
 #include <map>
 #include <set>
 
-#include "core/fail.hpp"
-#include "core/live_location.hpp"
-#include "core/text.hpp"
+#include "job/live_location.hpp"
 #include "media/frame_lists.hpp"
 #include "streaming/folder_contents.hpp"
 #include "streaming/media_formats.hpp"
 #include "streaming/overwrite_guard.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 #include "vidette/camera.hpp"
 
 namespace vidette {

@@ -1,15 +1,15 @@
 #include "streaming/recipe.hpp"
 
 #include "analytics/site.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/live_location.hpp"
-#include "core/text_pattern.hpp"
 #include "gst/support/encoders.hpp"
+#include "job/live_location.hpp"
 #include "model/any_shape.hpp"
 #include "publish/broker_address.hpp"
 #include "streaming/serving/media_server.hpp"
 #include "streaming/serving/pusher.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/text_pattern.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/live_settings.hpp"
 #include "core/rect.hpp"
+#include "job/live_settings.hpp"
 #include "media/file_kinds.hpp"
 #include "publish/answer_tables.hpp"
 #include "vidette/job.hpp"

@@ -5,10 +5,10 @@
 #include <fstream>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/partial_file.hpp"
 #include "publish/tables.hpp"
 #include "publish/track_table.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
 
 namespace vidette {
 namespace {

@@ -1,11 +1,11 @@
 #include "streaming/stages.hpp"
 
 #include "analytics/site.hpp"
-#include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
 #include "model/instances.hpp"
 #include "streaming/stage_options.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

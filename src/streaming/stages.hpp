@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/notice.hpp"
 #include "streaming/recipe.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

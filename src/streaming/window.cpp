@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/fail.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

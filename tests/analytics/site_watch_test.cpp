@@ -4,8 +4,8 @@
 
 #include "analytics/tiling.hpp"
 #include "analytics/tracker.hpp"
-#include "core/fail.hpp"
 #include "support/basics.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::test {
 namespace {

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "core/tensor.hpp"
-#include "core/text_file.hpp"
 #include "support/basics.hpp"
 #include "support/tiny_tflite.hpp"
+#include "util/text_file.hpp"
 #include "vidette/session.hpp"
 
 namespace vidette::test {

@@ -1,7 +1,7 @@
-#include "core/live_location.hpp"
-#include "core/retimer.hpp"
 #include "core/stream_telemetry.hpp"
-#include "core/timestamp_repair.hpp"
+#include "job/live_location.hpp"
+#include "media/retimer.hpp"
+#include "media/timestamp_repair.hpp"
 #include "support/basics.hpp"
 
 namespace vidette::test {

@@ -1,6 +1,6 @@
-#include "core/text_file.hpp"
 #include "fuzz/parsers.hpp"
 #include "support/basics.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette::test {
 namespace {

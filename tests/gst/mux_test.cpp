@@ -1,9 +1,9 @@
 #include <map>
 
-#include "core/fail.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
 #include "support/harness.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::test {
 namespace {

@@ -1,5 +1,5 @@
-#include "core/fail.hpp"
 #include "support/harness.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::test {
 namespace {

@@ -1,10 +1,10 @@
 #include <random>
 
-#include "core/text_file.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/readers.hpp"
 #include "support/basics.hpp"
 #include "support/tiny_tflite.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette::test {
 namespace {

@@ -1,8 +1,8 @@
 #include "monitor/resources.hpp"
 
-#include "core/fail.hpp"
-#include "core/partial_file.hpp"
 #include "support/basics.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
 
 namespace vidette::test {
 namespace {

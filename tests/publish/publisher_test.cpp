@@ -7,8 +7,8 @@
 #include <csignal>
 #include <thread>
 
-#include "core/fail.hpp"
 #include "support/basics.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::test {
 namespace {

@@ -2,8 +2,8 @@
 #include <map>
 #include <thread>
 
-#include "core/fail.hpp"
 #include "support/harness.hpp"
+#include "util/fail.hpp"
 #include "vidette/monitor.hpp"
 #include "vidette/pipeline.hpp"
 #include "vidette/rtsp_server.hpp"

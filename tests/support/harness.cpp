@@ -1,7 +1,7 @@
 #include "support/harness.hpp"
 
-#include "core/fail.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::test {
 

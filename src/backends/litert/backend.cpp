@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "backends/litert/c_api.hpp"
-#include "core/fail.hpp"
-#include "core/owned.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 
 namespace vidette::litert {
 namespace {

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "backends/onnxruntime/providers.hpp"
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::onnxruntime {
 namespace {

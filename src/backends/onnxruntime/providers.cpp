@@ -4,7 +4,7 @@
 #include <cctype>
 #include <unordered_map>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::onnxruntime {
 namespace {

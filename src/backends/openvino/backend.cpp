@@ -11,7 +11,7 @@
 #include <openvino/core/version.hpp>
 #include <openvino/runtime/core.hpp>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette::openvino {
 namespace {

@@ -1,12 +1,12 @@
 #include <map>
 
-#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/model_properties.hpp"
 #include "gst/inference/result_signals.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/fail.hpp"
 #include "core/timeline.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/encoders.hpp"
 #include "gst/support/gpu_access.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -1,9 +1,9 @@
 #include "gst/elements/first_frame.hpp"
 
-#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/scene_meta.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

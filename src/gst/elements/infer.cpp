@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/enrol.hpp"
 #include "gst/inference/infer_caps.hpp"
@@ -11,6 +10,7 @@
 #include "gst/inference/result_signals.hpp"
 #include "gst/meta/batch.hpp"
 #include "model/instances.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -2,12 +2,12 @@
 #include <map>
 #include <mutex>
 
-#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/neighbours.hpp"
 #include "gst/muxing/branch.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

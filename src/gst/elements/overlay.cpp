@@ -2,12 +2,12 @@
 
 #include <deque>
 
-#include "core/fail.hpp"
 #include "draw/secret_memory.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/spare_frames.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

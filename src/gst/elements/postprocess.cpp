@@ -1,4 +1,3 @@
-#include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/model_properties.hpp"
@@ -9,6 +8,7 @@
 #include "gst/support/convert_element.hpp"
 #include "gst/support/video_frame.hpp"
 #include "model/executor.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -1,4 +1,3 @@
-#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/batch_streams.hpp"
 #include "gst/inference/infer_caps.hpp"
@@ -8,6 +7,7 @@
 #include "gst/split/tensor_maker.hpp"
 #include "gst/support/convert_element.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,5 @@
 #include <array>
 
-#include "core/fail.hpp"
-#include "core/url.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/events.hpp"
 #include "gst/meta/text_results.hpp"
@@ -9,6 +7,8 @@
 #include "gst/support/video_frame.hpp"
 #include "publish/courier.hpp"
 #include "publish/output_file.hpp"
+#include "util/fail.hpp"
+#include "util/url.hpp"
 #include "vidette/gst.h"
 
 namespace vidette {

@@ -1,11 +1,11 @@
-#include "core/fail.hpp"
-#include "core/text_file.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/sound_meta.hpp"
 #include "gst/python/interpreter.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/picture_file.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

@@ -1,10 +1,6 @@
 #include <mutex>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
-#include "core/wall_time.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/files/file_reader.hpp"
 #include "gst/live/live_feed.hpp"
@@ -15,6 +11,10 @@
 #include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
 #include "media/media_part.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

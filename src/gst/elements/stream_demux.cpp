@@ -1,11 +1,11 @@
 #include <array>
 #include <atomic>
 
-#include "core/fail.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/batch.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

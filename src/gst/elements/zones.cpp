@@ -1,12 +1,12 @@
 #include "analytics/site.hpp"
 #include "analytics/site_watch.hpp"
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/events.hpp"
 #include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/fail.hpp"
 #include "gst/files/file_reader.hpp"
 #include "gst/files/sound_pace.hpp"
 #include "gst/files/track_source.hpp"
@@ -10,6 +9,7 @@
 #include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
 #include "media/media_part.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -1,14 +1,14 @@
 #include <filesystem>
 
-#include "core/fail.hpp"
 #include "core/rect.hpp"
-#include "core/text.hpp"
 #include "gst/files/file_reader.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
 #include "media/frame_lists.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

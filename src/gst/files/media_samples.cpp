@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/fail.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <utility>
 
-#include "core/fail.hpp"
 #include "gst/support/barrier.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

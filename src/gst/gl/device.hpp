@@ -7,9 +7,9 @@
 #include <functional>
 #include <span>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
 #include "gst/gl/shaders.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 #include "vidette/geometry.hpp"
 
 namespace vidette::gl {

@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "gst/elements/first_frame.hpp"
 #include "media/file_kinds.hpp"
 #include "preprocess/crops.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

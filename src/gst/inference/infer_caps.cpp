@@ -1,10 +1,10 @@
 #include "gst/inference/infer_caps.hpp"
 
-#include "core/fail.hpp"
 #include "gst/meta/batch.hpp"
 #include "gst/meta/tensor_stream.hpp"
 #include "gst/support/pads.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

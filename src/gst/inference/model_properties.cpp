@@ -2,8 +2,8 @@
 
 #include "core/decoder_spec.hpp"
 #include "core/rect.hpp"
-#include "core/text.hpp"
 #include "decoders/external/external.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

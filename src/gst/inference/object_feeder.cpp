@@ -2,12 +2,12 @@
 #include <map>
 #include <utility>
 
-#include "core/fail.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
 #include "gst/inference/feeder.hpp"
 #include "gst/support/video_frame.hpp"
 #include "preprocess/crops.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

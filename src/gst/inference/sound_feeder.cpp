@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "analytics/sound_events.hpp"
-#include "core/fail.hpp"
 #include "core/objects.hpp"
+#include "util/fail.hpp"
 
 #include "gst/inference/feeder.hpp"
 #include "gst/inference/sound_windows.hpp"

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

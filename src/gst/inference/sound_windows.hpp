@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/owned.hpp"
 #include "core/sound_spec.hpp"
+#include "util/owned.hpp"
 
 namespace vidette {
 

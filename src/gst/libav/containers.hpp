@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/media_packet.hpp"
+#include "media/media_packet.hpp"
 
 namespace vidette {
 

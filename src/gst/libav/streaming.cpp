@@ -7,8 +7,8 @@ extern "C" {
 #include <cstring>
 #include <map>
 
-#include "core/retry.hpp"
 #include "gst/libav/support.hpp"
+#include "util/retry.hpp"
 
 namespace vidette::libav {
 namespace {

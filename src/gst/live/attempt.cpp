@@ -1,8 +1,8 @@
 #include "gst/live/attempt.hpp"
 
-#include "core/fail.hpp"
-#include "core/retry.hpp"
 #include "gst/live/shared_login.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
 
 namespace vidette {
 

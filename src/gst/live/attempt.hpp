@@ -3,8 +3,8 @@
 #include <functional>
 #include <stop_token>
 
-#include "core/live_location.hpp"
-#include "core/live_settings.hpp"
+#include "job/live_location.hpp"
+#include "job/live_settings.hpp"
 #include "vidette/error.hpp"
 
 namespace vidette {

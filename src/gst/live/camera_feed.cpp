@@ -1,9 +1,9 @@
 #include "gst/live/camera_feed.hpp"
 
-#include "core/threads.hpp"
 #include "core/timeline.hpp"
-#include "core/wall_time.hpp"
 #include "gst/live/ingest.hpp"
+#include "util/threads.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "core/media_packet.hpp"
 #include "gst/live/attempt.hpp"
+#include "media/media_packet.hpp"
 #include "vidette/camera.hpp"
 
 namespace vidette {

@@ -1,9 +1,9 @@
 #include "gst/live/camera_tap.hpp"
 
-#include "core/fail.hpp"
 #include "core/timeline.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -1,13 +1,13 @@
 #include "gst/live/connection.hpp"
 
-#include "core/fail.hpp"
 #include "core/timeline.hpp"
-#include "core/wall_time.hpp"
 #include "gst/live/sound_guard.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

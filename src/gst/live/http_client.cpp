@@ -1,9 +1,9 @@
 #include "gst/live/http_client.hpp"
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

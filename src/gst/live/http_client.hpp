@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/url.hpp"
 #include "gst/live/reasons.hpp"
 #include "gst/live/tls_trust.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 

@@ -1,14 +1,14 @@
 #include "gst/live/ingest.hpp"
 
-#include "core/fail.hpp"
-#include "core/retry.hpp"
-#include "core/wall_time.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/live/packet_caps.hpp"
 #include "gst/live/sound_guard.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 

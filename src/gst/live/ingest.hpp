@@ -3,9 +3,9 @@
 #include <array>
 #include <mutex>
 
-#include "core/media_packet.hpp"
-#include "core/retimer.hpp"
 #include "gst/live/receiver.hpp"
+#include "media/media_packet.hpp"
+#include "media/retimer.hpp"
 
 namespace vidette {
 

@@ -2,16 +2,16 @@
 
 #include <gst/video/video.h>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/retry.hpp"
-#include "core/threads.hpp"
-#include "core/wall_time.hpp"
 #include "gst/meta/annotations.hpp"
 #include "gst/meta/events.hpp"
 #include "gst/meta/sound_meta.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
+#include "util/threads.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 

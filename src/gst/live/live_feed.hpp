@@ -3,9 +3,9 @@
 #include <set>
 #include <thread>
 
-#include "core/retimer.hpp"
 #include "gst/live/connection.hpp"
 #include "gst/live/outlet.hpp"
+#include "media/retimer.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/wall_time.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

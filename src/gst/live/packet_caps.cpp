@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/media_packet.hpp"
 #include "gst/support/handles.hpp"
+#include "media/media_packet.hpp"
 
 // Between GStreamer's streams and MediaPacket.
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "gst/live/attempt.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/url.hpp"
 #include "gst/support/handles.hpp"
+#include "util/url.hpp"
 
 // Why a connection failed, in a user's words.
 

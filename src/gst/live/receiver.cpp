@@ -1,14 +1,14 @@
 #include "gst/live/receiver.hpp"
 
-#include "core/fail.hpp"
-#include "core/timestamp_repair.hpp"
-#include "core/wall_time.hpp"
 #include "gst/live/camera_tap.hpp"
 #include "gst/live/sound_guard.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
+#include "media/timestamp_repair.hpp"
+#include "util/fail.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "core/timeline.hpp"
-#include "core/wall_time.hpp"
 #include "gst/live/reasons.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <stop_token>
 
-#include "core/url.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 

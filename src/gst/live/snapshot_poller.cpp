@@ -2,13 +2,13 @@
 
 #include <gst/base/gsttypefindhelper.h>
 
-#include "core/fail.hpp"
-#include "core/retry.hpp"
-#include "core/threads.hpp"
 #include "gst/live/http_client.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
+#include "util/threads.hpp"
 
 namespace vidette {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <mutex>
 
-#include "core/live_settings.hpp"
-#include "core/url.hpp"
 #include "gst/support/handles.hpp"
+#include "job/live_settings.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 

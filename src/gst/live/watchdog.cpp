@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/objects.hpp"
-#include "core/text.hpp"
 #include "gst/meta/mirror.hpp"
+#include "util/text.hpp"
 #include "vidette/gst.h"
 
 namespace vidette {

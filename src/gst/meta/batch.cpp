@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <span>
 
-#include "core/fail.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

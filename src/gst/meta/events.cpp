@@ -1,7 +1,7 @@
 #include "gst/meta/events.hpp"
 
-#include "core/text.hpp"
 #include "gst/meta/scene_meta.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/fail.hpp"
 #include "gst/meta/value_meta.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
-#include "model/readers/record.hpp"
+#include "core/record_reader.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 

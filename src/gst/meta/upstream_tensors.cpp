@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "gst/meta/tensor_stream.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

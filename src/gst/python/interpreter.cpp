@@ -6,8 +6,8 @@
 #include <dlfcn.h>
 #include <glib.h>
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
 
 namespace vidette {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "analytics/sound_events.hpp"
 #include "analytics/stabilizer.hpp"
-#include "core/notice.hpp"
 #include "gst/meta/tensor_stream.hpp"
 #include "gst/split/process_signals.hpp"
 #include "model/model_info.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

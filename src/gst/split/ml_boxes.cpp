@@ -4,9 +4,9 @@
 #include <array>
 #include <atomic>
 
-#include "core/fail.hpp"
+#include "core/record_reader.hpp"
 #include "gst/support/handles.hpp"
-#include "model/readers/record.hpp"
+#include "util/fail.hpp"
 #include "vidette/module.hpp"
 
 struct GstMLFrame {

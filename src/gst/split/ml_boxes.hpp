@@ -2,8 +2,8 @@
 
 #include <any>
 
-#include "core/owned.hpp"
 #include "core/tensor_pool.hpp"
+#include "util/owned.hpp"
 #include "vidette/ml.h"
 
 // The boxed types of vidette/ml.h.

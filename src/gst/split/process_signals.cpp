@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "core/fail.hpp"
 #include "decoders/external/results.hpp"
 #include "gst/split/ml_boxes.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

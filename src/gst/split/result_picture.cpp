@@ -1,10 +1,10 @@
 #include "gst/split/result_picture.hpp"
 
-#include "core/fail.hpp"
 #include "core/grids.hpp"
 #include "gst/meta/annotations.hpp"
 #include "gst/support/pads.hpp"
 #include "gst/support/video_frame.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,7 @@
 #include "gst/split/tensor_maker.hpp"
 
-#include "core/fail.hpp"
 #include "gst/meta/sound_meta.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/text.hpp"
 #include "gst/support/graph.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,7 @@
 #include "gst/support/gpu_access.hpp"
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
 
 namespace vidette {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <gst/video/video.h>
 
-#include "core/fail.hpp"
 #include "gst/support/barrier.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

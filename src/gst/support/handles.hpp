@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/owned.hpp"
+#include "util/owned.hpp"
 
 // Handles that own one reference each.
 

@@ -1,11 +1,11 @@
 #include "gst/support/picture_file.hpp"
 
-#include "core/fail.hpp"
 #include "core/jpeg.hpp"
 #include "core/mapping.hpp"
-#include "core/partial_file.hpp"
 #include "gst/support/handles.hpp"
 #include "preprocess/preprocessor.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
 
 namespace vidette {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

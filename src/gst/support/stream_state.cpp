@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.hpp"
 #include "core/mapping.hpp"
 #include "gst/support/handles.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

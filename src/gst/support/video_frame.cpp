@@ -1,6 +1,6 @@
 #include "gst/support/video_frame.hpp"
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

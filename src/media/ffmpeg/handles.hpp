@@ -6,8 +6,8 @@ extern "C" {
 
 #include <array>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 
 namespace vidette::libav {
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/partial_file.hpp"
-#include "core/text.hpp"
 #include "model/catalog/hub.hpp"
 #include "model/catalog/scripts.hpp"
-#include "model/readers/json.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/json_value.hpp"
+#include "util/partial_file.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

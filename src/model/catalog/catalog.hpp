@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/notice.hpp"
 #include "model/catalog/download.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <fstream>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
-#include "core/partial_file.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
+#include "util/partial_file.hpp"
 
 namespace vidette {
 namespace {

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <map>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/partial_file.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "model/catalog/download.hpp"
-#include "model/readers/json.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/json_value.hpp"
+#include "util/partial_file.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/notice.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

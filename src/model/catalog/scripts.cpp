@@ -2,10 +2,10 @@
 
 #include <glib.h>
 
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/owned.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/owned.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -1,10 +1,10 @@
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "model/model_file.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/readers.hpp"
 #include "model/recognize.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

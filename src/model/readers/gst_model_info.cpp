@@ -1,10 +1,10 @@
 #include <glib.h>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
-#include "core/text_file.hpp"
 #include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,7 @@
-#include "core/fail.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "core/labels.hpp"
-#include "model/readers/json.hpp"
+#include "util/json_value.hpp"
 
 namespace vidette {
 

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/preprocess_spec.hpp"
-#include "core/text.hpp"
-#include "model/readers/json.hpp"
+#include "util/json_value.hpp"
+#include "util/text.hpp"
 
 // The words that a model-info uses for each choice.
 

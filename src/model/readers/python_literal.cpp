@@ -5,7 +5,7 @@
 #include <array>
 #include <charconv>
 
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "model/readers/readers.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

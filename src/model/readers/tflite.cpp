@@ -3,12 +3,12 @@
 
 #include <utility>
 
-#include "core/owned.hpp"
-#include "core/text_file.hpp"
 #include "model/readers/flat_table.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/python_literal.hpp"
 #include "model/readers/readers.hpp"
+#include "util/owned.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {

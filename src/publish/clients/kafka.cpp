@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
 #include "publish/broker.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 
 namespace vidette {
 namespace {

@@ -4,9 +4,9 @@
 #include <cerrno>
 #include <optional>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
 #include "publish/broker.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 
 namespace vidette {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "core/url.hpp"
+#include "util/text.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 namespace {

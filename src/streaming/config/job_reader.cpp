@@ -1,12 +1,12 @@
 #include "streaming/config/job_reader.hpp"
 
-#include "core/fail.hpp"
-#include "core/live_location.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
-#include "core/wall_time.hpp"
 #include "gst/libav/libav.hpp"
+#include "job/live_location.hpp"
 #include "streaming/recipe.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 #include "vidette/job.hpp"
 
 namespace vidette {

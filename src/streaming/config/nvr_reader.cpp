@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/live_location.hpp"
-#include "core/text.hpp"
-#include "core/url.hpp"
+#include "job/live_location.hpp"
 #include "streaming/config/amd_nvr.hpp"
+#include "util/text.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/live_settings.hpp"
-#include "core/text.hpp"
 #include "gst/support/encoders.hpp"
+#include "job/live_settings.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/recording/packet_queue.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 

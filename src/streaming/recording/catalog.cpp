@@ -2,12 +2,12 @@
 
 #include <thread>
 
-#include "core/fail.hpp"
-#include "core/retry.hpp"
 #include "gst/support/encoders.hpp"
 #include "streaming/recording/event_store.hpp"
 #include "streaming/recording/record_store.hpp"
 #include "streaming/recording/storage.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
 
 namespace vidette {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "core/fail.hpp"
 #include "core/timeline.hpp"
-#include "core/wall_time.hpp"
+#include "util/fail.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

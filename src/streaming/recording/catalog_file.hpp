@@ -4,9 +4,9 @@
 #include <mutex>
 #include <optional>
 
-#include "core/database.hpp"
-#include "core/notice.hpp"
-#include "core/open_file.hpp"
+#include "util/database.hpp"
+#include "util/notice.hpp"
+#include "util/open_file.hpp"
 
 namespace vidette {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/partial_file.hpp"
 #include "core/rect.hpp"
-#include "core/text.hpp"
 #include "gst/support/encoders.hpp"
 #include "streaming/recording/footage.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
+#include "util/text.hpp"
 #include "vidette/recording.hpp"
 
 namespace vidette {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

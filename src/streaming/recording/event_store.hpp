@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/database.hpp"
+#include "util/database.hpp"
 #include "vidette/catalog.hpp"
 
 // Events are indexed by their kind, which is all that a query can ask for besides time. So any

@@ -1,8 +1,8 @@
 #include "streaming/recording/footage.hpp"
 
-#include "core/fail.hpp"
 #include "core/timeline.hpp"
 #include "gst/support/encoders.hpp"
+#include "util/fail.hpp"
 #include "vidette/recording.hpp"
 
 namespace vidette {

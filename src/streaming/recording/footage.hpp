@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "core/open_file.hpp"
 #include "gst/libav/containers.hpp"
+#include "util/open_file.hpp"
 #include "vidette/catalog.hpp"
 
 namespace vidette {

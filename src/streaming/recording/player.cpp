@@ -1,10 +1,10 @@
-#include "core/fail.hpp"
 #include "gst/live/packet_caps.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/picture_file.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/recording/footage.hpp"
+#include "util/fail.hpp"
 #include "vidette/recording.hpp"
 
 namespace vidette {

@@ -6,10 +6,10 @@
 #include <charconv>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
 #include "core/timeline.hpp"
-#include "core/wall_time.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -1,9 +1,9 @@
 #include <thread>
 
-#include "core/fail.hpp"
-#include "core/retry.hpp"
 #include "streaming/recording/packet_queue.hpp"
 #include "streaming/recording/storage.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
 #include "vidette/recording.hpp"
 
 namespace vidette {

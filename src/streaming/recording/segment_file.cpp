@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/digest.hpp"
-#include "core/partial_file.hpp"
 #include "core/timeline.hpp"
-#include "core/url.hpp"
-#include "core/wall_time.hpp"
 #include "gst/support/encoders.hpp"
+#include "util/digest.hpp"
+#include "util/partial_file.hpp"
+#include "util/url.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/open_file.hpp"
 #include "gst/libav/containers.hpp"
+#include "util/open_file.hpp"
 #include "vidette/catalog.hpp"
 
 // A segment says whose it is and when it starts, so a catalog can be made again from the files.

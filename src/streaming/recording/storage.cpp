@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fail.hpp"
 #include "core/timeline.hpp"
-#include "core/wall_time.hpp"
+#include "util/fail.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

@@ -10,12 +10,12 @@
 
 #include <array>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/owned.hpp"
-#include "core/retry.hpp"
-#include "core/text.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/owned.hpp"
+#include "util/retry.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

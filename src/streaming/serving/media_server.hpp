@@ -3,8 +3,8 @@
 #include <future>
 #include <thread>
 
-#include "core/notice.hpp"
-#include "core/url.hpp"
+#include "util/notice.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 

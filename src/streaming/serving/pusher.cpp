@@ -1,13 +1,13 @@
 #include "streaming/serving/pusher.hpp"
 
-#include "core/fail.hpp"
-#include "core/retry.hpp"
-#include "core/threads.hpp"
-#include "core/url.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/scene_meta.hpp"
 #include "gst/support/encoders.hpp"
 #include "gst/support/pads.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
+#include "util/threads.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 namespace {

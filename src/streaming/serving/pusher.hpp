@@ -4,9 +4,9 @@
 #include <deque>
 #include <thread>
 
-#include "core/notice.hpp"
 #include "gst/libav/libav.hpp"
 #include "gst/support/graph.hpp"
+#include "util/notice.hpp"
 
 namespace vidette {
 

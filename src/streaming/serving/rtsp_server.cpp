@@ -7,12 +7,6 @@
 #include <map>
 #include <set>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/retry.hpp"
-#include "core/text_file.hpp"
-#include "core/threads.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/support/encoders.hpp"
 #include "gst/support/picture_file.hpp"
@@ -21,6 +15,12 @@
 #include "streaming/serving/media_server.hpp"
 #include "streaming/serving/pusher.hpp"
 #include "streaming/upright_pixels.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/retry.hpp"
+#include "util/text_file.hpp"
+#include "util/threads.hpp"
 
 namespace vidette {
 namespace {

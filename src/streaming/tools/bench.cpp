@@ -2,16 +2,16 @@
 #include <ctime>
 
 #include "analytics/agreement.hpp"
-#include "core/fail.hpp"
-#include "core/host.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "gst/elements/first_frame.hpp"
 #include "model/loader.hpp"
 #include "model/speed_trial.hpp"
 #include "preprocess/placement.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/stage_options.hpp"
+#include "util/fail.hpp"
+#include "util/host.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 #include "vidette/model_tools.hpp"
 #include "vidette/pipeline.hpp"
 

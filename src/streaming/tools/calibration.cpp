@@ -3,15 +3,15 @@
 #include <fstream>
 
 #include "analytics/agreement.hpp"
-#include "core/fail.hpp"
-#include "core/partial_file.hpp"
-#include "core/text.hpp"
 #include "gst/elements/first_frame.hpp"
 #include "model/catalog/scripts.hpp"
 #include "model/model_file.hpp"
 #include "model/runner.hpp"
 #include "model/speed_trial.hpp"
 #include "streaming/initialize.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

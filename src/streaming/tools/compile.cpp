@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fail.hpp"
-#include "core/partial_file.hpp"
-#include "core/text.hpp"
 #include "model/manifest.hpp"
 #include "model/model_file.hpp"
 #include "streaming/overwrite_guard.hpp"
 #include "streaming/stage_options.hpp"
 #include "streaming/tools/calibration.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
+#include "util/text.hpp"
 #include "vidette/model_tools.hpp"
 
 namespace vidette {

@@ -1,8 +1,8 @@
-#include "core/host.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/catalog/scripts.hpp"
 #include "streaming/initialize.hpp"
 #include "streaming/window.hpp"
+#include "util/host.hpp"
 #include "vidette/tools.hpp"
 
 namespace vidette {

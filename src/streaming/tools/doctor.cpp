@@ -1,8 +1,6 @@
 #include <array>
 
 #include "backends/registry.hpp"
-#include "core/host.hpp"
-#include "core/text.hpp"
 #include "draw/typesetter.hpp"
 #include "gst/support/graph.hpp"
 #include "media/media_part.hpp"
@@ -11,6 +9,8 @@
 #include "streaming/initialize.hpp"
 #include "streaming/serving/media_server.hpp"
 #include "streaming/window.hpp"
+#include "util/host.hpp"
+#include "util/text.hpp"
 #include "vidette/tools.hpp"
 
 namespace vidette {

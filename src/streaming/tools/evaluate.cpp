@@ -4,10 +4,10 @@
 #include <set>
 
 #include "analytics/coco_metrics.hpp"
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
-#include "model/readers/json.hpp"
+#include "util/fail.hpp"
+#include "util/json_value.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 #include "vidette/model_tools.hpp"
 #include "vidette/pipeline.hpp"
 

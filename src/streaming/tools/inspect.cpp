@@ -1,5 +1,3 @@
-#include "core/fail.hpp"
-#include "core/partial_file.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/model.hpp"
 #include "model/readers/names.hpp"
@@ -7,6 +5,8 @@
 #include "streaming/overwrite_guard.hpp"
 #include "streaming/stage_options.hpp"
 #include "streaming/tools/input_picture.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
 #include "vidette/model_tools.hpp"
 #include "vidette/session.hpp"
 

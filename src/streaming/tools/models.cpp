@@ -1,6 +1,6 @@
-#include "core/host.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/catalog/scripts.hpp"
+#include "util/host.hpp"
 #include "vidette/model_tools.hpp"
 
 namespace vidette {

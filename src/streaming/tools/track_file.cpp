@@ -3,11 +3,11 @@
 #include "analytics/mot_detections.hpp"
 #include "analytics/tracker.hpp"
 #include "core/decoder_spec.hpp"
-#include "core/fail.hpp"
 #include "core/telemetry.hpp"
 #include "publish/output_file.hpp"
 #include "publish/tables.hpp"
 #include "streaming/overwrite_guard.hpp"
+#include "util/fail.hpp"
 #include "vidette/tools.hpp"
 
 namespace vidette {

@@ -1,11 +1,11 @@
-#include "model/readers/json.hpp"
+#include "util/json_value.hpp"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 

@@ -1,8 +1,8 @@
-#include "core/live_settings.hpp"
+#include "job/live_settings.hpp"
 
 #include <cmath>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

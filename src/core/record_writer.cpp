@@ -5,8 +5,8 @@
 
 #include "core/grids.hpp"
 #include "core/tensor.hpp"
-#include "core/text.hpp"
-#include "core/wall_time.hpp"
+#include "util/text.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {

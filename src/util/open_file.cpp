@@ -1,4 +1,4 @@
-#include "core/open_file.hpp"
+#include "util/open_file.hpp"
 
 #include <fcntl.h>
 #include <glib.h>
@@ -7,7 +7,7 @@
 
 #include <utility>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/url.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 

@@ -1,9 +1,9 @@
-#include "core/digest.hpp"
+#include "util/digest.hpp"
 
 #include <glib.h>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {

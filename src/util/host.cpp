@@ -1,4 +1,4 @@
-#include "core/host.hpp"
+#include "util/host.hpp"
 
 #include <dlfcn.h>
 #include <glib.h>
@@ -9,8 +9,8 @@
 #include <cmath>
 #include <fstream>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/readers/json.hpp"
+#include "util/json_value.hpp"
 #include "vidette/scene.hpp"
 
 namespace vidette {

@@ -1,4 +1,4 @@
-#include "core/text_file.hpp"
+#include "util/text_file.hpp"
 
 #include <glib.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <fstream>
 #include <optional>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 
 namespace vidette {
 namespace {

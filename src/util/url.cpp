@@ -1,13 +1,13 @@
-#include "core/url.hpp"
+#include "util/url.hpp"
 
 #include <glib.h>
 
 #include <algorithm>
 
-#include "core/digest.hpp"
-#include "core/fail.hpp"
-#include "core/owned.hpp"
-#include "core/text.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

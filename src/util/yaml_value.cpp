@@ -1,4 +1,4 @@
-#include "core/yaml_value.hpp"
+#include "util/yaml_value.hpp"
 
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
@@ -10,8 +10,8 @@
 #include <set>
 #include <sstream>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

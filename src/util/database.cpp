@@ -1,11 +1,11 @@
-#include "core/database.hpp"
+#include "util/database.hpp"
 
 #include <sqlite3.h>
 
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
 
 namespace vidette {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "util/text.hpp"
 
 #include <glib.h>
 
@@ -10,7 +10,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/owned.hpp"
+#include "util/owned.hpp"
 
 namespace vidette {
 

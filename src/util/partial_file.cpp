@@ -1,4 +1,4 @@
-#include "core/partial_file.hpp"
+#include "util/partial_file.hpp"
 
 #include <fcntl.h>
 #include <glib.h>
@@ -6,7 +6,7 @@
 
 #include <fstream>
 
-#include "core/fail.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 

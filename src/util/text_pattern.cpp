@@ -1,10 +1,10 @@
-#include "core/text_pattern.hpp"
+#include "util/text_pattern.hpp"
 
 #include <glib.h>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

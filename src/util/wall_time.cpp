@@ -1,12 +1,12 @@
-#include "core/wall_time.hpp"
+#include "util/wall_time.hpp"
 
 #include <glib.h>
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/owned.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/owned.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

@@ -1,9 +1,9 @@
-#include "core/live_location.hpp"
+#include "job/live_location.hpp"
 
 #include <filesystem>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {

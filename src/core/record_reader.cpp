@@ -1,4 +1,4 @@
-#include "model/readers/record.hpp"
+#include "core/record_reader.hpp"
 
 #include <charconv>
 #include <climits>

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "model/readers/json.hpp"
+#include "util/fail.hpp"
+#include "util/json_value.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
