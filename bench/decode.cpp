@@ -7,7 +7,7 @@
 #include <cwchar>
 #include <random>
 
-#include "decoders/dense.hpp"
+#include "decoders/families/dense.hpp"
 
 namespace {
 

@@ -6,7 +6,8 @@ function(vidette_sources variable)
 endfunction()
 
 # What works on pixels, tensors and boxes.
-vidette_sources(kernels util core preprocess decoders decoders/external analytics draw)
+vidette_sources(kernels util core preprocess decoders/common decoders/families decoders/external
+                analytics draw)
 add_library(vidette_kernels OBJECT ${kernels})
 # The tests link these objects directly, to reach what the library hides.
 vidette_sources(objects backends model model/catalog model/readers publish monitor media job

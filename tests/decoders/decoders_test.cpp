@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "decoders/detections.hpp"
+#include "decoders/common/detections.hpp"
 #include "support/basics.hpp"
 
 // Each family's layout is tested through real ONNX files, in tests/cli.

@@ -5,7 +5,7 @@
 
 #include "core/mapping.hpp"
 #include "core/objects.hpp"
-#include "decoders/families.hpp"
+#include "decoders/families/families.hpp"
 #include "draw/overlay.hpp"
 #include "support/basics.hpp"
 

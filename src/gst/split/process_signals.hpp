@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/decoder_spec.hpp"
-#include "decoders/decoder.hpp"
+#include "decoders/common/decoder.hpp"
 #include "gst/meta/tensor_stream.hpp"
 
 namespace vidette {

@@ -1,0 +1,55 @@
+#include "decoders/common/family_match.hpp"
+
+#include <algorithm>
+
+#include "util/fail.hpp"
+
+namespace vidette {
+
+std::pair<float, float> Evidence::range(std::size_t output) const {
+  std::vector<float> scratch;
+  const std::span<const float> values = realValues(outputs[output], scratch);
+  if (values.empty()) return {};
+  const auto [least, greatest] = std::ranges::minmax(values);
+  return {least, greatest};
+}
+
+class DecoderMaker::Made final : public Decoder {
+ public:
+  Made(DecoderMaker form, const DecoderSpec& spec) : form_(std::move(form)), spec_(spec) {}
+
+  void decode(std::span<const Tensor> outputs, const Given& given, Scene& scene) override {
+    const Size input = given.size;
+    const auto shapeOf = [](const Tensor& tensor) -> const Shape& { return tensor.info.shape; };
+    if (input != form_.input_ || !std::ranges::equal(outputs, form_.shapes_, {}, shapeOf))
+      refit({outputs, input, form_.hints_});
+    buffers_.resize(outputs.size() + 1);
+    form_.fit_.decode({outputs, input, spec_, scene, buffers_});
+  }
+
+ private:
+  void refit(const Evidence& evidence) {
+    Fit fit = form_.fitter_(evidence);
+    if (fit.level == Fit::Level::No || fit.classCount != form_.fit_.classCount) {
+      fail("the model gave ", describe(evidence.outputs),
+           ", which is not the form that its outputs had when it was loaded");
+    }
+    form_ = DecoderMaker(form_.fitter_, std::move(fit), evidence);
+  }
+
+  DecoderMaker form_;
+  const DecoderSpec& spec_;
+  std::vector<std::vector<float>> buffers_;
+};
+
+DecoderMaker::DecoderMaker(Fitter fitter, Fit fit, const Evidence& evidence)
+    : fitter_(fitter), fit_(std::move(fit)), hints_(evidence.hints), input_(evidence.input) {
+  hints_.units = fit_.units;
+  for (const Tensor& output : evidence.outputs) shapes_.push_back(output.info.shape);
+}
+
+std::unique_ptr<Decoder> DecoderMaker::operator()(const DecoderSpec& spec) const {
+  return std::make_unique<Made>(*this, spec);
+}
+
+}  // namespace vidette

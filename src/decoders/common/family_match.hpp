@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "core/decoder_spec.hpp"
+#include "decoders/common/decoder.hpp"
+
+// A family is a function that looks at a model's outputs and, if it can explain them, gives a
+// function that decodes outputs of those very shapes.
+
+namespace vidette {
+
+/// What the numbers of a detector's boxes are in.
+enum class Units : std::uint8_t {
+  Pixels,
+  Fractions,  ///< Of the input's size.
+  Cells,      ///< Offsets within a grid cell, and logarithms of sizes.
+};
+
+/// What a model's description says of its outputs. It may be wrong, and is 0 where it is silent.
+struct Hints {
+  int classCount = 0;
+  int keypointCount = 0;
+  std::vector<float> anchors{};  ///< Widths and heights, finest first.
+  bool anySize = false;          ///< The input's size is dynamic.
+  bool named = false;  ///< It names the family, so an unusual shape is no reason to doubt it.
+  std::optional<Units> units{};  ///< As found on the blank input, which real pictures cannot upset.
+};
+
+/// What a model gave, usually for a blank input. Real outputs settle dynamic shapes, and their
+/// values tell apart exports whose shapes are the same.
+struct Evidence {
+  std::span<const Tensor> outputs;
+  Size input{};
+  Hints hints{};
+
+  /// The least and the greatest real value of an output.
+  std::pair<float, float> range(std::size_t output) const;
+};
+
+/// One run's outputs, and where their results go.
+struct Decoding {
+  std::span<const Tensor> outputs;
+  Size input;
+  const DecoderSpec& spec;
+  Scene& scene;
+  std::span<std::vector<float>> buffers;  ///< One for each output, and one to spare.
+
+  /// An output's real values.
+  std::span<const float> values(std::size_t output) const {
+    return realValues(outputs[output], buffers[output]);
+  }
+  std::vector<float>& scratch() const { return buffers.back(); }
+};
+
+/// How well a family explains the evidence.
+struct Fit {
+  enum class Level : std::uint8_t {
+    No,
+    Possible,  ///< Enough if the user names the family.
+    Likely,
+    Certain,  ///< It is one known model, and not just of a kind.
+  };
+
+  Level level = Level::No;
+  int classCount = 0;  ///< 0 where the outputs do not tell.
+  std::function<void(const Decoding&)> decode{};
+  std::optional<Labels> labels{};  ///< Its own. Empty ones where its results have no classes.
+  int unlistedClasses = 0;         ///< How many a label file may leave out, such as a blank.
+  int keypointCount = 0;
+  int enlargement = 0;  ///< How many times larger its picture is.
+  std::optional<Units> units{};
+
+  static Level likelyIf(bool condition) { return condition ? Level::Likely : Level::Possible; }
+  static Level certainIf(bool condition) { return condition ? Level::Certain : Level::Possible; }
+};
+
+using Fitter = Fit (*)(const Evidence&);
+
+/// A decoder for a model that gave `evidence`. When the shapes change, it asks the family again.
+/// The spec must outlive it.
+class DecoderMaker {
+ public:
+  DecoderMaker() = default;
+  DecoderMaker(Fitter fitter, Fit fit, const Evidence& evidence);
+
+  std::unique_ptr<Decoder> operator()(const DecoderSpec& spec) const;
+
+ private:
+  class Made;
+
+  Fitter fitter_ = nullptr;
+  Fit fit_;
+  Hints hints_;
+  Size input_{};
+  std::vector<Shape> shapes_;
+};
+
+}  // namespace vidette

@@ -1,0 +1,90 @@
+#include "decoders/families/classifier.hpp"
+
+#include <numeric>
+
+#include "decoders/common/activations.hpp"
+#include "decoders/common/shapes.hpp"
+
+namespace vidette {
+namespace {
+
+void decodeScores(std::size_t output, bool logits, const Decoding& run) {
+  const DecoderSpec& spec = run.spec;
+  std::span<const float> scores = run.values(output);
+  if (spec.softmax.value_or(logits)) {
+    softmax(scores, run.scratch());
+    scores = run.scratch();
+  }
+  std::vector<int> ids;
+  for (int id = 0; id < std::ssize(scores); ++id) {
+    if (scores[id] >= spec.confidence && spec.wants(id)) ids.push_back(id);
+  }
+  std::ranges::stable_sort(ids, std::greater{}, [&](int id) { return scores[id]; });
+  if (spec.maxResults > 0) ids.resize(std::min(ids.size(), spec.maxResults));
+  for (const int id : ids) {
+    run.scene.classifications.push_back(
+        {spec.stage, spec.labels.nameOf(id), id, unit(scores[id]), spec.labels.colorOf(id)});
+  }
+}
+
+Fit fitScores(const Evidence& evidence, std::optional<bool> logits) {
+  const std::size_t classes = evidence.outputs.size() == 1 ? vectorLength(evidence.outputs[0]) : 0;
+  if (classes < 2 || classes > kMaxClasses) return {};
+  const bool probabilities = isDistribution(evidence.outputs[0]);
+  // An embedding has the same shape as logits, so the count must say which this is.
+  const bool likely =
+      probabilities || evidence.hints.classCount > 0 || classes == 1000 || classes == 1001;
+  return {Fit::likelyIf(likely), static_cast<int>(classes),
+          std::bind_front(decodeScores, 0, logits.value_or(!probabilities))};
+}
+
+}  // namespace
+
+bool isDistribution(const Tensor& tensor) {
+  std::vector<float> scratch;
+  const std::span<const float> scores = realValues(tensor, scratch);
+  // Quantised, the many small probabilities of a blank picture round to nothing.
+  const bool quantized = tensor.info.quantization != Quantization{};
+  const float sum = std::accumulate(scores.begin(), scores.end(), 0.0F);
+  return std::ranges::all_of(scores, [](float score) { return score >= 0 && score <= 1; }) &&
+         (quantized ? sum < 1.5F : std::abs(sum - 1) < 0.02F);
+}
+
+Fit fitClassifier(const Evidence& evidence) {
+  return fitScores(evidence, std::nullopt);
+}
+
+Fit fitLogits(const Evidence& evidence) {
+  return fitScores(evidence, true);
+}
+
+Fit fitProbabilities(const Evidence& evidence) {
+  return fitScores(evidence, false);
+}
+
+Fit fitYamnet(const Evidence& evidence) {
+  constexpr int kClasses = 521;
+  for (std::size_t i = 0; i < evidence.outputs.size(); ++i) {
+    if (vectorLength(evidence.outputs[i]) != kClasses) continue;
+    // Some exports leave the sigmoid out.
+    if (evidence.range(i).first >= 0)
+      return {Fit::Level::Certain, kClasses, std::bind_front(decodeScores, i, false)};
+    return {Fit::Level::Certain, kClasses, [i](const Decoding& run) {
+              std::vector<float> scores(kClasses);
+              std::ranges::transform(run.values(i), scores.begin(), sigmoid);
+              const std::array outputs{Tensor{{.shape = {kClasses}}, scores.data()}};
+              decodeScores(0, false, {outputs, run.input, run.spec, run.scene, run.buffers});
+            }};
+  }
+  return {};
+}
+
+Fit fitTextDirection(const Evidence& evidence) {
+  if (!matches(evidence.outputs, {{1, 2}})) return {};
+  const bool paddle = evidence.outputs[0].info.name == "softmax_0.tmp_0" && evidence.hints.anySize;
+  if (!paddle && !evidence.hints.named) return {};
+  return {Fit::certainIf(paddle), 2, std::bind_front(decodeScores, 0, false),
+          Labels::listed("0,180")};
+}
+
+}  // namespace vidette

@@ -1,0 +1,139 @@
+#include "decoders/families/end_to_end.hpp"
+
+#include <algorithm>
+
+#include "decoders/common/anchors.hpp"
+#include "decoders/common/rows.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr std::int64_t kEndToEndFields = 6;
+
+/// The count of fields in a table that has a row for each result, not for each anchor, else 0.
+std::int64_t fieldsOf(const Tensor& table, Size input) {
+  const Shape& shape = table.info.shape;
+  if (shape.size() != 3 || shape[0] != 1) return 0;
+  constexpr std::size_t kUsualRows = 300;
+  const auto onGrid = [&](std::size_t count) {
+    return !AnchorGrid::matching(input, count).empty();
+  };
+  const std::size_t rows = table.extent(1);
+  const bool anchored = onGrid(rows) || (rows % 3 == 0 && onGrid(rows / 3)) ||
+                        (shape[2] > kEndToEndFields && onGrid(table.extent(2)));
+  return anchored && rows != kUsualRows ? 0 : shape[2];
+}
+
+Fit fitEndToEnd(const Evidence& evidence, const Parts& parts, bool likely, std::size_t output = 0) {
+  const std::size_t width = kEndToEndFields + parts.count;
+  if (std::cmp_not_equal(fieldsOf(evidence.outputs[output], evidence.input), width)) return {};
+  return fitRows(evidence,
+                 {.rows = evidence.outputs[output].extent(1),
+                  .box = {output, 0, width},
+                  .boxes = parts.kind == Parts::Kind::Angle ? RowForm::Boxes::Centered
+                                                            : RowForm::Boxes::Corners,
+                  .score = {output, 4, width},
+                  .classId = Column{output, 5, width},
+                  .parts = parts,
+                  .firstPart = {output, kEndToEndFields, width}},
+                 likely);
+}
+
+/// Whether an output could hold class ids. Scores are seldom all whole.
+bool isWhole(const Tensor& tensor) {
+  std::vector<float> scratch;
+  return std::ranges::all_of(realValues(tensor, scratch),
+                             [](float value) { return value == std::floor(value); });
+}
+
+}  // namespace
+
+Fit fitYoloEndToEnd(const Evidence& evidence) {
+  return evidence.outputs.size() == 1 ? fitEndToEnd(evidence, {}, true) : Fit{};
+}
+
+Fit fitYoloEndToEndSeg(const Evidence& evidence) {
+  if (evidence.outputs.size() != 2) return {};
+  const std::size_t table = evidence.outputs[0].info.shape.size() == 3 ? 0 : 1;
+  const Parts parts = Parts::ofMask(evidence, 1 - table);
+  return parts.count > 0 ? fitEndToEnd(evidence, parts, true, table) : Fit{};
+}
+
+Fit fitYoloEndToEndPose(const Evidence& evidence) {
+  if (evidence.outputs.size() != 1) return {};
+  const Parts parts =
+      Parts::ofKeypoints(fieldsOf(evidence.outputs[0], evidence.input) - kEndToEndFields,
+                         evidence.hints.keypointCount);
+  const bool coco = parts.keypointCount() == 17 && parts.pointFields == 3;
+  const bool known = coco || evidence.hints.keypointCount > 0 || evidence.hints.named;
+  if (parts.count == 0 || !known) return {};
+  Fit fit = fitEndToEnd(evidence, parts, true);
+  if (coco) fit.labels = Labels::listed("person");
+  return fit;
+}
+
+Fit fitYoloEndToEndObb(const Evidence& evidence) {
+  return evidence.outputs.size() == 1 ? fitEndToEnd(evidence, Parts::ofAngle(), false) : Fit{};
+}
+
+Fit fitYoloV7EndToEnd(const Evidence& evidence) {
+  if (evidence.outputs.size() != 1) return {};
+  const Shape& shape = evidence.outputs[0].info.shape;
+  constexpr std::size_t kWidth = 7;  // The batch index comes first.
+  if (shape.size() != 2 || shape[1] != kWidth) return {};
+  // One row of seven could be a classifier's, but a blank picture gives a detector none.
+  return fitRows(evidence,
+                 {.rows = evidence.outputs[0].extent(0),
+                  .box = {0, 1, kWidth},
+                  .score = {0, 6, kWidth},
+                  .classId = Column{0, 5, kWidth}},
+                 shape[0] != 1);
+}
+
+Fit fitRtDetrDeployed(const Evidence& evidence) {
+  const auto outputs = evidence.outputs;
+  const std::size_t boxes = indexOf(outputs, "boxes");
+  const std::size_t scores = indexOf(outputs, "scores");
+  const std::size_t labels = indexOf(outputs, "labels");
+  if (std::max({boxes, scores, labels}) >= outputs.size()) return {};
+  const Shape& shape = outputs[scores].info.shape;
+  if (shape.size() != 2 || shape[0] != 1 || outputs[labels].info.shape != shape ||
+      outputs[boxes].info.shape != Shape{1, shape[1], 4}) {
+    return {};
+  }
+  return fitRows(evidence,
+                 {.rows = outputs[scores].extent(1),
+                  .box = {boxes, 0, 4},
+                  .score = {scores},
+                  .classId = Column{labels}},
+                 true);
+}
+
+Fit fitSsd(const Evidence& evidence) {
+  const auto outputs = evidence.outputs;
+  const auto boxes = std::ranges::find_if(
+      outputs, [](const Tensor& tensor) { return matches(tensor, {1, kAny, 4}); });
+  if (boxes == outputs.end() || outputs.size() < 4 || outputs.size() > 5) return {};
+  RowForm form{.rows = boxes->extent(1),
+               .box = {static_cast<std::size_t>(boxes - outputs.begin()), 0, 4},
+               .boxes = RowForm::Boxes::CornersYFirst,
+               .overlaps = Overlaps::Suppress};
+  std::vector<std::size_t> lists;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (matches(outputs[i], {1, boxes->info.shape[1]})) {
+      lists.push_back(i);
+    } else if (outputs[i].info.elementCount() == 1) {
+      form.countOutput = i;
+    }
+  }
+  if (lists.size() < 2 || !form.countOutput) return {};
+  // TensorFlow 2's converter puts the scores before the boxes, and the classes last.
+  bool scoresFirst = form.box.output == 1;
+  if (isWhole(outputs[lists.front()]) != isWhole(outputs[lists.back()]))
+    scoresFirst = isWhole(outputs[lists.back()]);
+  form.score = {scoresFirst ? lists.front() : lists.back()};
+  form.classId = Column{scoresFirst ? lists.back() : lists.front()};
+  return fitRows(evidence, form, true);
+}
+
+}  // namespace vidette

@@ -1,0 +1,252 @@
+#include "decoders/families/families.hpp"
+
+#include <array>
+
+#include "decoders/families/blaze.hpp"
+#include "decoders/families/centers.hpp"
+#include "decoders/families/classifier.hpp"
+#include "decoders/families/dense.hpp"
+#include "decoders/families/end_to_end.hpp"
+#include "decoders/families/faces.hpp"
+#include "decoders/families/heads.hpp"
+#include "decoders/families/heatmaps.hpp"
+#include "decoders/families/landmarks.hpp"
+#include "decoders/families/maps.hpp"
+#include "decoders/families/queries.hpp"
+#include "decoders/families/split.hpp"
+#include "decoders/families/text.hpp"
+#include "decoders/families/text_regions.hpp"
+#include "decoders/families/vectors.hpp"
+
+namespace vidette {
+namespace {
+
+using Align = CropSpec::Align;
+using Rule = EdgeLimits::Rule;
+
+constexpr bool kByName = true;
+
+constexpr std::string_view kDetection = "detection";
+constexpr std::string_view kOriented = "oriented-detection";
+constexpr std::string_view kInstances = "instance-segmentation";
+constexpr std::string_view kSemantic = "semantic-segmentation";
+constexpr std::string_view kSuperResolution = "super-resolution";
+constexpr std::string_view kPose = "pose";
+constexpr std::string_view kClassification = "classification";
+constexpr std::string_view kTextDetection = "text-detection";
+constexpr std::string_view kTextRecognition = "text-recognition";
+constexpr std::string_view kEmbedding = "embedding";
+constexpr std::string_view kSounds = "audio-classification";
+
+constexpr std::string_view kHeads = "three heads of [1,3,H,W,5+C], [1,H,W,15+3C] or [1,15+3C,H,W]";
+constexpr std::string_view kQueries = "logits [1,Q,C] and boxes [1,Q,4]";
+constexpr std::string_view kThreeLists = "boxes [1,N,4], scores [1,N] and classes [1,N]";
+constexpr std::string_view kSsdLists = "boxes [1,K,4], classes, scores and a count";
+constexpr std::string_view kClassMap = "[1,C,H,W] or [1,H,W,C] scores, or [1,H,W] ids";
+constexpr std::string_view kOneMap = "[1,H,W], [1,1,H,W] or [1,H,W,1]";
+constexpr std::string_view kLarger = "a picture of 1 or 3 channels, a whole number of times larger";
+constexpr std::string_view kEastMaps = "[1,H,W,1] and [1,H,W,5]";
+constexpr std::string_view kQfrVectors = "[1,512], [1,32] and four of [1,2]";
+
+constexpr Normalization kInception{1, {128, 128, 128}, {128, 128, 128}};
+constexpr Normalization kVggMeans{1, {123.68F, 116.78F, 103.94F}};
+
+constexpr Habits sized(int side, Normalization normalization, float nms = kUsualNmsThreshold) {
+  return {.normalization = normalization, .size = {side, side}, .nmsThreshold = nms};
+}
+
+constexpr Habits mediaPipe(Normalization normalization) {
+  return {.resize = Resize::Letterbox,
+          .normalization = normalization,
+          .padding = 0,
+          .nmsThreshold = 0.3F};
+}
+
+/// For a model that expects one person or hand, undistorted, in its middle.
+constexpr Habits subject(Normalization normalization, CropSpec crop) {
+  return {.resize = Resize::Letterbox,
+          .normalization = normalization,
+          .padding = 0,
+          .size = {256, 256},
+          .crop = crop};
+}
+
+constexpr Habits kUnknown{.normalization = std::nullopt};
+constexpr Habits kYolo{.resize = Resize::Letterbox};
+constexpr Habits kDetr{.normalization = kImageNet, .edges = {800, 1333}};
+constexpr Habits kQualcomm{.resize = Resize::LetterboxTopLeft, .padding = 0, .nmsThreshold = 0.5F};
+constexpr Habits kYuNet{.resize = Resize::LetterboxTopLeft,
+                        .normalization = kBytes,
+                        .order = ChannelOrder::Bgr,
+                        .padding = 0,
+                        .nmsThreshold = 0.3F};
+constexpr Habits kTiled{.resize = Resize::Tiles, .size = {256, 256}};
+constexpr Habits kEast{
+    .resize = Resize::LetterboxTopLeft, .normalization = kVggMeans, .padding = 0};
+constexpr Habits kCrnn{.normalization = kMinusOneToOne, .size = {100, 32}, .crop = {Align::Text}};
+constexpr Habits kEasyOcr{.resize = Resize::Line,
+                          .normalization = kMinusOneToOne,
+                          .padding = 127.5F,
+                          .crop = {Align::Text}};
+constexpr Habits kPaddleDetector{
+    .normalization = kImageNet, .order = ChannelOrder::Bgr, .edges = {960, 960, 32, Rule::Shrink}};
+constexpr Habits kPaddleDirection{.resize = Resize::Line,
+                                  .normalization = kMinusOneToOne,
+                                  .order = ChannelOrder::Bgr,
+                                  .padding = 127.5F,
+                                  .size = {192, 48},
+                                  .crop = {Align::Text}};
+constexpr Habits kPaddleReader{.resize = Resize::Line,
+                               .normalization = kMinusOneToOne,
+                               .order = ChannelOrder::Bgr,
+                               .padding = 127.5F,
+                               .size = {320, 48},
+                               .edges = {320, 3200, 32, Rule::Line},
+                               .crop = {Align::Text},
+                               .labelFile = "ppocr_keys_v1.txt"};
+constexpr Habits kWav2Vec{
+    .sound = SoundSpec{.windowSeconds = 15, .overlap = 0.3F, .standardize = true},
+    .labelFile = "vocab.json"};
+
+constexpr std::array kFamilies{
+    // Boxes
+    Family{"yolov8", kDetection, "[1,4+C,N] or [1,N,4+C]", fitYoloV8, kYolo},
+    Family{"yolov8", kDetection, "[1,4,N] and [1,C,N]", fitSplitYoloV8, kYolo},
+    Family{"yolov8", kDetection, kThreeLists, fitBoxesScoresClasses, kYolo},
+    Family{"yolov5", kDetection, "[1,N,5+C] with three anchors a cell", fitYoloV5, kYolo},
+    Family{"yolov5", kDetection, kHeads, fitYoloV5Heads, kYolo},
+    Family{"yolov7", kDetection, kHeads, fitYoloV7Heads, kYolo},
+    Family{"yolov7", kDetection, "[K,7]", fitYoloV7EndToEnd, kYolo},
+    Family{"yolov3", kDetection, kHeads, fitYoloV3Heads, kYolo, kByName},
+    Family{"yolo-end2end", kDetection, "[1,K,6]", fitYoloEndToEnd, kYolo},
+    Family{"yolox",
+           kDetection,
+           "[1,N,5+C] with one anchor a cell",
+           fitYoloX,
+           {Resize::LetterboxTopLeft, kBytes, ChannelOrder::Bgr}},
+    Family{"yolo-nas", kDetection, "boxes [1,N,4] and scores [1,N,C]", fitBoxesAndScores, kYolo},
+    Family{"yolo-nas", kDetection, kThreeLists, fitBoxesScoresClasses, kYolo, kByName},
+    Family{"yolo-nas", kDetection, "[1,4+C,N]", fitYoloV8, kYolo, kByName},
+    Family{"tinyyolov2", kDetection, "[1,13,13,125] or [1,125,13,13]", fitTinyYoloV2,
+           sized(416, kZeroToOne, 0.3F), kByName},
+    Family{"tinyyolov3", kDetection, "[1,2535,5+C] with corners", fitTinyYoloV3,
+           sized(416, kBytes, 0.4F), kByName},
+    Family{"ssd-mobilenet", kDetection, kSsdLists, fitSsd, sized(300, kMinusOneToOne, 0.5F)},
+    Family{"mobilenetv2ssd", kDetection, kSsdLists, fitSsd, sized(300, kMinusOneToOne, 0.4F),
+           kByName},
+    Family{"detr", kDetection, "logits [1,Q,C+1] and boxes [1,Q,4]", fitDetr, kDetr},
+    Family{"deformable-detr", kDetection, kQueries, fitDeformableDetr, kDetr},
+    Family{"rf-detr", kDetection, kQueries, fitRfDetr, {.normalization = kImageNet}},
+    Family{"rt-detr", kDetection, kQueries, fitRtDetr, {}},
+    Family{"rt-detr",
+           kDetection,
+           "labels [1,K], boxes [1,K,4] and scores [1,K]",
+           fitRtDetrDeployed,
+           {}},
+    Family{"rt-detr", kDetection, "[1,Q,4+C]", fitUltralyticsRtDetr, {}},
+    Family{"yolov8-obb", kOriented, "[1,4+C+1,N]", fitYoloV8Obb, kYolo},
+    Family{"yolov8-obb", kOriented, "[1,K,7]", fitYoloEndToEndObb, kYolo},
+
+    // Boxes with keypoints
+    Family{"blazeface", kDetection, "[1,N,16] and [1,N,1]", fitBlazeFace,
+           mediaPipe(kMinusOneToOne)},
+    Family{"palmd", kDetection, "[1,N,18] and [1,N,1]", fitPalm, mediaPipe(kZeroToOne)},
+    Family{"mediapipe-pose", kDetection, "[1,N,12] and [1,N,1]", fitBlazePoseDetector,
+           mediaPipe(kMinusOneToOne)},
+    Family{"yunet", kDetection, "cls, obj, bbox and kps for three strides", fitYuNet, kYuNet},
+    Family{"qfd", kDetection, "maps of 1, 4 and 10 channels", fitQfd, kQualcomm},
+    Family{"qpd", kDetection, "maps of 3, 12, 34 and 17 channels", fitQpd, kQualcomm},
+
+    // Masks and maps
+    Family{"yolov8-seg", kInstances, "[1,4+C+M,N] and M prototypes", fitYoloV8Seg, kYolo},
+    Family{"yolov8-seg", kInstances, "[1,K,6+M] and M prototypes", fitYoloEndToEndSeg, kYolo},
+    Family{"yolov8-seg", kInstances, "boxes, scores, coefficients, classes and prototypes",
+           fitSplitYoloV8Seg, kYolo},
+    Family{"semantic-segmentation", kSemantic, kClassMap, fitSemantic, kUnknown},
+    Family{"deeplab", kSemantic, kClassMap, fitDeepLab, {.normalization = kMinusOneToOne}},
+    Family{"deeplab-argmax", kSemantic, kClassMap, fitSemantic, {}, kByName},
+    Family{"depth", "depth", kOneMap, fitDepth, sized(518, kImageNet)},
+    Family{"midas-v2", "depth", kOneMap, fitDepth, sized(256, kZeroToOne), kByName},
+    Family{"super-resolution", kSuperResolution, kLarger, fitEnlargement, kTiled},
+    Family{"srnet", kSuperResolution, kLarger, fitEnlargement, kTiled, kByName},
+
+    // Poses
+    Family{"yolov8-pose", kPose, "[1,4+C+3K,N]", fitYoloV8Pose, kYolo},
+    Family{"yolov8-pose", kPose, "[1,N,6+3K]", fitYoloEndToEndPose, kYolo},
+    Family{"movenet", kPose, "[1,1,17,3] or [1,6,56]", fitMoveNet,
+           subject(kBytes, {.scale = 1.25F, .fill = true})},
+    Family{"hrnet", kPose, "a heat map for each keypoint", fitHrNet,
+           subject(kZeroToOne, {.scale = 1.25F, .fill = true})},
+    Family{"posenet", kPose, "heat maps, offsets and displacements", fitPoseNet,
+           subject(kMinusOneToOne, {})},
+    Family{"hlandmark", kPose, "[1,63], [1,1], [1,1] and [1,63]", fitHandLandmarks,
+           subject(kZeroToOne, {.align = Align::Hand, .fill = true})},
+    Family{"mediapipe-pose-landmark", kPose, "[1] and [1,25,4]", fitUpperBodyLandmarks,
+           subject(kZeroToOne, {.scale = 1.25F, .fill = true})},
+    Family{"mediapipe-pose-landmark", kPose, "[1,195], a score, a mask, heat maps and [1,117]",
+           fitBodyLandmarks, subject(kZeroToOne, {.align = Align::Body, .fill = true})},
+    Family{"lite-3dmm", kPose, "[1,265]", fitMorphableFace, {}, kByName},
+
+    // Classes
+    Family{"classification", kClassification, "[1,C]", fitClassifier, kUnknown},
+    Family{"mobilenet", kClassification, "[1,C]", fitProbabilities, {}, kByName},
+    Family{"mobilenet-softmax", kClassification, "[1,C]", fitLogits, {}, kByName},
+    Family{"inceptionv1", kClassification, "[1,C]", fitClassifier, sized(224, kInception), kByName},
+    Family{"inceptionv2", kClassification, "[1,C]", fitClassifier, sized(224, kInception), kByName},
+    Family{"inceptionv3", kClassification, "[1,C]", fitClassifier, sized(299, kInception), kByName},
+    Family{"inceptionv4", kClassification, "[1,C]", fitClassifier, sized(299, kInception), kByName},
+    Family{"mobilenetv2", kClassification, "[1,C]", fitClassifier, sized(224, kInception), kByName},
+    Family{"resnet50v1", kClassification, "[1,C]", fitClassifier, sized(224, kVggMeans), kByName},
+
+    // Text
+    Family{"ppocr-det", kTextDetection, "[1,1,H,W]", fitDbNet, kPaddleDetector},
+    Family{"easy-ocr-detector", kTextDetection, "[1,H,W,2]", fitCraft, kQualcomm},
+    Family{"east-textdt", kTextDetection, kEastMaps, fitEast, kEast},
+    Family{"easy-textdt", kTextDetection, kEastMaps, fitEast, kEast, kByName},
+    Family{"ppocr-cls", kClassification, "[1,2]", fitTextDirection, kPaddleDirection},
+    Family{"ppocr-rec", kTextRecognition, "[1,T,C]", fitTextLine, kPaddleReader},
+    Family{"ocr", kTextRecognition, "[1,T,37]", fitCrnn, kCrnn},
+    Family{"rosetta", kTextRecognition, "[1,T,37]", fitCrnn, kCrnn, kByName},
+    Family{"ocr-recognizer", kTextRecognition, "[1,T,97]", fitEasyOcr, kEasyOcr},
+
+    // Identities
+    Family{"embedding",
+           kEmbedding,
+           "[1,D]",
+           fitEmbedding,
+           {.normalization = std::nullopt, .confidence = 0.7F},
+           kByName},
+    Family{"mobilefacenet",
+           kEmbedding,
+           "[1,D]",
+           fitFaceEmbedding,
+           {.normalization = kMinusOneToOne, .crop = {Align::Face}, .confidence = 0.5F}},
+    Family{"osnet",
+           kEmbedding,
+           "[1,D]",
+           fitPersonEmbedding,
+           {.normalization = kImageNet, .size = {128, 256}, .confidence = 0.7F}},
+    Family{"qfr", kClassification, kQfrVectors, fitQfr, {.confidence = 0.5F}},
+    Family{"qfr-softmax", kClassification, kQfrVectors, fitQfrLogits, {.confidence = 0.5F}},
+
+    // Sound
+    Family{"yamnet",
+           kSounds,
+           "[1,521]",
+           fitYamnet,
+           {.sound = SoundSpec{.windowSeconds = 0.975F}, .labelFile = "yamnet_class_map.csv"}},
+    Family{"audio-classification", kSounds, "[1,C]", fitClassifier, {.sound = SoundSpec{}}},
+    Family{"wave2vec", "speech-recognition", "[1,T,C]", fitSpeech, kWav2Vec},
+
+    // Numbers
+    Family{"raw", "raw", "anything", fitRaw, kYolo, kByName},
+    Family{"tensor", "raw", "anything", fitGestureInputs, {}, kByName},
+};
+
+}  // namespace
+
+std::span<const Family> families() {
+  return kFamilies;
+}
+
+}  // namespace vidette

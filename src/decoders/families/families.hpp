@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/sound_spec.hpp"
+#include "decoders/common/family_match.hpp"
+
+namespace vidette {
+
+/// What a family was trained with, unless a model says otherwise.
+struct Habits {
+  Resize resize = Resize::Stretch;
+  std::optional<Normalization> normalization = kZeroToOne;  ///< None where the family has no habit.
+  ChannelOrder order = ChannelOrder::Rgb;
+  float padding = 114;
+  Size size{};         ///< Where the model's input size is dynamic...
+  EdgeLimits edges{};  ///< ...or these.
+  CropSpec crop{};
+  float nmsThreshold = kUsualNmsThreshold;
+  float confidence = kUsualConfidence;  ///< For an embedding, the cosine of a match.
+  std::optional<SoundSpec> sound{};     ///< Set for a model that listens.
+  std::string_view labelFile{};         ///< What its makers call that, to find it beside the model.
+};
+
+/// Models that share an output layout and a way of preprocessing.
+struct Family {
+  std::string_view name;
+  std::string_view task;
+  std::string_view outputs;  ///< In words, for messages.
+  Fitter fit;
+  Habits habits;
+  bool onlyByName = false;  ///< Its outputs would not tell it from another row.
+
+  /// Whether its results are objects, on which a chained model can run.
+  bool findsObjects() const {
+    return task.ends_with("detection") || task == "instance-segmentation" || task == "pose";
+  }
+};
+
+/// A name may have several rows, one for each way of exporting it.
+std::span<const Family> families();
+
+}  // namespace vidette

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "decoders/common/family_match.hpp"
+
+// Pose models with a heat map for each keypoint.
+
+namespace vidette {
+
+/// HRNet and its kin: one person.
+Fit fitHrNet(const Evidence& evidence);
+/// Several people, by following displacements from one keypoint to the next.
+Fit fitPoseNet(const Evidence& evidence);
+
+}  // namespace vidette

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "decoders/common/family_match.hpp"
+
+// Models that give the coordinates of keypoints directly.
+
+namespace vidette {
+
+/// For one person, [1,1,17,3], or for several, [1,6,56].
+Fit fitMoveNet(const Evidence& evidence);
+/// MediaPipe's 21 points of a hand.
+Fit fitHandLandmarks(const Evidence& evidence);
+/// BlazePose's first model, with the 25 points of the upper body.
+Fit fitUpperBodyLandmarks(const Evidence& evidence);
+/// Today's BlazePose, with 33 points and a mask.
+Fit fitBodyLandmarks(const Evidence& evidence);
+
+}  // namespace vidette

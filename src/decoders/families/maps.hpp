@@ -1,0 +1,17 @@
+#pragma once
+
+#include "decoders/common/family_match.hpp"
+
+// Models that give a value for every place in the picture.
+
+namespace vidette {
+
+/// Class scores or class ids, with the channels first or last.
+Fit fitSemantic(const Evidence& evidence);
+/// The same at the odd sizes of TensorFlow's DeepLab, such as 257 and 513.
+Fit fitDeepLab(const Evidence& evidence);
+Fit fitDepth(const Evidence& evidence);
+/// The picture, or its luma, a whole number of times larger.
+Fit fitEnlargement(const Evidence& evidence);
+
+}  // namespace vidette

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "decoders/common/family_match.hpp"
+
+// Models that read a line of text, or speech, as [1,T,C] or [T,1,C] scores.
+
+namespace vidette {
+
+/// PP-OCR's recogniser, and any other whose characters come from a label file.
+Fit fitTextLine(const Evidence& evidence);
+/// CRNN and Rosetta: digits and small letters.
+Fit fitCrnn(const Evidence& evidence);
+/// EasyOCR's English recogniser.
+Fit fitEasyOcr(const Evidence& evidence);
+/// wav2vec 2.0 and its kin. It gives an event for each word.
+Fit fitSpeech(const Evidence& evidence);
+
+}  // namespace vidette

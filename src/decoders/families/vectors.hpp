@@ -1,0 +1,20 @@
+#pragma once
+
+#include "decoders/common/family_match.hpp"
+
+// Outputs that are passed on as numbers.
+
+namespace vidette {
+
+Fit fitEmbedding(const Evidence& evidence);
+/// The same from a 112x112 face, and from a person twice as high as wide.
+Fit fitFaceEmbedding(const Evidence& evidence);
+Fit fitPersonEmbedding(const Evidence& evidence);
+
+/// Every output as it is.
+Fit fitRaw(const Evidence& evidence);
+/// Qualcomm's "tensor": a hand's landmarks as the gesture embedder takes them. For any other
+/// outputs it is the same as raw.
+Fit fitGestureInputs(const Evidence& evidence);
+
+}  // namespace vidette
