@@ -10,10 +10,10 @@ vidette_sources(kernels util core preprocess decoders/common decoders/families d
                 analytics draw)
 add_library(vidette_kernels OBJECT ${kernels})
 # The tests link these objects directly, to reach what the library hides.
-vidette_sources(objects backends model model/catalog model/readers publish monitor media job
+vidette_sources(objects backends model model/catalog model/readers monitor media job outputs
+                outputs/brokers
                 gst/elements gst/files gst/inference gst/live gst/meta gst/muxing gst/python gst/split
-                gst/support streaming streaming/config streaming/recording streaming/serving
-                streaming/tools)
+                gst/support gst/encoding rtsp pipeline recording tools)
 add_library(vidette_objects OBJECT ${objects})
 file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
 foreach(target vidette_kernels vidette_objects)
@@ -96,11 +96,11 @@ vidette_add_part(backend-openvino SWITCH OPENVINO NEEDS OPENVINO_INCLUDE_DIR AND
 vidette_add_part(backend-litert SWITCH LITERT NEEDS LITERT_LIBRARY
                  SOURCES backends/litert/backend.cpp LIBRARIES ${LITERT_LIBRARY})
 vidette_add_part(broker-mqtt SWITCH BROKERS NEEDS Mosquitto_FOUND
-                 SOURCES publish/clients/mqtt.cpp LIBRARIES PkgConfig::Mosquitto)
+                 SOURCES outputs/brokers/clients/mqtt.cpp LIBRARIES PkgConfig::Mosquitto)
 vidette_add_part(broker-kafka SWITCH BROKERS NEEDS RDKAFKA_LIBRARY
-                 SOURCES publish/clients/kafka.cpp LIBRARIES ${RDKAFKA_LIBRARY})
+                 SOURCES outputs/brokers/clients/kafka.cpp LIBRARIES ${RDKAFKA_LIBRARY})
 vidette_add_part(broker-redis SWITCH BROKERS NEEDS Hiredis_FOUND
-                 SOURCES publish/clients/redis.cpp LIBRARIES PkgConfig::Hiredis CURL::libcurl)
+                 SOURCES outputs/brokers/clients/redis.cpp LIBRARIES PkgConfig::Hiredis CURL::libcurl)
 vidette_add_part(libav NEEDS Libav_FOUND
                  SOURCES gst/libav/containers.cpp gst/libav/converters.cpp gst/libav/encoder.cpp
                          gst/libav/streaming.cpp gst/libav/support.cpp

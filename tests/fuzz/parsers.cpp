@@ -15,7 +15,7 @@
 #include "model/readers/label_file.hpp"
 #include "model/readers/python_literal.hpp"
 #include "model/readers/readers.hpp"
-#include "publish/broker_address.hpp"
+#include "outputs/brokers/broker_address.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"

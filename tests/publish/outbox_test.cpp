@@ -1,4 +1,4 @@
-#include "publish/outbox.hpp"
+#include "outputs/brokers/outbox.hpp"
 
 #include "support/basics.hpp"
 

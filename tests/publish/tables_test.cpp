@@ -1,6 +1,6 @@
-#include "publish/tables.hpp"
+#include "outputs/tables.hpp"
 
-#include "publish/output_file.hpp"
+#include "outputs/output_file.hpp"
 #include "support/basics.hpp"
 
 namespace vidette::test {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "gst/support/graph.hpp"
+#include "job/output_formats.hpp"
+
+namespace vidette {
+
+/// The end of a pipeline that encodes frames, and their sound, into a file.
+class AnnotatedFile {
+ public:
+  /// The sound that goes into the file as it is. Any other is encoded anew.
+  static constexpr const char* kKeptAudio = "audio/mpeg, mpegversion={2,4}";
+
+  /// Adds its elements after `upstream`. A file already at the path stays until commit().
+  /// `encoding` is for vdtencode.
+  AnnotatedFile(GstElement* pipeline, GstElement* upstream, const std::string& path,
+                const std::vector<Setting>& encoding);
+  /// Removes what was written unless it was committed.
+  ~AnnotatedFile();
+  AnnotatedFile(const AnnotatedFile&) = delete;
+  AnnotatedFile& operator=(const AnnotatedFile&) = delete;
+
+  /// Takes the source's audio pad, or one that gives its decoded sound, before any data flows.
+  void addAudio(GstPad* pad, bool decoded);
+  /// Call it when the pipeline has stopped after its EOS.
+  void commit();
+
+ private:
+  GstElement* pipeline_;
+  std::string path_;
+  std::string partialPath_;
+  GstElement* writer_ = nullptr;
+};
+
+}  // namespace vidette

@@ -1,0 +1,197 @@
+#include "outputs/brokers/broker_publisher.hpp"
+
+#include "core/mapping.hpp"
+#include "outputs/brokers/broker_address.hpp"
+#include "util/fail.hpp"
+#include "util/retry.hpp"
+#include "util/threads.hpp"
+#include "util/url.hpp"
+
+namespace vidette {
+namespace {
+
+PublishOptions checked(const PublishOptions& options) {
+  constexpr std::uint32_t kMaxRecords = 65536;
+  if (options.recordLimit < 1 || options.recordLimit > kMaxRecords)
+    fail<UsageError>("the queue limit is ", options.recordLimit, "; expected 1 to ", kMaxRecords);
+  if (std::min(options.byteLimit, options.spoolLimit) < Courier::kMaxRecordBytes)
+    fail<UsageError>("a limit in bytes must be at least ", Courier::kMaxRecordBytes);
+  return options;
+}
+
+Scene eventsOf(const Scene& scene) {
+  return {.source = scene.source,
+          .generation = scene.generation,
+          .sequence = scene.sequence,
+          .ptsNs = scene.ptsNs,
+          .size = uprightSize(scene.size, scene.orientation),
+          .durationNs = scene.durationNs,
+          .events = scene.events,
+          .utcNs = scene.utcNs};
+}
+
+}  // namespace
+
+Courier::Courier(const PublishOptions& options, Notify warn, const std::string& topic)
+    : options_(checked(options)),
+      address_(brokerAddressOf(options.url, topic)),
+      warn_(std::move(warn)),
+      client_(makeBrokerClient(address_)),
+      outbox_(options, concat(address_.kind, " ", address_.hostAndPort(), " ", address_.topic)),
+      status_{.broker = withoutSecrets(Url::parse(options.url).withoutLogin())},
+      thread_([this](const std::stop_token& stop) { work(stop); }) {}
+
+void Courier::publish(const Scene& scene, const FrameTrace& trace) {
+  const bool hasEvents = !scene.events.empty();
+  if (options_.eventsOnly && !hasEvents) return;
+  std::string record = toJson(scene, {options_.bulk});
+  if (record.size() <= kMaxRecordBytes)
+    return enqueue({0, scene.source, std::move(record), hasEvents, trace});
+
+  const std::string problem =
+      concat("a record of ", scene.source, " has ", record.size(), " bytes, and at most ",
+             kMaxRecordBytes, " are published. Such records are dropped, but for their events.");
+  {
+    const std::scoped_lock lock(mutex_);
+    outbox_.dropAtOnce();
+  }
+  noteError(problem);
+  warnOnce("size", problem);
+  if (hasEvents && (record = toJson(eventsOf(scene))).size() <= kMaxRecordBytes)
+    enqueue({0, scene.source, std::move(record), true, trace});
+}
+
+void Courier::enqueue(Parcel parcel) {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t before = outbox_.waiting();
+  outbox_.add(std::move(parcel));
+  const bool overflowed = outbox_.waiting() <= before;
+  const std::string problem = outbox_.takeProblem();
+  lock.unlock();
+  changed_.notify_all();
+  if (overflowed) warnOnce("backlog", "the backlog is full, so the oldest records are dropped");
+  if (problem.empty()) return;
+  noteError(problem);
+  warnOnce("spool", problem + ". Events wait in memory instead.");
+}
+
+bool Courier::flush(std::chrono::milliseconds timeout) {
+  constexpr std::chrono::milliseconds kLongest = std::chrono::hours(24 * 365);
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, std::min(timeout, kLongest),
+                           [this] { return outbox_.waiting() == 0; });
+}
+
+void Courier::close() {
+  thread_ = {};
+  const std::scoped_lock lock(mutex_);
+  outbox_.abandon();
+}
+
+PublishStatus Courier::status() const {
+  const std::scoped_lock lock(mutex_);
+  PublishStatus status = status_;
+  outbox_.report(status);
+  return status;
+}
+
+void Courier::work(const std::stop_token& stop) {
+  prepareNetworkThread("vdt-publish");
+  for (Retry retry; retry.await(stop);) {
+    try {
+      client_->connect(stop);
+      exchange(stop);
+    } catch (const std::exception& error) {
+      if (!stop.stop_requested()) {
+        noteError(error.what());
+        warnOnce("outage", concat(error.what(), ". Trying again."));
+      }
+    }
+    client_->disconnect();
+    const std::scoped_lock lock(mutex_);
+    status_.connected = false;
+    outbox_.rewind();
+  }
+}
+
+void Courier::exchange(const std::stop_token& stop) {
+  using namespace std::chrono_literals;
+  using Clock = std::chrono::steady_clock;
+  constexpr auto kPatience = 20s;
+  Clock::time_point heard = Clock::now();
+  std::vector<Receipt> receipts;
+  while (!stop.stop_requested()) {
+    std::unique_lock lock(mutex_);
+    status_.connected = true;
+    if (outbox_.underWay() == 0) {
+      changed_.wait_for(lock, stop, 200ms, [this] { return outbox_.hasNext(); });
+      heard = Clock::now();
+    }
+    while (const std::optional<Parcel> parcel = outbox_.takeNext()) {
+      lock.unlock();
+      client_->send(topicFor(address_, parcel->source), parcel->source, parcel->record,
+                    parcel->ticket);
+      lock.lock();
+    }
+    const bool expects = outbox_.underWay() > 0;
+    lock.unlock();
+    try {
+      client_->poll(expects ? 5ms : 0ms, receipts);
+    } catch (const std::exception&) {
+      settle(receipts);
+      throw;
+    }
+    if (!receipts.empty()) heard = Clock::now();
+    settle(receipts);
+    if (Clock::now() - heard > kPatience)
+      fail("nothing was acknowledged for ", kPatience.count(), " s");
+  }
+}
+
+void Courier::settle(std::vector<Receipt>& receipts) {
+  for (const Receipt& receipt : std::exchange(receipts, {})) {
+    if (!receipt.refusal.empty()) {
+      noteError(receipt.refusal);
+      warnOnce("refusal", "a record was refused: " + receipt.refusal);
+    }
+    std::unique_lock lock(mutex_);
+    outbox_.settle(receipt.ticket, receipt.refusal.empty());
+    const bool isBack = receipt.refusal.empty() && said_.erase("outage") > 0;
+    if (isBack) said_.erase("backlog");
+    lock.unlock();
+    changed_.notify_all();
+    if (isBack && warn_) warn_(status_.broker + " takes records again");
+  }
+}
+
+void Courier::noteError(const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  ++status_.errors;
+  status_.lastError = text;
+}
+
+void Courier::warnOnce(const std::string& kind, const std::string& text) {
+  std::unique_lock lock(mutex_);
+  const bool isNew = said_.insert(kind).second;
+  lock.unlock();
+  if (isNew && warn_) warn_(concat(status_.broker, ": ", text));
+}
+
+Publisher::Publisher(const PublishOptions& options, std::function<void(const std::string&)> warn)
+    : courier_(std::make_unique<Courier>(options, std::move(warn))) {}
+
+Publisher::~Publisher() = default;
+
+void Publisher::publish(const Scene& scene) {
+  courier_->publish(scene);
+}
+
+bool Publisher::flush(std::chrono::milliseconds timeout) {
+  return courier_->flush(timeout);
+}
+
+PublishStatus Publisher::status() const {
+  return courier_->status();
+}
+
+}  // namespace vidette

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "outputs/brokers/broker.hpp"
+#include "outputs/brokers/outbox.hpp"
+#include "util/notice.hpp"
+
+namespace vidette {
+
+/// Keeps a connection to a broker, and empties an outbox into it. Publisher is its public face.
+class Courier {
+ public:
+  static constexpr std::size_t kMaxRecordBytes = 64 << 10;
+  /// How long the end of a stream waits for a broker.
+  static constexpr std::chrono::milliseconds kLastFlush{5000};
+
+  /// `topic`, if given, stands in for the URL's path.
+  Courier(const PublishOptions& options, Notify warn, const std::string& topic = "");
+  ~Courier() { close(); }
+  Courier(const Courier&) = delete;
+  Courier& operator=(const Courier&) = delete;
+
+  void publish(const Scene& scene, const FrameTrace& trace = {});
+  bool flush(std::chrono::milliseconds timeout);
+  /// Disconnects. What waits in memory counts as dropped from here on.
+  void close();
+  PublishStatus status() const;
+
+ private:
+  void enqueue(Parcel parcel);
+  void work(const std::stop_token& stop);
+  void exchange(const std::stop_token& stop);
+  void settle(std::vector<Receipt>& receipts);
+  void noteError(const std::string& text);
+  /// Says each kind of thing once, until the broker has caught up again.
+  void warnOnce(const std::string& kind, const std::string& text);
+
+  PublishOptions options_;
+  BrokerAddress address_;
+  Notify warn_;
+  std::unique_ptr<BrokerClient> client_;
+
+  mutable std::mutex mutex_;  ///< Never held while the client works, or `warn_` is called.
+  std::condition_variable_any changed_;
+  Outbox outbox_;
+  PublishStatus status_;
+  std::set<std::string> said_;
+  std::jthread thread_;
+};
+
+}  // namespace vidette

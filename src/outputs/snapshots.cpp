@@ -1,0 +1,45 @@
+#include "outputs/snapshots.hpp"
+
+#include "core/mapping.hpp"
+
+namespace vidette {
+namespace {
+
+ImageView canvasOf(Image& image) {
+  return ImageView::packed(image.rgb.data(), image.size, 3);
+}
+
+}  // namespace
+
+void SnapshotTaker::see(const Scene& scene) {
+  if (!hiding_.empty()) secrets_ = memory_.update(secretsIn(scene, hiding_), scene, scene.inferred);
+}
+
+Image SnapshotTaker::ofObject(const Object& object, const MapFrame& frame) const {
+  constexpr float kGrowth = 1.2F;
+  const Box box = boundsOf(cornersOf(object.box, object.angle));
+  return cut(boxAround(box.center(), kGrowth * box.width, kGrowth * box.height), frame);
+}
+
+Image SnapshotTaker::ofFrame(const Object& marked, const MapFrame& frame) {
+  Image snapshot = cut(kEverywhere, frame);
+  overlay_.draw({.size = snapshot.size, .objects = {marked}}, canvasOf(snapshot),
+                {.labels = hiding_.empty()});
+  return snapshot;
+}
+
+Image SnapshotTaker::cut(const Box& box, const MapFrame& frame) const {
+  const std::unique_ptr<VideoFrame> pixels = frame();
+  const ImageView& image = pixels->view();
+  const Rect upright =
+      intersection(covering(box), Rect::of(uprightSize(image.size, image.orientation)));
+  if (upright.empty()) return {};
+  Image snapshot = cropOf(image, upright);
+  std::vector<Secret> secrets = secrets_;
+  for (Secret& secret : secrets)
+    secret.box = Mapping::translation(-upright.x, -upright.y)(secret.box);
+  hide(canvasOf(snapshot), secrets);
+  return snapshot;
+}
+
+}  // namespace vidette

@@ -1,0 +1,205 @@
+#include "pipeline/input_graph.hpp"
+
+#include <gst/video/video.h>
+
+#include <cmath>
+#include <utility>
+
+#include "analytics/site.hpp"
+#include "gst/elements/elements.hpp"
+#include "gst/live/camera_feed.hpp"
+#include "gst/meta/events.hpp"
+#include "gst/support/filter_element.hpp"
+#include "gst/support/graph.hpp"
+#include "gst/support/video_frame.hpp"
+#include "model/executor.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "vidette/gst.h"
+
+namespace vidette {
+namespace {
+
+/// Starts a new branch of a running pipeline, from its end.
+void startDownstreamOf(GstElement* element) {
+  if (element->srcpads != nullptr) {
+    const PadRef peer(gst_pad_get_peer(GST_PAD(element->srcpads->data)));
+    startDownstreamOf(GST_PAD_PARENT(peer.get()));
+  }
+  gst_element_sync_state_with_parent(element);
+}
+
+/// A decoder's threads cost CPU time of their own. While a model on the CPU sees every frame, it
+/// needs most of the cores, and the decoder keeps up with half of its source's share.
+int decoderThreads(const Stages& stages, const Recipe& recipe) {
+  if (stages.onFrames.empty()) return 0;
+  const LoadedStage& first = stages.onFrames.front();
+  const bool busy = first.stage.interval == 1 && !first.stage.motion &&
+                    first.executor->model().network->device == "cpu";
+  return std::max(recipe.cores / (busy ? 2 : 1), 1);
+}
+
+}  // namespace
+
+InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver deliver)
+    : stages_(*context.stages),
+      deliver_(std::move(deliver)),
+      pipeline_(hold(gst_pipeline_new(nullptr))) {
+  source_ = addElement(
+      pipeline(), sourceType(),
+      {{"location", input.live() ? input.liveLocation : input.path},
+       {"source-id", input.id},
+       {"video-track", std::to_string(input.recipe->source.videoTrack)},
+       {"reader", input.recipe->source.reader},
+       {"decoder-threads", std::to_string(decoderThreads(stages_, *input.recipe))},
+       {"needed-interval", std::to_string(input.recipe->skipDecoding && !stages_.onFrames.empty()
+                                              ? stages_.onFrames.front().stage.interval
+                                              : 1)}});
+  g_object_set(source_, "fps", input.recipe->source.framesPerSecond, nullptr);
+  useLiveSettings(source_, input.recipe->live);
+  useTelemetry(source_, context.telemetry);
+  if (input.camera)
+    useCamera(source_,
+              {feedOf(*input.camera), std::llround(input.recipe->backgroundSeconds * kSecondNs)});
+  onBuffers(source_, padOf(source_, "src").get(),
+            [this](GstBuffer* /*buffer*/) { flowing_ = true; });
+  if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {
+    addListening(source_);
+  } else {
+    addVideo(input, context);
+  }
+}
+
+InputGraph::~InputGraph() {
+  gst_element_set_state(pipeline(), GST_STATE_NULL);
+}
+
+GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<LoadedStage>& stages) {
+  for (const auto& [stage, executor] : stages) {
+    GstElement* infer = addElement(pipeline(), stage.chained ? classifyType() : inferType(),
+                                   {{"inference-interval", std::to_string(stage.interval)},
+                                    {"object-class", join(stage.objectClasses, ",")},
+                                    {"reclassify-interval", std::to_string(stage.refresh)},
+                                    {"tiles", stage.tiles ? "true" : "false"},
+                                    {"motion", stage.motion ? "true" : "false"},
+                                    {"tile-size", std::to_string(stage.tileSize)}});
+    useExecutor(infer, executor);
+    link({std::exchange(upstream, infer), infer});
+  }
+  return upstream;
+}
+
+void InputGraph::addVideo(const Input& input, const GraphContext& context) {
+  const Recipe& recipe = *input.recipe;
+  GstElement* last = source_;
+  if (input.onGpu()) {
+    last = addElement(pipeline(), "capsfilter", {{"caps", kGlCaps}});
+    link({source_, addElement(pipeline(), "glupload"), addElement(pipeline(), "glcolorconvert"),
+          last});
+  }
+  last = addStages(addStages(last, stages_.onFrames), stages_.forTracking);
+  if (recipe.track && !input.still) {
+    tracker_ = addElement(pipeline(), trackType());
+    link({std::exchange(last, tracker_), tracker_});
+  }
+  last = addStages(last, stages_.onObjects);
+  if (!isEmpty(recipe.site)) {
+    GstElement* zones = addElement(pipeline(), zonesType());
+    useSite(zones, recipe.site);
+    link({std::exchange(last, zones), zones});
+  }
+  const PadRef end = padOf(last, "src");
+  onBuffers(last, end.get(), [this, pad = end.get()](GstBuffer* buffer) {
+    const auto record = sceneRecordOf(buffer);
+    record->trace.pass(StreamTelemetry::Point::Result);
+    deliver_(upright(record->scene), record->trace, [&] {
+      GstVideoInfo info;
+      gst_video_info_from_caps(&info, CapsRef(gst_pad_get_current_caps(pad)).get());
+      return std::make_unique<VideoFrame>(buffer, info, record->scene.orientation, GST_MAP_READ);
+    });
+  });
+  deliverOutages(last);
+  if (recipe.draws()) {
+    pictures_.emplace(pipeline(), last, input, context.pictures);
+  } else {
+    addDiscardingSink(pipeline(), last);
+  }
+  if (input.still || (file() == nullptr && stages_.onSound.empty())) return;
+  g_object_set(source_, "audio-caps",
+               stages_.onSound.empty() ? AnnotatedFile::kKeptAudio : "audio/x-raw", nullptr);
+  const auto onPadAdded = +[](GstElement* source, GstPad* pad, InputGraph* self) {
+    guarded(source, [&] { self->connectSound(pad); });
+  };
+  g_signal_connect(source_, "pad-added", G_CALLBACK(onPadAdded), this);
+}
+
+void InputGraph::addListening(GstElement* upstream) {
+  GstElement* last = addStages(upstream, stages_.onSound);
+  onBuffers(last, padOf(last, "src").get(), [this](GstBuffer* buffer) {
+    for (Scene& window : windowsOf(buffer)) deliver_(std::move(window), {}, nullptr);
+  });
+  deliverOutages(last);
+  addDiscardingSink(pipeline(), last);
+}
+
+void InputGraph::deliverOutages(GstElement* last) {
+  addProbe(last, padOf(last, "src").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+           [this](GstPadProbeInfo* info) {
+             std::optional<Scene> scene = framelessSceneIn(gst_pad_probe_info_get_event(info));
+             if (!scene) return GST_PAD_PROBE_OK;
+             deliver_(std::move(*scene), {}, nullptr);
+             return GST_PAD_PROBE_DROP;
+           });
+}
+
+void InputGraph::connectSound(GstPad* pad) {
+  if (stages_.onSound.empty()) return file()->addAudio(pad, false);
+  GstElement* tee = addElement(pipeline(), "tee");
+  addListening(tee);
+  startDownstreamOf(tee);
+  if (file() != nullptr)
+    file()->addAudio(PadRef(gst_element_request_pad_simple(tee, "src_%u")).get(), true);
+  link(pad, padOf(tee, "sink").get());
+}
+
+bool InputGraph::isFromSource(GstMessage* message) const {
+  return gst_object_has_as_ancestor(GST_MESSAGE_SRC(message), GST_OBJECT(source_));
+}
+
+std::optional<std::int64_t> InputGraph::durationNs() const {
+  gint64 duration = 0;
+  const bool known =
+      flowing_ && gst_pad_query_duration(padOf(source_, "src").get(), GST_FORMAT_TIME, &duration);
+  return known && duration > 0 ? std::optional(duration) : std::nullopt;
+}
+
+bool InputGraph::endEarly() {
+  if (!flowing_) return false;
+  // Sent past the source, which may have failed. The sound would run on once the video has ended.
+  for (const char* name : {"audio", "src"}) {
+    const PadRef pad = padOf(source_, name);
+    const PadRef peer(pad ? gst_pad_get_peer(pad.get()) : nullptr);
+    if (peer) gst_pad_send_event(peer.get(), gst_event_new_eos());
+  }
+  return true;
+}
+
+void InputGraph::close(bool keep) {
+  gst_element_set_state(pipeline(), GST_STATE_NULL);
+  if (keep && file() != nullptr) file()->commit();
+}
+
+std::vector<Summary::Step> InputGraph::steps() const {
+  std::vector<Summary::Step> steps;
+  for (const auto& [name, element] :
+       {std::pair("track", tracker_),
+        std::pair("draw", pictures_ ? pictures_->overlay() : nullptr)}) {
+    if (element == nullptr) continue;
+    const StepClock::Reading time =
+        dynamic_cast<FilterElement&>(*Element::of(element)).clock().read();
+    steps.push_back({name, time.calls, time.cpuSeconds, time.wallSeconds});
+  }
+  return steps;
+}
+
+}  // namespace vidette

@@ -1,0 +1,130 @@
+#include "pipeline/input_run.hpp"
+
+#include <utility>
+
+#include "gst/files/file_reader.hpp"
+#include "gst/support/graph.hpp"
+#include "outputs/tables.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr GstClockTime kPollInterval = 50 * GST_MSECOND;
+
+}  // namespace
+
+InputRun::InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
+                   Answers::Write write)
+    : input_(input),
+      context_(context),
+      ledger_(ledger),
+      deliver_(std::move(deliver)),
+      answers_(input, context.stages->chosenLabels, std::move(write)) {}
+
+bool InputRun::run(const Notify& notify) {
+  if (!input_.problem.empty()) fail(input_.problem);
+  InputGraph graph(input_, context_, std::bind_front(&InputRun::take, this));
+  gst_element_set_state(graph.pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
+  const bool whole = watchBus(graph, notify);
+  graph.close(whole && frames_ > 0);
+  ledger_.addSteps(graph.steps());
+  answers_.finish();
+
+  if (!error_.empty()) {
+    fail(error_,
+         frames_ > 0 ? concat(" The ", frames_.load(), " frames before that were analysed.") : "");
+  }
+  if (const std::string failure = graph.pushFailure(); !failure.empty()) fail(failure);
+  if (endedEarly_) return false;
+  if (frames_ > 0 && windows_ == 0 && !input_.still && !context_.stages->onSound.empty())
+    notify("there is no sound in " + name());
+  if (frames_ + windows_ == 0)
+    fail(name(), " has no frame that can be decoded: it is cut short or damaged");
+  return true;
+}
+
+void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame) {
+  if (!frame && !scene.durationNs) {
+    answers_.breakOff();
+    ledger_.addOutage(input_.id);
+    return deliver_({scene}, trace);
+  }
+  if (scene.durationNs) {
+    ledger_.addWindow(scene);
+    ++windows_;
+    if (frames_ == 0) positionNs_ = scene.ptsNs.value_or(0) + *scene.durationNs;
+    return deliver_({scene}, trace);
+  }
+  if (!input_.mot.empty()) {
+    if (!mot_) mot_.emplace(input_.mot, OutputFile::Mode::Replace);
+    mot_->write(motRows(scene, static_cast<std::int64_t>(frames_) + 1,
+                        input_.recipe->track && !input_.still));
+  }
+  answers_.take(scene, frame);
+  newestTrack_ = ledger_.addFrame(scene, newestTrack_);
+  positionNs_ = scene.ptsNs.value_or(0);
+  ++frames_;
+  deliver_({scene, [&](const Box& box) { return answers_.crop(box, frame); }}, trace);
+}
+
+bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
+  const auto wanted = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
+                                                  GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT);
+  for (;;) {
+    const MessageRef message(
+        gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(graph.pipeline()), kPollInterval, wanted));
+    const GstMessageType type = message ? GST_MESSAGE_TYPE(message.get()) : GST_MESSAGE_UNKNOWN;
+    if (type == GST_MESSAGE_EOS || type == GST_MESSAGE_UNKNOWN) {
+      if (const auto duration = graph.durationNs()) durationNs_ = duration;
+      if (durationNs_)
+        ledger_.setFraction(input_,
+                            static_cast<double>(positionNs_) / static_cast<double>(*durationNs_));
+    }
+    if (type == GST_MESSAGE_EOS) return true;
+    if (input_.live() && message && graph.isFromSource(message.get())) {
+      noteHealth(message.get(), notify);
+    } else if (message) {
+      noteFlaw(message.get(), notify);
+    }
+    if (type == GST_MESSAGE_ERROR) {
+      noteError(graph, message.get());
+      if (!graph.isFromSource(message.get())) return false;
+    }
+    if (!endedEarly_ && (context_.shouldStop() || !error_.empty())) {
+      endedEarly_ = true;
+      if (!graph.endEarly()) return false;
+    }
+  }
+}
+
+void InputRun::noteHealth(GstMessage* message, const Notify& notify) {
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING) return notify(textOf(message));
+  if (!gst_message_has_name(message, "vidette-event")) return;
+  const bool online =
+      orEmpty(gst_structure_get_string(gst_message_get_structure(message), "type")) == "online";
+  if (std::exchange(offline_, !online) && online) notify(input_.id + " is online");
+}
+
+void InputRun::noteFlaw(GstMessage* message, const Notify& notify) {
+  if (guint64 frames = 0;
+      gst_message_has_name(message, kLossMessage) &&
+      gst_structure_get_uint64(gst_message_get_structure(message), "frames", &frames))
+    ledger_.addLoss(frames);
+  // A decoder of GStreamer's can warn on every frame.
+  constexpr std::size_t kMostWarnings = 8;
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING && warnings_.size() < kMostWarnings &&
+      warnings_.insert(textOf(message)).second)
+    notify(concat(name(), ": ", textOf(message)));
+}
+
+void InputRun::noteError(const InputGraph& graph, GstMessage* message) {
+  if (!error_.empty()) return;  // Later ones follow from the first.
+  error_ = textOf(message);
+  if (error_.find(name()) != std::string::npos) return;
+  const bool reading = graph.isFromSource(message) && !input_.live();
+  error_ = concat(reading ? "cannot read " : "", name(), ": ", error_);
+}
+
+}  // namespace vidette

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+
+#include "outputs/answers.hpp"
+#include "outputs/output_file.hpp"
+#include "pipeline/input_graph.hpp"
+#include "pipeline/job_statistics.hpp"
+#include "util/notice.hpp"
+
+namespace vidette {
+
+/// Takes one input from its first frame to its closed outputs.
+class InputRun {
+ public:
+  using Deliver = std::function<void(const Result&, const FrameTrace&)>;
+
+  InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
+           Answers::Write write);
+
+  /// False if it was stopped early. Throws if the input failed. What came before is in the outputs.
+  bool run(const Notify& notify);
+
+ private:
+  void take(Scene scene, const FrameTrace& trace, const MapFrame& frame);
+  /// True if the stream came to an orderly end, so that its file is whole.
+  bool watchBus(InputGraph& graph, const Notify& notify);
+  void noteHealth(GstMessage* message, const Notify& notify);
+  void noteError(const InputGraph& graph, GstMessage* message);
+  void noteFlaw(GstMessage* message, const Notify& notify);
+  std::string name() const { return input_.path == "-" ? "standard input" : input_.path; }
+
+  const Input& input_;
+  const GraphContext& context_;
+  Ledger& ledger_;
+  Deliver deliver_;
+  Answers answers_;
+
+  std::optional<OutputFile> mot_;
+  std::uint64_t newestTrack_ = 0;
+  std::atomic<std::uint64_t> frames_ = 0;
+  std::atomic<std::uint64_t> windows_ = 0;
+  std::atomic<std::int64_t> positionNs_ = 0;
+  std::optional<std::int64_t> durationNs_;
+  std::set<std::string> warnings_;
+  std::string error_;
+  bool endedEarly_ = false;
+  bool offline_ = false;
+};
+
+}  // namespace vidette

@@ -1,0 +1,144 @@
+#include "pipeline/stages.hpp"
+
+#include "analytics/site.hpp"
+#include "core/objects.hpp"
+#include "gst/inference/enrol.hpp"
+#include "job/stage_options.hpp"
+#include "model/instances.hpp"
+#include "util/fail.hpp"
+
+namespace vidette {
+namespace {
+
+using Finders = std::vector<std::shared_ptr<Executor>>;
+
+bool canFind(const Model& model, const std::string& name) {
+  const std::vector<std::string>& names = model.info.decoding.labels.names;
+  return parseNumber(name) || std::ranges::any_of(names, [&](const std::string& label) {
+           return lowercase(label) == lowercase(name);
+         });
+}
+
+/// The latest model that finds what a chained stage runs on.
+std::shared_ptr<Executor> finderFor(const LoadedStage& chained, const Finders& finders) {
+  const std::string& stage = chained.executor->model().stage();
+  if (finders.empty())
+    fail<UsageError>(stage, " is to run on objects, but no model before it finds any");
+  std::shared_ptr<Executor> finder = finders.back();
+  for (const std::string& name : chained.stage.objectClasses) {
+    const auto found = std::find_if(finders.rbegin(), finders.rend(),
+                                    [&](const auto& own) { return canFind(own->model(), name); });
+    if (found == finders.rend())
+      fail<UsageError>(stage, " is to run on '", name, "', but no model before it has that class");
+    finder = *found;
+  }
+  return finder;
+}
+
+/// Those that pass the stage's own choice of classes.
+std::vector<Classification> classesOf(const LoadedStage& loaded) {
+  std::vector<Classification> classes;
+  const std::vector<std::string>& names = loaded.executor->model().info.decoding.labels.names;
+  for (std::size_t id = 0; id < names.size(); ++id) {
+    const Classification one{.label = names[id], .classId = static_cast<int>(id)};
+    if (loaded.stage.classes.empty() || isOneOf(one, loaded.stage.classes)) classes.push_back(one);
+  }
+  return classes;
+}
+
+/// A misspelt class would hide nothing, count nothing, or find everyone without it.
+void checkClasses(const Recipe& recipe, const std::vector<LoadedStage>& stages) {
+  std::vector<Classification> known;
+  for (const LoadedStage& loaded : stages) {
+    const Model& model = loaded.executor->model();
+    const bool open = !loaded.stage.gallery.empty() ||
+                      (model.family().findsObjects() && model.info.decoding.labels.names.empty());
+    if (open) return;
+    std::ranges::move(classesOf(loaded), std::back_inserter(known));
+  }
+  const auto require = [&](const std::vector<std::string>& names, const std::string& user) {
+    for (const std::string& name : names) {
+      if (std::ranges::any_of(known,
+                              [&](const Classification& one) { return isOneOf(one, {name}); }))
+        continue;
+      std::vector<std::string> labels;
+      for (const Classification& one : known) labels.push_back(one.label);
+      fail<UsageError>(user, " names the class '", excerpt(name),
+                       "', which no model gives or keeps",
+                       labels.empty() ? "" : ". The nearest is '" + nearestTo(name, labels) + "'");
+    }
+  };
+  require(recipe.outputs.blur, "blur");
+  require(recipe.outputs.pixelate, "pixelate");
+  for (const Zone& line : recipe.site.lines) require(line.classes, "the line '" + line.name + "'");
+  for (const Zone& zone : recipe.site.zones) require(zone.classes, "the zone '" + zone.name + "'");
+  for (const Rule& rule : recipe.site.rules) {
+    for (const auto* names : {&rule.classes, &rule.with, &rule.without})
+      require(*names, "the rule '" + rule.name + "'");
+  }
+}
+
+LoadedStage loadOnce(const Stage& stage, bool lowLatency, std::vector<LoadedStage>& loaded,
+                     const Notify& notify) {
+  for (LoadedStage known : loaded) {
+    // When a model runs is no concern of the model's.
+    known.stage.interval = stage.interval;
+    known.stage.motion = stage.motion;
+    if (known.stage == stage) return known;
+  }
+  ModelOptions options = optionsOf(stage);
+  options.lowLatency = lowLatency && !stage.chained && !stage.tiles;
+  return loaded.emplace_back(stage, acquireExecutor("", options, notify));
+}
+
+}  // namespace
+
+Stages Stages::load(const Recipe& recipe, std::vector<LoadedStage>& earlier, const Notify& notify) {
+  Stages stages;
+  std::vector<LoadedStage> all;
+  for (const Stage& stage : recipe.stages) {
+    LoadedStage loaded =
+        all.emplace_back(loadOnce(stage, recipe.lowLatency && !recipe.hides(), earlier, notify));
+    const Model& model = loaded.executor->model();
+    const bool detects = !stage.chained && model.family().findsObjects();
+    if (stage.tiles && !detects)
+      fail<UsageError>("tiles are only for a model that finds objects, and ", model.stage(),
+                       " does not");
+    if (stage.motion && model.info.sound)
+      fail<UsageError>("motion is only for a model that takes pictures");
+    loaded.stage.tiles = stage.tiles || (detects && recipe.hides());
+    if (detects && !stage.classes.empty()) {
+      for (const Classification& one : classesOf(loaded)) stages.chosenLabels.push_back(one.label);
+    }
+    if (stage.chained) requireChainable(model.info);
+    stages.enlargement = std::max(stages.enlargement, model.info.recognition.fit.enlargement);
+    (stage.chained      ? stages.onObjects
+     : model.info.sound ? stages.onSound
+                        : stages.onFrames)
+        .push_back(std::move(loaded));
+  }
+  checkClasses(recipe, all);
+  const Outputs& outputs = recipe.outputs;
+  if (stages.onFrames.empty() &&
+      (recipe.draws() || !outputs.mot.empty() || !outputs.tracks.empty() ||
+       !outputs.snapshots.empty() || !isEmpty(recipe.site)))
+    fail<UsageError>("there is nothing to draw or track: no model of the job takes pictures");
+
+  Finders finders;
+  for (const auto* kind : {&stages.onFrames, &stages.onObjects}) {
+    for (const LoadedStage& loaded : *kind) {
+      galleryOf(loaded.executor, loaded.stage.chained ? finderFor(loaded, finders) : nullptr,
+                loaded.stage.objectClasses, notify);
+      if (loaded.executor->model().family().findsObjects()) finders.push_back(loaded.executor);
+    }
+  }
+  // A result that is kept for each track needs the tracker before it.
+  if (!stages.onObjects.empty() && stages.onObjects.front().stage.refresh == 1 &&
+      stages.onObjects.front().executor->model().family().task == "embedding") {
+    stages.forTracking = {stages.onObjects.front()};
+    stages.onObjects.erase(stages.onObjects.begin());
+  }
+  return stages;
+}
+
+}  // namespace vidette

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "job/source_settings.hpp"
+#include "util/notice.hpp"
+
+namespace vidette {
+
+class Executor;
+
+struct LoadedStage {
+  Stage stage;
+  std::shared_ptr<Executor> executor;
+};
+
+/// A source's models, in the order that each kind runs in.
+struct Stages {
+  std::vector<LoadedStage> onFrames;
+  std::vector<LoadedStage> forTracking;  ///< On objects, for what they look like.
+  std::vector<LoadedStage> onObjects;
+  std::vector<LoadedStage> onSound;
+  int enlargement = 0;
+
+  /// The classes that the user chose of the detectors', as the models name them.
+  std::vector<std::string> chosenLabels{};
+
+  /// Takes from `earlier` what an earlier source had too, and adds the rest to it. Throws
+  /// UsageError for stages that do not go together, or do not give a class that the recipe names.
+  static Stages load(const Recipe& recipe, std::vector<LoadedStage>& earlier, const Notify& notify);
+};
+
+}  // namespace vidette

@@ -1,0 +1,167 @@
+#include "recording/segment_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/timeline.hpp"
+#include "gst/support/encoders.hpp"
+#include "util/digest.hpp"
+#include "util/partial_file.hpp"
+#include "util/url.hpp"
+#include "util/wall_time.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr const char* kCameraTag = "VIDETTE_CAMERA";
+constexpr const char* kStartTag = "VIDETTE_START_NS";
+
+/// The last frame lasts as long as the others did.
+std::int64_t endAfter(std::int64_t startNs, std::int64_t latestNs, std::uint64_t frames) {
+  const auto steps = static_cast<std::int64_t>(std::max<std::uint64_t>(frames, 2) - 1);
+  return latestNs +
+         std::max<std::int64_t>((latestNs - startNs) / steps / kMillisecondNs, 1) * kMillisecondNs;
+}
+
+/// Gives the copy's facts. Nothing if there is no keyframe.
+std::optional<SegmentFacts> rewrite(Demuxer& demuxer, const SegmentFacts& facts,
+                                    const std::filesystem::path& path) {
+  PartialFile copy(path);
+  std::optional<SegmentWriter> writer;
+  while (std::optional<MediaPacket> packet = demuxer.next()) {
+    packet->utcNs += facts.span.startNs;
+    if (writer) {
+      writer->write(*packet);
+    } else if (packet->key && packet->utcNs == facts.span.startNs) {
+      std::filesystem::remove(copy.path());
+      writer.emplace(copy.path(), facts.camera, *packet, [](std::int64_t /*bytes*/) {});
+    }
+    constexpr std::uint64_t kFramesAtOnce = 25;
+    if (writer && writer->unflushedFrames() >= kFramesAtOnce) writer->flush();
+  }
+  if (!writer) return std::nullopt;
+  writer->finish();
+  copy.commit();
+  return writer->facts();
+}
+
+}  // namespace
+
+std::filesystem::path SegmentFacts::name() const {
+  std::string folder = slugOf(camera);
+  if (folder != camera || folder.starts_with("catalog."))
+    folder += "-" + sha256Of(camera).substr(0, 8);
+  std::string time = WallTime::utc(span.startNs).after(0);
+  std::ranges::replace(time, ':', '-');
+  std::ranges::replace(time, 'T', '/');
+  return folder + "/" + time + ".mkv";
+}
+
+SegmentWriter::SegmentWriter(const std::filesystem::path& path, const std::string& camera,
+                             const MediaPacket& keyframe, Admit admit)
+    : file_(path, O_WRONLY | O_CREAT | O_EXCL),
+      admit_(std::move(admit)),
+      facts_{camera, {keyframe.utcNs, keyframe.utcNs}},
+      latestNs_(keyframe.utcNs) {
+  file_.tryLock(OpenFile::Lock::Shared);
+  try {
+    muxer_ = libavPart().makeMuxer(
+        {.format = *keyframe.format,
+         .originNs = keyframe.utcNs,
+         .tags = {{kCameraTag, camera}, {kStartTag, std::to_string(keyframe.utcNs)}},
+         .write = std::bind_front(&SegmentWriter::take, this)});
+    write(keyframe);
+    flush();
+  } catch (...) {
+    unlink(path.c_str());
+    throw;
+  }
+}
+
+void SegmentWriter::write(const MediaPacket& packet) {
+  muxer_->write(packet);
+  if (packet.sound) return;
+  latestNs_ = std::max(latestNs_, packet.utcNs);
+  ++frames_;
+}
+
+void SegmentWriter::take(std::int64_t offset, std::string_view bytes) {
+  if (offset < facts_.bytes) {
+    patches_.emplace_back(offset, bytes);
+  } else {
+    const auto at = static_cast<std::size_t>(offset - facts_.bytes);
+    pending_.resize(std::max(pending_.size(), at));
+    pending_.replace(at, bytes.size(), bytes);
+  }
+}
+
+// One write of whole clusters, so that a kill leaves no half of one.
+void SegmentWriter::append() {
+  if (pending_.empty()) return;
+  const std::string bytes = std::exchange(pending_, {});
+  admit_(std::ssize(bytes));
+  try {
+    file_.write(facts_.bytes, bytes);
+  } catch (...) {
+    [[maybe_unused]] const int ignored = ftruncate(file_.descriptor(), facts_.bytes);
+    throw;
+  }
+  // The system would else keep it in memory for half a minute.
+  sync_file_range(file_.descriptor(), facts_.bytes, 0, SYNC_FILE_RANGE_WRITE);
+  facts_.bytes += std::ssize(bytes);
+  facts_.span.endNs = endAfter(facts_.span.startNs, latestNs_, flushedFrames_ = frames_);
+}
+
+void SegmentWriter::flush() {
+  muxer_->flush();
+  append();
+}
+
+void SegmentWriter::finish() {
+  muxer_->finish();
+  append();
+  for (const auto& [offset, bytes] : patches_) file_.write(offset, bytes);
+}
+
+std::optional<SegmentFacts> inspectSegment(const std::filesystem::path& folder,
+                                           const std::filesystem::path& name, bool mend) {
+  const std::optional<OpenFile> file = OpenFile::toRead(folder / name);
+  if (!file) return std::nullopt;
+  Libav& libav = libavPart();
+  std::unique_ptr<Demuxer> demuxer;
+  try {
+    demuxer = libav.makeDemuxer(file->descriptor());
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+  SegmentFacts facts{.camera = demuxer->tag(kCameraTag), .bytes = file->size()};
+  const std::string start = demuxer->tag(kStartTag);
+  std::int64_t& startNs = facts.span.startNs;
+  std::from_chars(start.data(), start.data() + start.size(), startNs);
+  if (facts.camera.empty() || startNs <= 0 || facts.name() != name) return std::nullopt;
+  if (const std::optional<std::int64_t> durationNs = demuxer->durationNs()) {
+    facts.span.endNs = startNs + *durationNs;
+    return facts;
+  }
+  if (mend) {
+    try {
+      return rewrite(*demuxer, facts, folder / name);
+    } catch (const std::exception&) {
+      return inspectSegment(folder, name, false);
+    }
+  }
+  std::uint64_t frames = 0;
+  std::int64_t latestNs = 0;
+  while (const std::optional<MediaPacket> packet = demuxer->next()) {
+    if (packet->sound) continue;
+    latestNs = std::max(latestNs, packet->utcNs);
+    ++frames;
+  }
+  facts.span.endNs = startNs + endAfter(0, latestNs, frames);
+  return frames > 0 ? std::optional(facts) : std::nullopt;
+}
+
+}  // namespace vidette

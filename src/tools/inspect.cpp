@@ -1,0 +1,152 @@
+#include "job/overwrite_guard.hpp"
+#include "job/stage_options.hpp"
+#include "model/catalog/catalog.hpp"
+#include "model/model.hpp"
+#include "model/readers/names.hpp"
+#include "model/readers/readers.hpp"
+#include "tools/input_picture.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
+#include "vidette/model_tools.hpp"
+#include "vidette/session.hpp"
+
+namespace vidette {
+namespace {
+
+using Facts = std::vector<ModelReport::Fact>;
+
+void addTensors(const char* name, const std::vector<TensorInfo>& tensors, Facts& facts) {
+  for (const TensorInfo& tensor : tensors) {
+    const auto [scale, zeroPoint] = tensor.quantization;
+    facts.push_back(
+        {name, describe(tensor) + (tensor.quantization == Quantization{}
+                                       ? ""
+                                       : concat(", scale ", scale, ", zero ", zeroPoint))});
+  }
+}
+
+std::string inWords(const Normalization& normalization) {
+  std::string name = nameIn(kNormalizations, normalization);
+  const auto listed = [](const Triple& values) {
+    return concat(values[0], " ", values[1], " ", values[2]);
+  };
+  if (!name.empty()) return name;
+  return concat("scale ", normalization.scale, ", mean ", listed(normalization.mean), ", std ",
+                listed(normalization.deviation));
+}
+
+std::string inWords(const InputSize& input) {
+  if (input.edges.rule == EdgeLimits::Rule::Line)
+    return concat(input.size.height, " high, and ", input.edges.shortest, " to ",
+                  input.edges.longest, " wide");
+  if (input.edges == EdgeLimits{}) return concat(input.size.width, "x", input.size.height);
+  return concat("the picture's shape, within ", input.edges.shortest, " and ", input.edges.longest);
+}
+
+std::string inWords(const Labels& labels) {
+  std::vector<std::string> named = labels.names;
+  std::erase(named, "");
+  const std::size_t count = named.size();
+  named.resize(std::min<std::size_t>(count, 3));
+  return concat(count, ": ", excerpt(join(named)), count > named.size() ? ", ..." : "");
+}
+
+void addDescription(const Description& description, Facts& facts) {
+  const auto add = [&](const char* name, const auto& fact, const auto& words) {
+    if (fact.value) facts.push_back({name, words(*fact.value), fact.origin});
+  };
+  const auto plain = [](const auto& value) { return concat(value); };
+  const auto worded = [](const auto& value) { return inWords(value); };
+  const auto named = [](const auto& names) {
+    return [&names](const auto& value) { return nameIn(names, value); };
+  };
+  add("task", description.task, plain);
+  add("family", description.family, plain);
+  add("size", description.inputSize, worded);
+  add("layout", description.layout, named(kLayouts));
+  add("channels", description.order, named(kOrders));
+  add("resize", description.resize, named(kResizes));
+  add("crop fraction", description.cropFraction, plain);
+  add("filter", description.filter, named(kFilters));
+  if (description.resize.value >= Resize::Letterbox) add("padding", description.padding, plain);
+  add("normalization", description.normalization, worded);
+  add("top k", description.topK, plain);
+  add("nms threshold", description.nmsThreshold, plain);
+  add("labels", description.labels, worded);
+  add("settings", description.settings,
+      [](const Settings& settings) { return excerpt(settings.json.dump()); });
+}
+
+void addInputRules(const ModelInfo& info, Facts& facts) {
+  if (const auto& sound = info.sound) {
+    const auto seconds = [&](int samples) { return static_cast<double>(samples) / sound->rate; };
+    facts.push_back(
+        {"sound",
+         concat(sound->rate, " Hz, mono, ",
+                sound->mel ? concat(sound->mel->bands, " log-mel bands") : "as a waveform",
+                sound->standardize ? ", standardised" : ""),
+         info.facts.sound.origin});
+    facts.push_back(
+        {"windows", concat(seconds(sound->window), " s, every ", seconds(sound->hop()), " s")});
+  } else if (info.preprocess.trimStep > 0) {
+    facts.push_back({"input shape", concat("the picture's, in steps of ", info.preprocess.trimStep),
+                     "a trial"});
+  } else if (const CropSpec& crop = info.preprocess.crop;
+             crop.align != CropSpec::Align::Box || crop.scale != 1) {
+    facts.push_back({"crop in a chain",
+                     concat(nameIn(kAlignments, crop.align), ", times ", crop.scale),
+                     info.facts.crop.origin});
+  }
+}
+
+void check(const InspectJob& job) {
+  if (job.sample.empty() != job.dumpInput.empty()) {
+    fail<UsageError>("to dump the input, give both a sample to read and a PNG file to write");
+  }
+  OverwriteGuard guard;
+  guard.addInputs(job.stage);
+  guard.addInput(job.sample);
+  guard.addOutput(job.writeModelInfo);
+  guard.addOutput(job.dumpInput);
+}
+
+/// The tensors of a model that cannot be decoded are still worth seeing.
+ModelReport tensorsAlone(const Stage& stage, const std::string& problem) {
+  const Session session(stage.model, {stage.backend, stage.device, stage.backendOptions});
+  ModelReport report{.facts = {{"backend", session.backend()}}, .problem = problem};
+  addTensors("input", session.inputs(), report.facts);
+  addTensors("output", session.outputs(), report.facts);
+  return report;
+}
+
+}  // namespace
+
+ModelReport inspectModel(const InspectJob& job, const NoteCallback& note) {
+  check(job);
+  Model model;
+  try {
+    model = Model::load(optionsOf(job.stage), note);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const DownloadError&) {
+    throw;
+  } catch (const Error& error) {
+    return tensorsAlone(job.stage, error.what());
+  }
+
+  ModelReport report{.facts = {{"file", model.file},
+                               {"backend", model.backend + " on " + model.network->device,
+                                job.stage.backend == "auto" ? "the fastest that loads it" : ""}}};
+  addTensors("input", model.network->inputs, report.facts);
+  addTensors("output", model.network->outputs, report.facts);
+  addDescription(model.info.facts, report.facts);
+  addInputRules(model.info, report.facts);
+  if (model.info.sound && !job.sample.empty())
+    fail<UsageError>("the model listens, so its input is no picture");
+  if (!job.writeModelInfo.empty())
+    writeWholeFile(job.writeModelInfo, writeModelInfo(model.info.facts));
+  if (!job.sample.empty()) dumpInputTensor(model.info.preprocess, job.sample, job.dumpInput);
+  return report;
+}
+
+}  // namespace vidette
