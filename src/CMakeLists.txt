@@ -12,7 +12,7 @@ add_library(vidette_kernels OBJECT ${kernels})
 # The tests link these objects directly, to reach what the library hides.
 vidette_sources(objects backends model model/catalog model/readers monitor media job outputs
                 outputs/brokers
-                gst/elements gst/files gst/inference gst/live gst/meta gst/muxing gst/python gst/split
+                gst/base gst/elements gst/source gst/inference gst/live gst/meta gst/muxing gst/python gst/split
                 gst/support gst/encoding rtsp pipeline recording tools)
 add_library(vidette_objects OBJECT ${objects})
 file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
@@ -102,8 +102,8 @@ vidette_add_part(broker-kafka SWITCH BROKERS NEEDS RDKAFKA_LIBRARY
 vidette_add_part(broker-redis SWITCH BROKERS NEEDS Hiredis_FOUND
                  SOURCES outputs/brokers/clients/redis.cpp LIBRARIES PkgConfig::Hiredis CURL::libcurl)
 vidette_add_part(libav NEEDS Libav_FOUND
-                 SOURCES gst/libav/containers.cpp gst/libav/converters.cpp gst/libav/encoder.cpp
-                         gst/libav/streaming.cpp gst/libav/support.cpp
+                 SOURCES media/muxing/containers.cpp media/muxing/converters.cpp gst/libav/encoder.cpp
+                         media/muxing/streaming.cpp media/muxing/support.cpp
                  LIBRARIES PkgConfig::Libav PkgConfig::GStreamer)
 vidette_sources(reading media/ffmpeg)
 list(REMOVE_ITEM reading media/ffmpeg/deinterlacer.cpp)

@@ -1,8 +1,8 @@
 #include "job/job_reader.hpp"
 
-#include "gst/libav/libav.hpp"
 #include "job/live_location.hpp"
 #include "job/source_settings.hpp"
+#include "media/muxing/libav.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"

@@ -1,7 +1,7 @@
 #include "job/source_settings.hpp"
 
 #include "analytics/site.hpp"
-#include "gst/support/encoders.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "job/live_location.hpp"
 #include "model/any_shape.hpp"
 #include "outputs/brokers/broker_address.hpp"

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "analytics/site.hpp"
+#include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/live/camera_feed.hpp"
 #include "gst/meta/events.hpp"
-#include "gst/support/filter_element.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
 #include "model/executor.hpp"

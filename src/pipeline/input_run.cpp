@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "gst/files/file_reader.hpp"
+#include "gst/source/file_reader.hpp"
 #include "gst/support/graph.hpp"
 #include "outputs/tables.hpp"
 #include "util/fail.hpp"

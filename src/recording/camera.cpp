@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gst/support/encoders.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "gst/support/initialize.hpp"
 #include "job/live_settings.hpp"
 #include "recording/packet_queue.hpp"

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "gst/support/encoders.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "recording/event_store.hpp"
 #include "recording/record_store.hpp"
 #include "recording/storage.hpp"

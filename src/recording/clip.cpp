@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/rect.hpp"
-#include "gst/support/encoders.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "recording/footage.hpp"
 #include "util/fail.hpp"
 #include "util/partial_file.hpp"

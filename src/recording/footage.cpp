@@ -1,7 +1,7 @@
 #include "recording/footage.hpp"
 
 #include "core/timeline.hpp"
-#include "gst/support/encoders.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "util/fail.hpp"
 #include "vidette/recording.hpp"
 

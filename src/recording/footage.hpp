@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "gst/libav/containers.hpp"
+#include "media/muxing/containers.hpp"
 #include "util/open_file.hpp"
 #include "vidette/catalog.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gst/libav/containers.hpp"
+#include "media/muxing/containers.hpp"
 #include "util/open_file.hpp"
 #include "vidette/catalog.hpp"
 

@@ -1,8 +1,8 @@
 #include "rtsp/pusher.hpp"
 
 #include "gst/elements/elements.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "gst/meta/scene_meta.hpp"
-#include "gst/support/encoders.hpp"
 #include "gst/support/pads.hpp"
 #include "util/fail.hpp"
 #include "util/retry.hpp"

@@ -4,8 +4,8 @@
 #include <deque>
 #include <thread>
 
-#include "gst/libav/libav.hpp"
 #include "gst/support/graph.hpp"
+#include "media/muxing/libav.hpp"
 #include "util/notice.hpp"
 
 namespace vidette {

@@ -9,8 +9,8 @@
 
 #include "gst/elements/elements.hpp"
 #include "gst/encoding/annotated_file.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "gst/encoding/upright_pixels.hpp"
-#include "gst/support/encoders.hpp"
 #include "gst/support/initialize.hpp"
 #include "gst/support/picture_file.hpp"
 #include "rtsp/media_server.hpp"

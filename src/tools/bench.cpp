@@ -2,7 +2,7 @@
 #include <ctime>
 
 #include "analytics/agreement.hpp"
-#include "gst/elements/first_frame.hpp"
+#include "gst/source/first_frame.hpp"
 #include "gst/support/initialize.hpp"
 #include "job/stage_options.hpp"
 #include "model/loader.hpp"

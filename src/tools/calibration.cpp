@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "analytics/agreement.hpp"
-#include "gst/elements/first_frame.hpp"
+#include "gst/source/first_frame.hpp"
 #include "gst/support/initialize.hpp"
 #include "model/catalog/scripts.hpp"
 #include "model/model_file.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "gst/elements/first_frame.hpp"
+#include "gst/source/first_frame.hpp"
 #include "gst/support/initialize.hpp"
 #include "gst/support/picture_file.hpp"
 #include "preprocess/preprocessor.hpp"

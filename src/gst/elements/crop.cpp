@@ -1,6 +1,6 @@
 #include "core/mapping.hpp"
+#include "gst/base/convert_element.hpp"
 #include "gst/elements/elements.hpp"
-#include "gst/support/convert_element.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {

@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "draw/secret_memory.hpp"
+#include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
-#include "gst/support/filter_element.hpp"
 #include "gst/support/spare_frames.hpp"
 #include "gst/support/video_frame.hpp"
 #include "util/fail.hpp"

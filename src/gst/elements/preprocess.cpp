@@ -1,3 +1,4 @@
+#include "gst/base/convert_element.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/batch_streams.hpp"
 #include "gst/inference/infer_caps.hpp"
@@ -5,7 +6,6 @@
 #include "gst/inference/neighbours.hpp"
 #include "gst/meta/sound_meta.hpp"
 #include "gst/split/tensor_maker.hpp"
-#include "gst/support/convert_element.hpp"
 #include "gst/support/video_frame.hpp"
 #include "util/fail.hpp"
 

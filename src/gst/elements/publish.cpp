@@ -1,9 +1,9 @@
 #include <array>
 
+#include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/events.hpp"
 #include "gst/meta/text_results.hpp"
-#include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
 #include "outputs/brokers/broker_publisher.hpp"
 #include "outputs/output_file.hpp"

@@ -1,7 +1,7 @@
+#include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/sound_meta.hpp"
 #include "gst/python/interpreter.hpp"
-#include "gst/support/filter_element.hpp"
 #include "gst/support/picture_file.hpp"
 #include "gst/support/video_frame.hpp"
 #include "util/fail.hpp"

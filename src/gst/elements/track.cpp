@@ -1,6 +1,6 @@
 #include "analytics/tracker.hpp"
+#include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
-#include "gst/support/filter_element.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {

@@ -1,8 +1,8 @@
 #include "gst/encoding/upright_pixels.hpp"
 
+#include "gst/base/stream_state.hpp"
 #include "gst/meta/scene_meta.hpp"
 #include "gst/support/graph.hpp"
-#include "gst/support/stream_state.hpp"
 
 namespace vidette {
 namespace {

@@ -1,6 +1,6 @@
 #include "gst/inference/batch_streams.hpp"
 
-#include "gst/support/convert_element.hpp"
+#include "gst/base/convert_element.hpp"
 
 namespace vidette {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/objects.hpp"
-#include "gst/elements/first_frame.hpp"
+#include "gst/source/first_frame.hpp"
 #include "media/file_kinds.hpp"
 #include "preprocess/crops.hpp"
 #include "util/fail.hpp"

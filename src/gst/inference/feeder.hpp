@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gst/base/stream_state.hpp"
 #include "gst/meta/tensor_stream.hpp"
-#include "gst/support/stream_state.hpp"
 #include "model/executor.hpp"
 
 namespace vidette {

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
+#include "gst/base/filter_element.hpp"
 #include "gst/inference/frame_queue.hpp"
-#include "gst/support/filter_element.hpp"
 
 namespace vidette {
 

@@ -1,5 +1,5 @@
+#include "gst/base/convert_element.hpp"
 #include "gst/inference/feeder.hpp"
-#include "gst/support/convert_element.hpp"
 
 namespace vidette {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "gst/libav/support.hpp"
+#include "media/muxing/support.hpp"
 
 namespace vidette::libav {
 namespace {

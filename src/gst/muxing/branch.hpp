@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "gst/base/stream_state.hpp"
 #include "gst/meta/text_results.hpp"
-#include "gst/support/stream_state.hpp"
 
 namespace vidette {
 

@@ -1,4 +1,4 @@
-#include "gst/libav/support.hpp"
+#include "media/muxing/support.hpp"
 
 #include <algorithm>
 

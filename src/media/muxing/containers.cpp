@@ -9,7 +9,7 @@ extern "C" {
 #include <utility>
 
 #include "core/timeline.hpp"
-#include "gst/libav/support.hpp"
+#include "media/muxing/support.hpp"
 
 namespace vidette::libav {
 namespace {

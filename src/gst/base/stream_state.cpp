@@ -1,4 +1,4 @@
-#include "gst/support/stream_state.hpp"
+#include "gst/base/stream_state.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/telemetry.hpp"
+#include "gst/base/stream_state.hpp"
 #include "gst/meta/annotations.hpp"
 #include "gst/support/element.hpp"
-#include "gst/support/stream_state.hpp"
 
 namespace vidette {
 

@@ -1,9 +1,9 @@
 #include <filesystem>
 #include <utility>
 
-#include "gst/files/file_reader.hpp"
-#include "gst/files/sound_pace.hpp"
-#include "gst/files/track_source.hpp"
+#include "gst/source/file_reader.hpp"
+#include "gst/source/sound_pace.hpp"
+#include "gst/source/track_source.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/graph.hpp"
 #include "media/file_kinds.hpp"

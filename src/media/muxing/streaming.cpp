@@ -7,7 +7,7 @@ extern "C" {
 #include <cstring>
 #include <map>
 
-#include "gst/libav/support.hpp"
+#include "media/muxing/support.hpp"
 #include "util/retry.hpp"
 
 namespace vidette::libav {

@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "gst/elements/elements.hpp"
-#include "gst/files/file_reader.hpp"
 #include "gst/live/live_feed.hpp"
+#include "gst/source/file_reader.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/graph.hpp"

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "core/rect.hpp"
-#include "gst/files/file_reader.hpp"
+#include "gst/source/file_reader.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"

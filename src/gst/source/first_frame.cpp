@@ -1,4 +1,4 @@
-#include "gst/elements/first_frame.hpp"
+#include "gst/source/first_frame.hpp"
 
 #include "gst/elements/elements.hpp"
 #include "gst/meta/scene_meta.hpp"

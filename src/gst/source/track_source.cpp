@@ -1,4 +1,4 @@
-#include "gst/files/track_source.hpp"
+#include "gst/source/track_source.hpp"
 
 #include <gst/base/gstbasesrc.h>
 #include <gst/video/video.h>

@@ -10,7 +10,7 @@
 #include <stop_token>
 #include <string>
 
-#include "gst/libav/containers.hpp"
+#include "media/muxing/containers.hpp"
 #include "vidette/export.h"
 #include "vidette/geometry.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "gst/files/media_samples.hpp"
+#include "gst/source/media_samples.hpp"
 
 namespace vidette {
 

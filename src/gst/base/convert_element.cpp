@@ -1,4 +1,4 @@
-#include "gst/support/convert_element.hpp"
+#include "gst/base/convert_element.hpp"
 
 namespace vidette {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gst/libav/libav.hpp"
+#include "media/muxing/libav.hpp"
 
 namespace vidette {
 

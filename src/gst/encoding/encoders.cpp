@@ -1,4 +1,4 @@
-#include "gst/support/encoders.hpp"
+#include "gst/encoding/encoders.hpp"
 
 #include <algorithm>
 #include <atomic>

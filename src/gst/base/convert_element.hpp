@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gst/support/filter_element.hpp"
+#include "gst/base/filter_element.hpp"
 
 namespace vidette {
 

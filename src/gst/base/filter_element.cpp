@@ -1,4 +1,4 @@
-#include "gst/support/filter_element.hpp"
+#include "gst/base/filter_element.hpp"
 
 namespace vidette {
 

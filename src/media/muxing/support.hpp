@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gst/libav/libav.hpp"
 #include "media/ffmpeg/handles.hpp"
+#include "media/muxing/libav.hpp"
 
 namespace vidette::libav {
 

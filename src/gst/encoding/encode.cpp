@@ -5,8 +5,8 @@
 
 #include "core/timeline.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/encoding/encoders.hpp"
 #include "gst/support/element.hpp"
-#include "gst/support/encoders.hpp"
 #include "gst/support/gpu_access.hpp"
 #include "gst/support/graph.hpp"
 #include "util/fail.hpp"
