@@ -3,7 +3,7 @@
 #include "decoders/common/detections.hpp"
 #include "support/basics.hpp"
 
-// Each family's layout is tested through real ONNX files, in tests/cli.
+// Each family's layout is tested through real ONNX files, in tests/e2e/cli.
 
 namespace vidette::test {
 namespace {

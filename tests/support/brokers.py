@@ -115,7 +115,7 @@ class Kafka(Broker):
         jars = ROOT / "build/kafka"
         if not jars.exists():
             partial = f"{jars}.{os.getpid()}"
-            pom = ROOT / "tests/live/kafka.pom.xml"
+            pom = ROOT / "tests/e2e/live/kafka.pom.xml"
             goal = ("dependency:copy-dependencies", f"-DoutputDirectory={partial}")
             command("mvn", "--quiet", "--batch-mode", "--file", pom, *goal, timeout=600)
             os.rename(partial, jars)

@@ -245,7 +245,7 @@ def test_pages_of_events_have_each_once_and_in_order(model):
 
 
 def test_what_version_one_stored_opens_whole(model):
-    shutil.copytree(ROOT / "tests/live/stored/1", ".", dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/e2e/live/stored/1", ".", dirs_exist_ok=True)
     with closing(sqlite3.connect("recordings/catalog.db")) as catalog:
         catalog.executescript(Path("catalog.sql").read_text())
     nvr = Nvr(model[1], {}).start()

@@ -14,7 +14,7 @@ def test_the_exported_symbols_are_the_listed_ones():
     nm = shutil.which("nm") or command("g++", "-print-prog-name=nm").stdout.strip()
     table = command(nm, "--dynamic", "--defined-only", "--demangle", BUILD / "lib/libvidette.so")
     exported = {line.split(" ", 2)[2] for line in table.stdout.splitlines()}
-    assert exported == set((ROOT / "tests/setup/exported_symbols.txt").read_text().splitlines())
+    assert exported == set((ROOT / "tests/e2e/setup/exported_symbols.txt").read_text().splitlines())
 
 
 def test_the_documented_program_builds_from_the_public_headers_alone(finder):
