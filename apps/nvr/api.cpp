@@ -111,7 +111,7 @@ Reply Api::route(const Request& request) {
       {"/api/filters", &Api::filters},     {"/api/thumbnail", &Api::thumbnail},
       {"/api/search", &Api::search}};
   if (request.method != "GET" && request.method != "HEAD") return changeCameras(request);
-  if (request.path == "/api/status") return replyOf(station_.status());
+  if (request.path == "/api/status") return replyOf(service_.status());
   const auto reader = kReaders.find(request.path);
   return reader != kReaders.end() ? (this->*reader->second)(Parameters(request))
                                   : pageAt(request.path);
@@ -121,13 +121,13 @@ Reply Api::changeCameras(const Request& request) {
   const std::string start = "/api/cameras/";
   const std::string id = request.path.starts_with(start) ? request.path.substr(start.size()) : "";
   if (request.method == "POST" && request.path == "/api/cameras") {
-    station_.cameras.add(parseObject(request.body, "the body"));
+    service_.cameras.add(parseObject(request.body, "the body"));
     return replyOf(Json::object(), 201);
   }
   if (request.method == "PATCH" && !id.empty()) {
-    station_.cameras.change(id, parseObject(request.body, "the body"));
+    service_.cameras.change(id, parseObject(request.body, "the body"));
   } else if (request.method == "DELETE" && !id.empty()) {
-    station_.cameras.remove(id);
+    service_.cameras.remove(id);
   } else {
     throw Missing("there is no such route");
   }
@@ -141,9 +141,9 @@ Reply Api::live(const Parameters& given) {
     throw UsageError("expected from 1 to 16 cameras, and only one with 'focus'");
   if (options.codecs.empty()) options.codecs = {"h264"};
   const std::shared_ptr<void> focus =
-      options.large ? station_.analysis.focusOn(options.cameras[0]) : nullptr;
+      options.large ? service_.analysis.focusOn(options.cameras[0]) : nullptr;
   const auto stream =
-      std::make_shared<LiveStream>(station_.cameras, station_.records, std::move(options));
+      std::make_shared<LiveStream>(service_.cameras, service_.records, std::move(options));
   return {.type = "application/octet-stream",
           .headers = {{"X-Accel-Buffering", "no"}},
           .next = [slot = takeSlot(viewers_, "viewers"), focus, stream] { return stream->next(); }};
@@ -152,7 +152,7 @@ Reply Api::live(const Parameters& given) {
 Reply Api::timeline(const Parameters& given) {
   constexpr std::int64_t kUnnoticedMs = 1000;
   std::vector<std::array<std::int64_t, 2>> spans;
-  for (const Segment& segment : station_.catalog.segments(given.required("camera"), given.span())) {
+  for (const Segment& segment : service_.catalog.segments(given.required("camera"), given.span())) {
     const std::int64_t startMs = segment.span.startNs / kNsPerMs;
     if (spans.empty() || startMs - spans.back()[1] > kUnnoticedMs) spans.push_back({startMs, 0});
     spans.back()[1] = std::max(spans.back()[1], segment.span.endNs / kNsPerMs);
@@ -163,7 +163,7 @@ Reply Api::timeline(const Parameters& given) {
 Reply Api::keyframes(const Parameters& given) {
   const std::shared_ptr<void> slot = takeSlot(readers_, "readers of recordings");
   std::vector<std::int64_t> times =
-      keyframesOf(station_.catalog, given.required("camera"), given.span(3600));
+      keyframesOf(service_.catalog, given.required("camera"), given.span(3600));
   for (std::int64_t& time : times) time /= kNsPerMs;
   return replyOf({{"times_ms", times}});
 }
@@ -171,7 +171,7 @@ Reply Api::keyframes(const Parameters& given) {
 Reply Api::records(const Parameters& given) {
   Reply reply{.type = "application/jsonl"};
   for (const std::string& record :
-       station_.catalog.records(given.required("camera"), given.span(300)))
+       service_.catalog.records(given.required("camera"), given.span(300)))
     reply.body += record + "\n";
   return reply;
 }
@@ -184,7 +184,7 @@ Reply Api::clip(const Parameters& given) {
   const ScratchFolder folder;
   const std::string path = folder.path + "/clip." + format;
   const std::optional<TimeSpan> span =
-      exportClip(station_.catalog, camera, given.span(3600), path, {given.list("codec")});
+      exportClip(service_.catalog, camera, given.span(3600), path, {given.list("codec")});
   if (!span) throw Missing("nothing was recorded then");
   // It stays readable after its folder has gone.
   const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
@@ -205,13 +205,13 @@ Reply Api::clip(const Parameters& given) {
 
 Reply Api::events(const Parameters& given) {
   Json list = Json::array();
-  for (const StoredEvent& event : station_.catalog.events(queryOf(given)))
+  for (const StoredEvent& event : service_.catalog.events(queryOf(given)))
     list.push_back(jsonOf(event));
   return replyOf({{"events", list}});
 }
 
 Reply Api::filters(const Parameters& /*given*/) {
-  const std::vector<StoredEvent> kinds = station_.catalog.eventKinds();
+  const std::vector<StoredEvent> kinds = service_.catalog.eventKinds();
   const auto valuesOf = [&](std::string StoredEvent::* member) {
     std::set<std::string> values;
     for (const StoredEvent& kind : kinds) values.insert(kind.*member);
@@ -225,7 +225,7 @@ Reply Api::filters(const Parameters& /*given*/) {
 }
 
 Reply Api::thumbnail(const Parameters& given) {
-  std::string bytes = station_.catalog.thumbnail(given.id("event"));
+  std::string bytes = service_.catalog.thumbnail(given.id("event"));
   if (bytes.empty()) throw Missing("that event has no thumbnail");
   return {.type = "image/jpeg",
           .body = std::move(bytes),
@@ -235,7 +235,7 @@ Reply Api::thumbnail(const Parameters& given) {
 std::vector<float> Api::embedPicked(const Parameters& given) {
   const std::int64_t timeNs = given.timeNs("time");
   const std::optional<PlayedFrame> frame =
-      Player(station_.catalog, given.required("seen"), {timeNs, timeNs + kNsPerSecond}).next();
+      Player(service_.catalog, given.required("seen"), {timeNs, timeNs + kNsPerSecond}).next();
   if (!frame) throw Missing("nothing was recorded then");
   const auto [width, height] = frame->image.size;
   const auto pixels = [&](const char* key, int whole) {
@@ -247,14 +247,14 @@ std::vector<float> Api::embedPicked(const Parameters& given) {
                   std::min(pixels("height", height), height - y)};
   if (size.width < 1 || size.height < 1) throw UsageError("the box is empty");
   const std::size_t stride = std::size_t{3} * width;
-  return station_.people.embeddingOf(
+  return service_.people.embeddingOf(
       Picture{&frame->image.rgb[y * stride + std::size_t{3} * x], size, stride});
 }
 
 Reply Api::search(const Parameters& given) {
   const EventQuery query = queryOf(given);
   const std::shared_ptr<void> slot = takeSlot(readers_, "searches");
-  const SearchIndex& index = given.has("text") ? station_.things : station_.people;
+  const SearchIndex& index = given.has("text") ? service_.things : service_.people;
   const std::int64_t like = given.has("like") ? given.id("like") : 0;
   if (!given.has("text") && like == 0 && !given.has("seen"))
     throw UsageError("expected the parameter 'like', 'seen' or 'text'");
@@ -264,7 +264,7 @@ Reply Api::search(const Parameters& given) {
   Json list = Json::array();
   for (const auto& [id, similarity] : index.nearest(embedding, query)) {
     if (id == like) continue;
-    for (const StoredEvent& event : station_.catalog.eventsById({id}))
+    for (const StoredEvent& event : service_.catalog.eventsById({id}))
       list.emplace_back(jsonOf(event))["similarity"] = std::round(1000 * similarity) / 1000;
   }
   return replyOf({{"events", list}});

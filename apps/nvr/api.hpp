@@ -3,14 +3,14 @@
 #include <semaphore>
 
 #include "nvr/parameters.hpp"
-#include "nvr/station.hpp"
+#include "nvr/service.hpp"
 
 namespace vidette::nvr {
 
 /// The routes of docs/nvr-api.md, and the page. Any thread may use it.
 class Api {
  public:
-  explicit Api(Station& station) : station_(station) {}
+  explicit Api(Service& service) : service_(service) {}
 
   Reply answer(const Request& request);
 
@@ -30,7 +30,7 @@ class Api {
   Reply search(const Parameters& given);
   std::vector<float> embedPicked(const Parameters& given);
 
-  Station& station_;
+  Service& service_;
   Slots viewers_{32};
   Slots readers_{4};  ///< Of requests that go through recordings or embeddings.
 };

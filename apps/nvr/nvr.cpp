@@ -65,18 +65,18 @@ bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
   const std::jthread trimmer(giveBackFreeMemory);
 
   std::atomic<bool> failed = false;
-  Station station(job, [&](const Notice& notice) {
+  Service service(job, [&](const Notice& notice) {
     if (notice.kind == Notice::Kind::Failure) failed = true;
     tell(notice);
   });
   Guard guard(job.user, job.password);
-  Api api(station);
+  Api api(service);
   const std::shared_ptr<void> stopping(&server, [&](void* /*server*/) { server.reset(); });
   if (server)
     server->start(
         {std::bind_front(&Guard::refusalOf, &guard), std::bind_front(&Api::answer, &api)});
   wait(url);
-  return !failed || std::ranges::any_of(station.analysis.statuses(), [](const auto& entry) {
+  return !failed || std::ranges::any_of(service.analysis.statuses(), [](const auto& entry) {
     return entry.second.inferences > 0;
   });
 }

@@ -36,7 +36,7 @@ struct PublishStatus {
   std::string lastError{};
 };
 
-class Courier;
+class BrokerPublisher;
 
 /// Sends records to a broker, at least once each, from a thread of its own. Any thread may use it.
 class VIDETTE_API Publisher {
@@ -57,7 +57,7 @@ class VIDETTE_API Publisher {
   PublishStatus status() const;
 
  private:
-  std::unique_ptr<Courier> courier_;
+  std::unique_ptr<BrokerPublisher> publisher_;
 };
 
 }  // namespace vidette

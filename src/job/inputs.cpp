@@ -138,7 +138,7 @@ class FolderNames {
 /// The files of the sources that send one kind of output to the same place.
 struct Group {
   std::vector<Found*> members;
-  std::set<const Recipe*> sources;
+  std::set<const SourceSettings*> sources;
 
   bool hasSeveral() const {
     return sources.size() > 1 || members.front()->input.inFolder || members.front()->joins;
@@ -151,10 +151,10 @@ struct Group {
 std::map<std::string, Group> groupedBy(std::string Outputs::* kind, std::vector<Found>& found) {
   std::map<std::string, Group> groups;
   for (Found& one : found) {
-    const std::string& output = one.input.recipe->outputs.*kind;
+    const std::string& output = one.input.settings->outputs.*kind;
     if (output.empty()) continue;
     groups[output].members.push_back(&one);
-    groups[output].sources.insert(one.input.recipe.get());
+    groups[output].sources.insert(one.input.settings.get());
   }
   return groups;
 }
@@ -224,8 +224,9 @@ void nameOutputs(std::vector<Found>& found) {
 
 void refuseCountingNothing(std::vector<Found>& found) {
   for (const auto& [output, group] : groupedBy(&Outputs::counts, found)) {
-    if (std::ranges::all_of(group.sources,
-                            [](const Recipe* recipe) { return recipe->site.lines.empty(); }))
+    if (std::ranges::all_of(group.sources, [](const SourceSettings* settings) {
+          return settings->site.lines.empty();
+        }))
       fail<UsageError>("there is a file for counts, but no line to count at");
   }
 }
@@ -248,13 +249,13 @@ void refuseOverwritingBySnapshots(const std::vector<Input>& inputs) {
 
 void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
   OverwriteGuard guard;
-  std::set<const Recipe*> recipes;
+  std::set<const SourceSettings*> allSettings;
   std::set<std::pair<std::size_t, std::string>> tables;  // Sources may share one of a kind.
   for (const Input& input : inputs) {
     if (!input.live()) guard.addInput(input.path);
-    if (!recipes.insert(input.recipe.get()).second) continue;
-    for (const Stage& stage : input.recipe->stages) guard.addInputs(stage);
-    const std::vector<std::string> paths = input.recipe->tables();
+    if (!allSettings.insert(input.settings.get()).second) continue;
+    for (const Stage& stage : input.settings->stages) guard.addInputs(stage);
+    const std::vector<std::string> paths = input.settings->tables();
     for (std::size_t kind = 0; kind < paths.size(); ++kind) tables.emplace(kind, paths[kind]);
   }
   for (const auto& [kind, path] : tables) guard.addOutput(path);
@@ -267,12 +268,12 @@ void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
 }
 
 void addSource(const Job& job, const Source& source, std::vector<Found>& found) {
-  const auto recipe = std::make_shared<const Recipe>(Recipe::of(job, source));
+  const auto settings = std::make_shared<const SourceSettings>(SourceSettings::of(job, source));
   const std::size_t first = found.size();
-  expand(source, recipe->outputs, found);
-  if (recipe->start && found.back().input.inFolder)
+  expand(source, settings->outputs, found);
+  if (settings->start && found.back().input.inFolder)
     fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
-  for (std::size_t i = first; i < found.size(); ++i) found[i].input.recipe = recipe;
+  for (std::size_t i = first; i < found.size(); ++i) found[i].input.settings = settings;
 }
 
 std::vector<Input> withOutputs(std::vector<Found> found) {
@@ -301,19 +302,19 @@ std::vector<JobPart> splitJob(const Job& job) {
   std::vector<JobPart> parts;
   const std::vector<Input> inputs = planInputs(job);
   for (const Input& input : inputs) {
-    const Recipe& recipe = *input.recipe;
+    const SourceSettings& settings = *input.settings;
     if (input.path == "-") fail<UsageError>("a job that reads standard input cannot be split");
     // As a source, the folder would stand for those inputs again.
     if (input.inFolder && isFolder(input.path) && &input != &inputs.back() &&
         (&input + 1)->path.starts_with((fs::path(input.path) / "").string()))
       fail<UsageError>("the job cannot be split, since ", input.path,
                        " holds frames beside other inputs");
-    Source source = recipe.source;
+    Source source = settings.source;
     source.location = input.live() ? input.liveLocation : input.path;
     source.id = input.id;
-    source.stages = recipe.stages;
-    source.site = recipe.site;
-    source.outputs = recipe.outputs;
+    source.stages = settings.stages;
+    source.site = settings.site;
+    source.outputs = settings.outputs;
     source.camera = nullptr;
     source.backgroundSeconds = 0;
     Outputs& outputs = source.outputs;
@@ -324,7 +325,7 @@ std::vector<JobPart> splitJob(const Job& job) {
     const bool plain =
         input.live() || start.filename() == fs::path(input.path).stem().string() + "_";
     outputs.snapshots = plain ? start.parent_path() : start;
-    if (recipe.site.lines.empty()) {
+    if (settings.site.lines.empty()) {
       outputs.counts.clear();
       outputs.everySeconds = 0;
     }

@@ -21,14 +21,14 @@ struct Input {
   std::string mot{};
   std::string problem{};        ///< Why it cannot be run, if that is known already.
   std::string snapshotStart{};  ///< Of the paths of its snapshots.
-  std::shared_ptr<const Recipe> recipe{};
+  std::shared_ptr<const SourceSettings> settings{};
   std::string liveLocation{};  ///< Empty for a file.
   std::string pushUrl{};
   std::string servedPath{};
   std::shared_ptr<Camera> camera{};
   std::vector<std::string> notes{};  ///< On what its folder has that is left out.
 
-  bool onGpu() const { return recipe->gpuFrames && !still; }
+  bool onGpu() const { return settings->gpuFrames && !still; }
   bool live() const { return !liveLocation.empty(); }
 };
 

@@ -14,19 +14,19 @@
 namespace vidette {
 namespace {
 
-void checkOutputs(const Recipe& recipe) {
-  const Outputs& outputs = recipe.outputs;
+void checkOutputs(const SourceSettings& settings) {
+  const Outputs& outputs = settings.outputs;
   constexpr double kLeastPeriod = 0.1;
   if (outputs.everySeconds != 0 &&
       !(outputs.everySeconds >= kLeastPeriod && outputs.everySeconds <= kMaxSeconds))
     fail<UsageError>("the period is ", outputs.everySeconds, " s; expected from 0.1 s to a year");
   if (outputs.everySeconds != 0 && outputs.counts.empty())
     fail<UsageError>("a period is given, but no file for the counts");
-  if (!recipe.track &&
-      (!isEmpty(recipe.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
+  if (!settings.track &&
+      (!isEmpty(settings.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
     fail<UsageError>(
         "lines, zones, rules, tracks and snapshots need tracking, which is turned off");
-  if (recipe.hides() && !recipe.draws() && outputs.snapshots.empty())
+  if (settings.hides() && !settings.draws() && outputs.snapshots.empty())
     fail<UsageError>("there are classes to hide, but no picture is written or shown");
 }
 
@@ -68,30 +68,30 @@ bool isEndless(const std::string& location) {
          !live->url.scheme.starts_with("http");
 }
 
-void checkShortcuts(const Recipe& recipe) {
-  if (recipe.skipDecoding && recipe.stages.front().interval == 1)
+void checkShortcuts(const SourceSettings& settings) {
+  if (settings.skipDecoding && settings.stages.front().interval == 1)
     fail<UsageError>(
         "decoding can be skipped only with an interval, since the model needs every frame");
-  if (recipe.skipDecoding && (recipe.draws() || !recipe.outputs.mot.empty()))
+  if (settings.skipDecoding && (settings.draws() || !settings.outputs.mot.empty()))
     fail<UsageError>(
         "decoding cannot be skipped, since annotated video and MOT rows need every frame");
-  if (recipe.gpuFrames && recipe.outputs.show)
+  if (settings.gpuFrames && settings.outputs.show)
     fail<UsageError>("GPU frames cannot be shown in a window");
 }
 
 /// Keyframes that are seconds apart make no tracks and no video.
-void useKeyframesAlone(Recipe& recipe, const Source& source) {
+void useKeyframesAlone(SourceSettings& settings, const Source& source) {
   if (!source.camera || !(source.backgroundSeconds >= 0.1 && source.backgroundSeconds <= 3600))
     fail<UsageError>(
         "analysis in the background needs a Camera, and a period from 0.1 s to an hour");
-  recipe.backgroundSeconds = source.backgroundSeconds;
-  recipe.track = false;
-  recipe.site = {};
-  Outputs& outputs = recipe.outputs;
+  settings.backgroundSeconds = source.backgroundSeconds;
+  settings.track = false;
+  settings.site = {};
+  Outputs& outputs = settings.outputs;
   outputs.mot = outputs.annotated = outputs.counts = outputs.tracks = outputs.snapshots =
       outputs.serve = "";
   outputs.show = false;
-  for (Stage& stage : recipe.stages) {
+  for (Stage& stage : settings.stages) {
     stage.interval = 1;
     stage.motion = false;
   }
@@ -146,29 +146,30 @@ void checkStages(const std::vector<Stage>& stages) {
   }
 }
 
-Recipe Recipe::of(const Job& job, const Source& source) {
-  Recipe recipe{source.stages.empty() ? job.stages : source.stages, combined(job.site, source.site),
-                laidOver(job.outputs, source.outputs), job.track};
-  if (recipe.stages.empty()) recipe.stages.emplace_back();
-  if (!source.startTime.empty()) recipe.start.emplace(source.startTime);
-  checkStages(recipe.stages);
-  check(recipe.site);
+SourceSettings SourceSettings::of(const Job& job, const Source& source) {
+  SourceSettings settings{source.stages.empty() ? job.stages : source.stages,
+                          combined(job.site, source.site), laidOver(job.outputs, source.outputs),
+                          job.track};
+  if (settings.stages.empty()) settings.stages.emplace_back();
+  if (!source.startTime.empty()) settings.start.emplace(source.startTime);
+  checkStages(settings.stages);
+  check(settings.site);
   checkReading(source);
-  checkOutputs(recipe);
-  checkStreams(recipe.outputs);
-  recipe.skipDecoding = job.skipDecoding;
-  recipe.gpuFrames = job.gpuFrames;
+  checkOutputs(settings);
+  checkStreams(settings.outputs);
+  settings.skipDecoding = job.skipDecoding;
+  settings.gpuFrames = job.gpuFrames;
   constexpr std::size_t kUsualAdded = 8;
   constexpr int kMostUsefulCores = 16;
   const auto sources =
       static_cast<int>(std::max(job.sources.size(), job.keepOpen ? kUsualAdded : 1));
-  recipe.cores = std::clamp(usableCores() / sources, 1, kMostUsefulCores);
-  recipe.lowLatency = sources == 1 && isEndless(source.location);
-  checkShortcuts(recipe);
-  recipe.source = source;
-  recipe.live = LiveSettings::of(source);
-  if (source.backgroundSeconds != 0) useKeyframesAlone(recipe, source);
-  return recipe;
+  settings.cores = std::clamp(usableCores() / sources, 1, kMostUsefulCores);
+  settings.lowLatency = sources == 1 && isEndless(source.location);
+  checkShortcuts(settings);
+  settings.source = source;
+  settings.live = LiveSettings::of(source);
+  if (source.backgroundSeconds != 0) useKeyframesAlone(settings, source);
+  return settings;
 }
 
 }  // namespace vidette

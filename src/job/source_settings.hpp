@@ -18,7 +18,7 @@ inline constexpr int kMaxTileSize = kMaxPictureSide;
 void checkStages(const std::vector<Stage>& stages);
 
 /// What is to be done with one source: the job's settings, with its own laid over them.
-struct Recipe {
+struct SourceSettings {
   std::vector<Stage> stages{};
   Site site{};
   Outputs outputs{};
@@ -33,7 +33,7 @@ struct Recipe {
   int cores = 1;  ///< Its share among the job's sources, for its decoder and its encoders.
 
   /// Throws UsageError for one that cannot be right.
-  static Recipe of(const Job& job, const Source& source);
+  static SourceSettings of(const Job& job, const Source& source);
 
   bool hides() const { return !outputs.blur.empty() || !outputs.pixelate.empty(); }
   bool draws() const {

@@ -72,7 +72,7 @@ Size parseInputShape(const std::string& text) {
 
 bool mayTrim(const ModelInfo& info) {
   const PreprocessSpec& spec = info.preprocess;
-  const std::optional<Units> units = info.recognition.fit.units;
+  const std::optional<Units> units = info.recognition.match.units;
   return units && units != Units::Fractions && info.recognition.external == nullptr &&
          info.inputs.roles.size() == 1 && spec.edges == EdgeLimits{} &&
          (spec.resize == Resize::Letterbox || spec.resize == Resize::LetterboxTopLeft);

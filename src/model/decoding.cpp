@@ -45,10 +45,10 @@ std::vector<bool> wantedClasses(const std::vector<std::string>& classes, const L
   return wanted;
 }
 
-void checkLabelCount(const Labels& labels, const Fit& fit, const std::string& origin) {
-  const int classes = fit.classCount;
+void checkLabelCount(const Labels& labels, const FamilyMatch& match, const std::string& origin) {
+  const int classes = match.classCount;
   const auto count = static_cast<int>(labels.names.size());
-  if (count <= classes && (labels.onlyNamed ? count > 0 : count >= classes - fit.unlistedClasses))
+  if (count <= classes && (labels.onlyNamed ? count > 0 : count >= classes - match.unlistedClasses))
     return;
   // Qualcomm's files end in a placeholder.
   if (labels.onlyNamed && count == classes + 1 && labels.names.back() == "unknown") return;
@@ -61,35 +61,35 @@ void checkLabelCount(const Labels& labels, const Fit& fit, const std::string& or
 }
 
 /// The label file of a model that finds one kind of thing may name its keypoints.
-void takeKeypointNames(const Fit& fit, Description& facts) {
-  if (fit.keypointCount == 0) return;
-  if (fit.classCount == 1 && facts.labels.value &&
-      std::ssize(facts.labels.value->names) == fit.keypointCount && fit.keypointCount > 1)
+void takeKeypointNames(const FamilyMatch& match, Description& facts) {
+  if (match.keypointCount == 0) return;
+  if (match.classCount == 1 && facts.labels.value &&
+      std::ssize(facts.labels.value->names) == match.keypointCount && match.keypointCount > 1)
     facts.keypoints = std::exchange(facts.labels, {});
-  if (facts.keypoints.value && std::ssize(facts.keypoints.value->names) != fit.keypointCount) {
-    fail("the model has ", fit.keypointCount, " keypoints, but ", facts.keypoints.origin, " says ",
-         facts.keypoints.value->names.size());
+  if (facts.keypoints.value && std::ssize(facts.keypoints.value->names) != match.keypointCount) {
+    fail("the model has ", match.keypointCount, " keypoints, but ", facts.keypoints.origin,
+         " says ", facts.keypoints.value->names.size());
   }
 }
 
 Labels settleLabels(const Recognition& found, const std::filesystem::path& folder,
                     Description& facts, std::vector<std::string>& assumptions) {
-  const Fit& fit = found.fit;
-  const int classes = fit.classCount;
+  const FamilyMatch& match = found.match;
+  const int classes = match.classCount;
   if (classes > 0 && facts.classCount.value.value_or(classes) != classes) {
     fail("the model has ", classes, " classes, but ", facts.classCount.origin, " says ",
          facts.classCount.value.value_or(0));
   }
-  const std::filesystem::path beside = folder / found.family->habits.labelFile;
+  const std::filesystem::path beside = folder / found.family->defaults.labelFile;
   if (!facts.labels.value && std::filesystem::is_regular_file(beside))
     facts.labels.offer(readLabels(beside), beside);
   if (facts.labels.value) {
-    if (classes > 0) checkLabelCount(*facts.labels.value, fit, facts.labels.origin);
+    if (classes > 0) checkLabelCount(*facts.labels.value, match, facts.labels.origin);
     return *facts.labels.value;
   }
-  if (fit.labels && fit.labels->names.empty()) return {};
-  if (fit.labels)
-    return facts.labels.orElse(*fit.labels, concat("the ", found.family->name, " family"));
+  if (match.labels && match.labels->names.empty()) return {};
+  if (match.labels)
+    return facts.labels.orElse(*match.labels, concat("the ", found.family->name, " family"));
   if (found.family->task.ends_with("recognition"))
     fail("the model does not name its ", classes, " characters. Give them as labels, one a line.");
   if (found.family->findsObjects() && (classes == kCocoClasses || classes == kCocoIds)) {
@@ -135,16 +135,16 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                            std::vector<std::string>& assumptions) {
   const Family& family = *recognition.family;
   if (recognition.external != nullptr) return externalDecoding(options, file, facts);
-  takeKeypointNames(recognition.fit, facts);
+  takeKeypointNames(recognition.match, facts);
   DecoderSpec spec{.stage = file.stem().string(),
                    .labels = settleLabels(recognition, file.parent_path(), facts, assumptions),
-                   .confidence = family.habits.confidence,
+                   .confidence = family.defaults.confidence,
                    .nmsThreshold = options.nmsThreshold.value_or(
-                       facts.nmsThreshold.value.value_or(family.habits.nmsThreshold)),
+                       facts.nmsThreshold.value.value_or(family.defaults.nmsThreshold)),
                    .maxResults = options.results,
                    .softmax = facts.softmax.value,
                    .keypoints = facts.keypoints.value.value_or(Labels{})};
-  spec.wanted = wantedClasses(options.classes, spec.labels, recognition.fit.classCount);
+  spec.wanted = wantedClasses(options.classes, spec.labels, recognition.match.classCount);
   if (family.task == "classification") facts.topK.offer(5, "the default");
   if (options.results == 0 && family.task.ends_with("classification"))
     spec.maxResults = facts.topK.value.value_or(0);

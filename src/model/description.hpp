@@ -60,7 +60,7 @@ struct Description {
   Fact<float> nmsThreshold;
   Fact<std::vector<float>> anchors;
   Fact<Labels> keypoints;  ///< One entry for each, named or not.
-  // These change a family's habits key by key, so they are read once the family is known.
+  // These change a family's defaults key by key, so they are read once the family is known.
   Fact<JsonValue> crop;
   Fact<JsonValue> sound;
   Fact<Settings> settings;

@@ -17,9 +17,10 @@ namespace fs = std::filesystem;
 constexpr Size kUsualSize{640, 640};
 
 /// The input's size with its dynamic sides filled in.
-Size concreteSize(const InputRoles& inputs, const Description& facts, const Habits* habits) {
+Size concreteSize(const InputRoles& inputs, const Description& facts,
+                  const TrainingDefaults* defaults) {
   Size open = facts.inputSize.value.value_or(InputSize{}).size;
-  if (open == Size{} && habits != nullptr) open = habits->size;
+  if (open == Size{} && defaults != nullptr) open = defaults->size;
   if (open == Size{}) open = kUsualSize;
   return {inputs.fixedSize.width > 0 ? inputs.fixedSize.width : open.width,
           inputs.fixedSize.height > 0 ? inputs.fixedSize.height : open.height};
@@ -47,19 +48,19 @@ Recognition tryBlankInput(Network& network, ModelInfo& info) {
                    info.sound.has_value(), info.facts);
 }
 
-void settleSize(ModelInfo& info, const Habits& habits, const std::string& convention) {
+void settleSize(ModelInfo& info, const TrainingDefaults& defaults, const std::string& convention) {
   Description& facts = info.facts;
   const Size fixed = info.inputs.fixedSize;
-  const Size size = concreteSize(info.inputs, facts, &habits);
-  const EdgeLimits edges = facts.inputSize.value ? facts.inputSize.value->edges : habits.edges;
+  const Size size = concreteSize(info.inputs, facts, &defaults);
+  const EdgeLimits edges = facts.inputSize.value ? facts.inputSize.value->edges : defaults.edges;
   if (fixed.width == 0 && edges.rule == EdgeLimits::Rule::Line) {
     facts.inputSize = {InputSize{size, edges},
                        facts.inputSize.value ? facts.inputSize.origin : convention};
   } else if (fixed != Size{}) {
     facts.inputSize = {InputSize{.size = size}, "the input's shape"};
-  } else if (habits.edges != EdgeLimits{}) {
-    facts.inputSize.offer({.edges = habits.edges}, convention);
-  } else if (habits.size != Size{}) {
+  } else if (defaults.edges != EdgeLimits{}) {
+    facts.inputSize.offer({.edges = defaults.edges}, convention);
+  } else if (defaults.size != Size{}) {
     facts.inputSize.offer({.size = size}, convention);
   } else if (!facts.inputSize.value) {
     info.assumptions.push_back(concat("takes any size; using ", size.width, "x", size.height,
@@ -82,11 +83,11 @@ Normalization settleNormalization(Description& facts, const Family& family,
                                   const TensorInfo& picture, const std::string& convention) {
   // A quantised input was calibrated to span the normalised range, so bytes fill it as meant.
   if (sizeOf(picture.type) == 1 &&
-      (picture.quantization == Quantization{} || !family.habits.normalization)) {
+      (picture.quantization == Quantization{} || !family.defaults.normalization)) {
     facts.normalization.offer(asBytes(picture), "the input's type");
   }
-  if (family.habits.normalization)
-    facts.normalization.offer(*family.habits.normalization, convention);
+  if (family.defaults.normalization)
+    facts.normalization.offer(*family.defaults.normalization, convention);
   if (facts.normalization.value) return *facts.normalization.value;
   fail(
       "the model does not say how its pixels are normalised. Give it the model-info "
@@ -97,27 +98,28 @@ void settlePreprocessing(ModelInfo& info, const Family& family, const TensorInfo
   const std::string convention = concat("the ", family.name, " family");
   Description& facts = info.facts;
   PreprocessSpec& spec = info.preprocess;
-  settleSize(info, family.habits, convention);
+  settleSize(info, family.defaults, convention);
 
-  spec.crop = family.habits.crop;
+  spec.crop = family.defaults.crop;
   if (facts.crop.value) readCrop(*facts.crop.value, spec.crop);
   spec.layout = info.inputs.layout;
   spec.type = picture.type;
   spec.quantization = picture.quantization;
-  spec.resize = facts.resize.orElse(family.habits.resize, convention);
+  spec.resize = facts.resize.orElse(family.defaults.resize, convention);
   if (spec.resize == Resize::Tiles && spec.edges != EdgeLimits{})
     fail("tiles need a fixed input.shape, not input.edges");
-  spec.order = facts.order.orElse(family.habits.order, convention);
+  spec.order = facts.order.orElse(family.defaults.order, convention);
   spec.normalization = settleNormalization(facts, family, picture, convention);
   spec.filter = facts.filter.orElse(spec.filter, convention);
   if (cropsCenter(spec.resize)) spec.cropFraction = facts.cropFraction.orElse(1, convention);
-  spec.padding = facts.padding.orElse(family.habits.padding, convention);
+  spec.padding = facts.padding.orElse(family.defaults.padding, convention);
 }
 
-void settleWindows(ModelInfo& info, const Network& network, const Habits* habits) {
+void settleWindows(ModelInfo& info, const Network& network, const TrainingDefaults* defaults) {
   // Until the family is known, the window is YAMNet's, which other models take too.
-  const SoundSpec habit =
-      habits != nullptr && habits->sound ? *habits->sound : SoundSpec{.windowSeconds = 0.975F};
+  const SoundSpec habit = defaults != nullptr && defaults->sound
+                              ? *defaults->sound
+                              : SoundSpec{.windowSeconds = 0.975F};
   SoundInput input = settleSound(habit, info.facts, network.inputs[info.inputs.main]);
   info.sound = input.spec;
   info.inputs.soundShape = std::move(input.shape);
@@ -127,7 +129,7 @@ void settleWindows(ModelInfo& info, const Network& network, const Habits* habits
 
 bool listens(const Network& network, const Description& facts) {
   const Family* named = namedFamily(facts);
-  if (facts.sound.value || (named != nullptr && named->habits.sound)) return true;
+  if (facts.sound.value || (named != nullptr && named->defaults.sound)) return true;
   return (named == nullptr || named->task == "raw") && takesSound(network);
 }
 
@@ -140,10 +142,10 @@ Recognition withoutDecoder(const Description& facts) {
 void settleInput(Network& network, const ModelOptions& options, ModelInfo& info) {
   const bool sound = listens(network, info.facts);
   const Family* named = namedFamily(info.facts);
-  const Habits* habits = named != nullptr ? &named->habits : nullptr;
+  const TrainingDefaults* defaults = named != nullptr ? &named->defaults : nullptr;
   info.inputs = InputRoles::of(network, info.facts, sound);
-  info.trialSize = concreteSize(info.inputs, info.facts, habits);
-  if (sound) settleWindows(info, network, habits);
+  info.trialSize = concreteSize(info.inputs, info.facts, defaults);
+  if (sound) settleWindows(info, network, defaults);
   try {
     info.recognition = tryBlankInput(network, info);
   } catch (const BackendError&) {
@@ -153,7 +155,7 @@ void settleInput(Network& network, const ModelOptions& options, ModelInfo& info)
   }
   const Family& family = info.family();
   if (sound) {
-    settleWindows(info, network, &family.habits);
+    settleWindows(info, network, &family.defaults);
     if (family.task == "audio-classification" && family.name != "yamnet" && !info.facts.sound.value)
       info.assumptions.emplace_back(
           "does not state its sample rate; assuming 16 kHz (set input.audio.rate in a model-info "

@@ -22,7 +22,8 @@ Recognition asNamed(const Evidence& evidence, const std::string& name, const std
   std::vector<std::string> layouts;
   for (const Family& family : families()) {
     if (family.name != name) continue;
-    if (Fit fit = family.fit(evidence); fit.level != Fit::Level::No) return {&family, fit};
+    if (FamilyMatch match = family.match(evidence); match.level != FamilyMatch::Level::No)
+      return {&family, match};
     layouts.emplace_back(family.outputs);
   }
   fail("the model gives ", describe(evidence.outputs), ", but ", origin, " says that it is ", name,
@@ -33,17 +34,17 @@ Recognition fromOutputs(const Evidence& evidence, bool sound, const Fact<std::st
   std::vector<Recognition> possible;
   std::vector<std::string> candidates;
   for (const Family& family : families()) {
-    if (family.onlyByName || family.habits.sound.has_value() != sound) continue;
+    if (family.onlyByName || family.defaults.sound.has_value() != sound) continue;
     if (task.value && *task.value != family.task) continue;
-    const Fit fit = family.fit(evidence);
-    if (fit.level == Fit::Level::No) continue;
+    const FamilyMatch match = family.match(evidence);
+    if (match.level == FamilyMatch::Level::No) continue;
     addOnce(candidates, family.name);
-    possible.push_back({&family, fit});
+    possible.push_back({&family, match});
   }
-  const auto levelOf = [](const Recognition& found) { return found.fit.level; };
+  const auto levelOf = [](const Recognition& found) { return found.match.level; };
   std::ranges::stable_sort(possible, std::greater{}, levelOf);
   if (!possible.empty() && std::ranges::count(possible, levelOf(possible[0]), levelOf) == 1 &&
-      (levelOf(possible[0]) > Fit::Level::Possible || task.value)) {
+      (levelOf(possible[0]) > FamilyMatch::Level::Possible || task.value)) {
     return possible[0];
   }
   if (candidates.empty()) {
@@ -94,7 +95,7 @@ Recognition recognize(Evidence evidence, bool sound, Description& facts) {
   Recognition found = facts.family.value
                           ? asNamed(evidence, *facts.family.value, facts.family.origin)
                           : fromOutputs(evidence, sound, facts.task);
-  found.makeDecoder = DecoderMaker(found.family->fit, found.fit, evidence);
+  found.makeDecoder = DecoderMaker(found.family->match, found.match, evidence);
   facts.family.offer(std::string(found.family->name), "the outputs");
   if (facts.task.value != found.family->task)
     facts.task = {std::string(found.family->task), "its family"};

@@ -7,7 +7,7 @@ namespace vidette {
 
 struct Recognition {
   const Family* family = nullptr;
-  Fit fit{};
+  FamilyMatch match{};
   std::function<std::unique_ptr<Decoder>(const DecoderSpec&)> makeDecoder{};  ///< Null if unknown.
   const External* external = nullptr;
 };

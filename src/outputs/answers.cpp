@@ -6,13 +6,13 @@ namespace vidette {
 
 Answers::Answers(const Input& input, const std::vector<std::string>& labels, Write write)
     : input_(input),
-      outputs_(input.recipe->outputs),
+      outputs_(input.settings->outputs),
       write_(std::move(write)),
-      counts_(input.recipe->site.lines, outputs_.everySeconds, labels),
+      counts_(input.settings->site.lines, outputs_.everySeconds, labels),
       snapshots_({outputs_.blur, outputs_.pixelate}) {}
 
 void Answers::take(Scene& scene, const MapFrame& frame) {
-  start_ = startOf(scene, input_.recipe->start);
+  start_ = startOf(scene, input_.settings->start);
   if (!std::exchange(begun_, true)) {
     live_ = scene.utcNs.has_value();
     snapshotStart_ = input_.snapshotStart;

@@ -45,12 +45,12 @@ SharedTables::SharedTables(const std::vector<Input>& inputs) {
 void SharedTables::add(const Input& input) {
   const std::array<std::string_view, 5> headers{"", csvHeader(), kEventsHeader, CountTable::kHeader,
                                                 TrackStory::kHeader};
-  const std::vector<std::string> paths = input.recipe->tables();
+  const std::vector<std::string> paths = input.settings->tables();
   for (std::size_t i = 0; i < paths.size(); ++i) {
     if (paths[i].empty() || tables_.contains(paths[i])) continue;
     Table& table = tables_[paths[i]];
     table.header = headers.at(i);
-    table.appends = input.recipe->outputs.append;
+    table.appends = input.settings->outputs.append;
     if (open_) table.start(paths[i]);
   }
 }

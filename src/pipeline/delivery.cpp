@@ -6,22 +6,22 @@ namespace vidette {
 
 void Delivery::prepare(const Input& input) {
   exclusively([&](SharedTables& tables) { tables.add(input); });
-  for (const std::string& url : input.recipe->outputs.publish)
-    courierFor(url, input.recipe->outputs);
+  for (const std::string& url : input.settings->outputs.publish)
+    courierFor(url, input.settings->outputs);
 }
 
-Courier& Delivery::courierFor(const std::string& url, const Outputs& outputs) {
+BrokerPublisher& Delivery::courierFor(const std::string& url, const Outputs& outputs) {
   const std::scoped_lock lock(couriersMutex_);
   const CourierKey key{url, outputs.eventsOnly, outputs.bulk, outputs.spool};
-  if (const auto known = couriers_.find(key); known != couriers_.end()) return known->second;
+  if (const auto known = publishers_.find(key); known != publishers_.end()) return known->second;
   const PublishOptions options{
       .url = url, .eventsOnly = outputs.eventsOnly, .bulk = outputs.bulk, .spool = outputs.spool};
-  return couriers_.try_emplace(key, options, noteTaker()).first->second;
+  return publishers_.try_emplace(key, options, noteTaker()).first->second;
 }
 
 void Delivery::deliver(const Input& input, const Result& result, const FrameTrace& trace) {
   const Scene& scene = result.scene;
-  const Outputs& outputs = input.recipe->outputs;
+  const Outputs& outputs = input.settings->outputs;
   const StepClock::Scope timed(clock_);
   for (const std::string& url : outputs.publish) courierFor(url, outputs).publish(scene, trace);
   exclusively([&](SharedTables& tables) {
@@ -30,7 +30,7 @@ void Delivery::deliver(const Input& input, const Result& result, const FrameTrac
       tables.write(outputs.json, input.id, toJson(scene, {outputs.bulk}) + "\n");
     if (!outputs.csv.empty()) tables.write(outputs.csv, input.id, csvRows(scene));
     if (!outputs.events.empty())
-      tables.write(outputs.events, input.id, eventRows(scene, input.recipe->start));
+      tables.write(outputs.events, input.id, eventRows(scene, input.settings->start));
     if (onResult) onResult(result);
   });
   if (outputs.publish.empty()) trace.pass(StreamTelemetry::Point::Delivery);
@@ -58,11 +58,11 @@ void Delivery::exclusively(const std::function<void(SharedTables&)>& body) {
 void Delivery::finish() {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point end =
-      Clock::now() + (stopping_ ? Courier::kLastFlush / 2 : Courier::kLastFlush);
+      Clock::now() + (stopping_ ? BrokerPublisher::kLastFlush / 2 : BrokerPublisher::kLastFlush);
   // No input is left to add one, so the map needs no lock.
-  for (auto& [key, courier] : couriers_) {
-    courier.flush(std::chrono::duration_cast<std::chrono::milliseconds>(end - Clock::now()));
-    courier.close();
+  for (auto& [key, publisher] : publishers_) {
+    publisher.flush(std::chrono::duration_cast<std::chrono::milliseconds>(end - Clock::now()));
+    publisher.close();
   }
   if (failure_) std::rethrow_exception(failure_);
 }
@@ -70,7 +70,7 @@ void Delivery::finish() {
 std::vector<PublishStatus> Delivery::brokers() const {
   const std::scoped_lock lock(couriersMutex_);
   std::vector<PublishStatus> statuses;
-  for (const auto& [key, courier] : couriers_) statuses.push_back(courier.status());
+  for (const auto& [key, publisher] : publishers_) statuses.push_back(publisher.status());
   return statuses;
 }
 

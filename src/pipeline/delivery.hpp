@@ -39,7 +39,7 @@ class Delivery {
  private:
   using CourierKey = std::tuple<std::string, bool, bool, std::string>;
 
-  Courier& courierFor(const std::string& url, const Outputs& outputs);
+  BrokerPublisher& courierFor(const std::string& url, const Outputs& outputs);
 
   std::atomic<bool>& stopping_;
   StepClock clock_;
@@ -50,7 +50,7 @@ class Delivery {
   bool readerGone_ = false;
 
   mutable std::mutex couriersMutex_;
-  std::map<CourierKey, Courier> couriers_;
+  std::map<CourierKey, BrokerPublisher> publishers_;
 };
 
 }  // namespace vidette

@@ -31,12 +31,12 @@ void startDownstreamOf(GstElement* element) {
 
 /// A decoder's threads cost CPU time of their own. While a model on the CPU sees every frame, it
 /// needs most of the cores, and the decoder keeps up with half of its source's share.
-int decoderThreads(const Stages& stages, const Recipe& recipe) {
+int decoderThreads(const Stages& stages, const SourceSettings& settings) {
   if (stages.onFrames.empty()) return 0;
   const LoadedStage& first = stages.onFrames.front();
   const bool busy = first.stage.interval == 1 && !first.stage.motion &&
                     first.executor->model().network->device == "cpu";
-  return std::max(recipe.cores / (busy ? 2 : 1), 1);
+  return std::max(settings.cores / (busy ? 2 : 1), 1);
 }
 
 }  // namespace
@@ -49,18 +49,18 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
       pipeline(), sourceType(),
       {{"location", input.live() ? input.liveLocation : input.path},
        {"source-id", input.id},
-       {"video-track", std::to_string(input.recipe->source.videoTrack)},
-       {"reader", input.recipe->source.reader},
-       {"decoder-threads", std::to_string(decoderThreads(stages_, *input.recipe))},
-       {"needed-interval", std::to_string(input.recipe->skipDecoding && !stages_.onFrames.empty()
+       {"video-track", std::to_string(input.settings->source.videoTrack)},
+       {"reader", input.settings->source.reader},
+       {"decoder-threads", std::to_string(decoderThreads(stages_, *input.settings))},
+       {"needed-interval", std::to_string(input.settings->skipDecoding && !stages_.onFrames.empty()
                                               ? stages_.onFrames.front().stage.interval
                                               : 1)}});
-  g_object_set(source_, "fps", input.recipe->source.framesPerSecond, nullptr);
-  useLiveSettings(source_, input.recipe->live);
+  g_object_set(source_, "fps", input.settings->source.framesPerSecond, nullptr);
+  useLiveSettings(source_, input.settings->live);
   useTelemetry(source_, context.telemetry);
   if (input.camera)
     useCamera(source_,
-              {feedOf(*input.camera), std::llround(input.recipe->backgroundSeconds * kSecondNs)});
+              {feedOf(*input.camera), std::llround(input.settings->backgroundSeconds * kSecondNs)});
   onBuffers(source_, padOf(source_, "src").get(),
             [this](GstBuffer* /*buffer*/) { flowing_ = true; });
   if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {
@@ -90,7 +90,7 @@ GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<Loaded
 }
 
 void InputGraph::addVideo(const Input& input, const GraphContext& context) {
-  const Recipe& recipe = *input.recipe;
+  const SourceSettings& settings = *input.settings;
   GstElement* last = source_;
   if (input.onGpu()) {
     last = addElement(pipeline(), "capsfilter", {{"caps", kGlCaps}});
@@ -98,14 +98,14 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
           last});
   }
   last = addStages(addStages(last, stages_.onFrames), stages_.forTracking);
-  if (recipe.track && !input.still) {
+  if (settings.track && !input.still) {
     tracker_ = addElement(pipeline(), trackType());
     link({std::exchange(last, tracker_), tracker_});
   }
   last = addStages(last, stages_.onObjects);
-  if (!isEmpty(recipe.site)) {
+  if (!isEmpty(settings.site)) {
     GstElement* zones = addElement(pipeline(), zonesType());
-    useSite(zones, recipe.site);
+    useSite(zones, settings.site);
     link({std::exchange(last, zones), zones});
   }
   const PadRef end = padOf(last, "src");
@@ -119,7 +119,7 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
     });
   });
   deliverOutages(last);
-  if (recipe.draws()) {
+  if (settings.draws()) {
     pictures_.emplace(pipeline(), last, input, context.pictures);
   } else {
     addDiscardingSink(pipeline(), last);

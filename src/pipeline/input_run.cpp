@@ -15,11 +15,11 @@ constexpr GstClockTime kPollInterval = 50 * GST_MSECOND;
 
 }  // namespace
 
-InputRun::InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
-                   Answers::Write write)
+InputRun::InputRun(const Input& input, const GraphContext& context, JobStatistics& statistics,
+                   Deliver deliver, Answers::Write write)
     : input_(input),
       context_(context),
-      ledger_(ledger),
+      statistics_(statistics),
       deliver_(std::move(deliver)),
       answers_(input, context.stages->chosenLabels, std::move(write)) {}
 
@@ -29,7 +29,7 @@ bool InputRun::run(const Notify& notify) {
   gst_element_set_state(graph.pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
   const bool whole = watchBus(graph, notify);
   graph.close(whole && frames_ > 0);
-  ledger_.addSteps(graph.steps());
+  statistics_.addSteps(graph.steps());
   answers_.finish();
 
   if (!error_.empty()) {
@@ -48,11 +48,11 @@ bool InputRun::run(const Notify& notify) {
 void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame) {
   if (!frame && !scene.durationNs) {
     answers_.breakOff();
-    ledger_.addOutage(input_.id);
+    statistics_.addOutage(input_.id);
     return deliver_({scene}, trace);
   }
   if (scene.durationNs) {
-    ledger_.addWindow(scene);
+    statistics_.addWindow(scene);
     ++windows_;
     if (frames_ == 0) positionNs_ = scene.ptsNs.value_or(0) + *scene.durationNs;
     return deliver_({scene}, trace);
@@ -60,10 +60,10 @@ void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame)
   if (!input_.mot.empty()) {
     if (!mot_) mot_.emplace(input_.mot, OutputFile::Mode::Replace);
     mot_->write(motRows(scene, static_cast<std::int64_t>(frames_) + 1,
-                        input_.recipe->track && !input_.still));
+                        input_.settings->track && !input_.still));
   }
   answers_.take(scene, frame);
-  newestTrack_ = ledger_.addFrame(scene, newestTrack_);
+  newestTrack_ = statistics_.addFrame(scene, newestTrack_);
   positionNs_ = scene.ptsNs.value_or(0);
   ++frames_;
   deliver_({scene, [&](const Box& box) { return answers_.crop(box, frame); }}, trace);
@@ -79,8 +79,8 @@ bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
     if (type == GST_MESSAGE_EOS || type == GST_MESSAGE_UNKNOWN) {
       if (const auto duration = graph.durationNs()) durationNs_ = duration;
       if (durationNs_)
-        ledger_.setFraction(input_,
-                            static_cast<double>(positionNs_) / static_cast<double>(*durationNs_));
+        statistics_.setFraction(
+            input_, static_cast<double>(positionNs_) / static_cast<double>(*durationNs_));
     }
     if (type == GST_MESSAGE_EOS) return true;
     if (input_.live() && message && graph.isFromSource(message.get())) {
@@ -111,7 +111,7 @@ void InputRun::noteFlaw(GstMessage* message, const Notify& notify) {
   if (guint64 frames = 0;
       gst_message_has_name(message, kLossMessage) &&
       gst_structure_get_uint64(gst_message_get_structure(message), "frames", &frames))
-    ledger_.addLoss(frames);
+    statistics_.addLoss(frames);
   // A decoder of GStreamer's can warn on every frame.
   constexpr std::size_t kMostWarnings = 8;
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING && warnings_.size() < kMostWarnings &&

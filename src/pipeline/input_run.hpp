@@ -15,8 +15,8 @@ class InputRun {
  public:
   using Deliver = std::function<void(const Result&, const FrameTrace&)>;
 
-  InputRun(const Input& input, const GraphContext& context, Ledger& ledger, Deliver deliver,
-           Answers::Write write);
+  InputRun(const Input& input, const GraphContext& context, JobStatistics& statistics,
+           Deliver deliver, Answers::Write write);
 
   /// False if it was stopped early. Throws if the input failed. What came before is in the outputs.
   bool run(const Notify& notify);
@@ -32,7 +32,7 @@ class InputRun {
 
   const Input& input_;
   const GraphContext& context_;
-  Ledger& ledger_;
+  JobStatistics& statistics_;
   Deliver deliver_;
   Answers answers_;
 

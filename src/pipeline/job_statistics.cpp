@@ -14,12 +14,12 @@ double weightOf(const Input& input) {
 
 }  // namespace
 
-void Ledger::expect(const std::vector<Input>& inputs) {
+void JobStatistics::expect(const std::vector<Input>& inputs) {
   const std::scoped_lock lock(mutex_);
   for (const Input& input : inputs) totalWeight_ += weightOf(input);
 }
 
-std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
+std::uint64_t JobStatistics::addFrame(const Scene& scene, std::uint64_t newestTrack) {
   const std::scoped_lock lock(mutex_);
   ++summary_.frames;
   std::uint64_t newest = newestTrack;
@@ -48,7 +48,7 @@ std::uint64_t Ledger::addFrame(const Scene& scene, std::uint64_t newestTrack) {
   return newest;
 }
 
-void Ledger::addWindow(const Scene& window) {
+void JobStatistics::addWindow(const Scene& window) {
   const std::scoped_lock lock(mutex_);
   ++summary_.windows;
   for (const Event& event : window.events) {
@@ -57,17 +57,17 @@ void Ledger::addWindow(const Scene& window) {
   }
 }
 
-void Ledger::addOutage(const std::string& id) {
+void JobStatistics::addOutage(const std::string& id) {
   const std::scoped_lock lock(mutex_);
   ++events_[{id, "offline"}];
 }
 
-void Ledger::addLoss(std::uint64_t frames) {
+void JobStatistics::addLoss(std::uint64_t frames) {
   const std::scoped_lock lock(mutex_);
   summary_.lostFrames += frames;
 }
 
-void Ledger::addSteps(const std::vector<Summary::Step>& steps) {
+void JobStatistics::addSteps(const std::vector<Summary::Step>& steps) {
   const std::scoped_lock lock(mutex_);
   for (const Summary::Step& step : steps) {
     const auto known = std::ranges::find(summary_.steps, step.name, &Summary::Step::name);
@@ -81,12 +81,12 @@ void Ledger::addSteps(const std::vector<Summary::Step>& steps) {
   }
 }
 
-void Ledger::setFraction(const Input& input, double fraction) {
+void JobStatistics::setFraction(const Input& input, double fraction) {
   const std::scoped_lock lock(mutex_);
   runningWeights_[&input] = weightOf(input) * std::clamp(fraction, 0.0, 1.0);
 }
 
-void Ledger::finish(const Input& input, bool failed) {
+void JobStatistics::finish(const Input& input, bool failed) {
   const std::scoped_lock lock(mutex_);
   runningWeights_.erase(&input);
   finishedWeight_ += weightOf(input);
@@ -94,7 +94,7 @@ void Ledger::finish(const Input& input, bool failed) {
   if (failed) ++summary_.failedInputs;
 }
 
-Progress Ledger::progress() const {
+Progress JobStatistics::progress() const {
   const std::scoped_lock lock(mutex_);
   double done = finishedWeight_;
   for (const auto& [input, weight] : runningWeights_) done += weight;
@@ -102,7 +102,7 @@ Progress Ledger::progress() const {
           totalWeight_ > 0 ? std::min(done / totalWeight_, 1.0) : 0};
 }
 
-Summary Ledger::summary() const {
+Summary JobStatistics::summary() const {
   const std::scoped_lock lock(mutex_);
   Summary summary = summary_;
   for (const auto& [label, totals] : classes_) {

@@ -9,7 +9,7 @@
 namespace vidette {
 
 /// The running totals of a job. Any thread may use it.
-class Ledger {
+class JobStatistics {
  public:
   void expect(const std::vector<Input>& inputs);
 

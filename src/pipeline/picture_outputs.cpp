@@ -15,7 +15,7 @@ namespace vidette {
 PictureOutputs::PictureOutputs(GstElement* pipeline, GstElement* upstream, const Input& input,
                                const Options& options)
     : pipeline_(pipeline) {
-  const Outputs& outputs = input.recipe->outputs;
+  const Outputs& outputs = input.settings->outputs;
   addDrawing(upstream, input, options);
   std::vector<std::string> urls{input.pushUrl, options.servedUrl};
   std::erase(urls, "");
@@ -28,7 +28,7 @@ PictureOutputs::PictureOutputs(GstElement* pipeline, GstElement* upstream, const
   const auto encoding = [&](const char* keyInterval) {
     return std::vector<Setting>{{"codec", outputs.codec.empty() ? "h264" : outputs.codec},
                                 {"bitrate", std::to_string(outputs.bitrate)},
-                                {"threads", std::to_string(input.recipe->cores)},
+                                {"threads", std::to_string(input.settings->cores)},
                                 {"key-int-max", keyInterval}};
   };
   if (!input.annotated.empty()) file_.emplace(pipeline, branch(), input.annotated, encoding("120"));
@@ -83,7 +83,7 @@ GstElement* PictureOutputs::addQueue(GstElement* upstream) {
 }
 
 void PictureOutputs::addDrawing(GstElement* upstream, const Input& input, const Options& options) {
-  const Outputs& outputs = input.recipe->outputs;
+  const Outputs& outputs = input.settings->outputs;
   overlay_ = addElement(pipeline_, overlayType(),
                         {{"blur", join(outputs.blur, ",")},
                          {"pixelate", join(outputs.pixelate, ",")},

@@ -42,8 +42,8 @@ class Pipeline::Impl {
         models_(models.impl_) {
     for (const Input& input : planned_) {
       if (input.live()) {
-        lanes.add(input.id,
-                  [&](const std::vector<Input>& /*running*/) { return std::vector{input}; });
+        threads.add(input.id,
+                    [&](const std::vector<Input>& /*running*/) { return std::vector{input}; });
       } else {
         files_.push_back(input);
       }
@@ -51,7 +51,7 @@ class Pipeline::Impl {
   }
 
   void add(const Source& source) {
-    lanes.add(source.id.empty() ? source.location : source.id, [&](std::vector<Input> running) {
+    threads.add(source.id.empty() ? source.location : source.id, [&](std::vector<Input> running) {
       std::ranges::copy_if(planned_, std::back_inserter(running), std::not_fn(&Input::live));
       return planAddition(job_, source, std::move(running));
     });
@@ -66,12 +66,12 @@ class Pipeline::Impl {
     if (!job_.telemetry.empty()) telemetryFile_.emplace(job_.telemetry, OutputFile::Mode::Replace);
 
     const auto start = std::chrono::steady_clock::now();
-    lanes.run([this](Lane& lane) { work(lane); }, [this] { writeTelemetry(); },
-              [this] { return job_.keepOpen && !stopping; });
+    threads.run([this](SourceThread& thread) { work(thread); }, [this] { writeTelemetry(); },
+                [this] { return job_.keepOpen && !stopping; });
     const auto end = std::chrono::steady_clock::now();
     servers_.clear();
     delivery.finish();
-    Summary summary = ledger.summary();
+    Summary summary = statistics.summary();
     summary.seconds = std::chrono::duration<double>(end - start).count();
     summary.stopped = stopping;
     summary.brokers = delivery.brokers();
@@ -82,8 +82,8 @@ class Pipeline::Impl {
   }
 
   JobReadings readings() const {
-    JobReadings job{.frames = ledger.progress().frames, .brokers = delivery.brokers()};
-    for (const auto& telemetry : lanes.telemetries())
+    JobReadings job{.frames = statistics.progress().frames, .brokers = delivery.brokers()};
+    for (const auto& telemetry : threads.telemetries())
       job.sources.push_back(telemetry->read(steadyNowNs()));
     return job;
   }
@@ -94,18 +94,19 @@ class Pipeline::Impl {
   /// All that can fail the whole job before its first frame.
   void prepare() {
     initializeGStreamer();
-    const auto isShown = [](const Input& input) { return input.recipe->outputs.show; };
+    const auto isShown = [](const Input& input) { return input.settings->outputs.show; };
     if (std::ranges::any_of(planned_, isShown)) Window::requireDisplay();
     if (std::ranges::any_of(files_, isShown)) window_.emplace();
     for (const Input& input : planned_) {
-      if (!plannedStages_.contains(input.recipe)) plannedStages_[input.recipe] = loadStages(input);
+      if (!plannedStages_.contains(input.settings))
+        plannedStages_[input.settings] = loadStages(input);
     }
     for (const Input& input : planned_) noteLeftOut(input);
     keepUsable();
     noteUntracked();
-    if (Journal::suits(planned_)) journal_.emplace(job_, loadedModels());
+    if (ResumeLog::suits(planned_)) resumeLog_.emplace(job_, loadedModels());
     if (job_.resume) skipFinished();
-    ledger.expect(files_);
+    statistics.expect(files_);
     for (const Input& input : planned_) {
       delivery.prepare(input);
       serverFor(input);
@@ -114,12 +115,12 @@ class Pipeline::Impl {
     constexpr std::size_t kMaxAtOnce = 32;
     const std::size_t most =
         window_ ? 1 : std::min(2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce);
-    for (std::size_t i = 0; i < std::min(files_.size(), most); ++i) lanes.addUnnamed();
+    for (std::size_t i = 0; i < std::min(files_.size(), most); ++i) threads.addUnnamed();
   }
 
   Stages loadStages(const Input& input) {
     const std::scoped_lock lock(models_->mutex);
-    return Stages::load(*input.recipe, models_->loaded, delivery.noteTaker());
+    return Stages::load(*input.settings, models_->loaded, delivery.noteTaker());
   }
 
   std::vector<LoadedStage> loadedModels() const {
@@ -130,7 +131,7 @@ class Pipeline::Impl {
   /// Null if the input is not served.
   const MediaServer* serverFor(const Input& input) {
     if (input.servedPath.empty()) return nullptr;
-    const Endpoint endpoint = Endpoint::parse(input.recipe->outputs.serve);
+    const Endpoint endpoint = Endpoint::parse(input.settings->outputs.serve);
     const std::scoped_lock lock(serversMutex_);
     return &servers_.try_emplace(endpoint.address(), endpoint, delivery.noteTaker()).first->second;
   }
@@ -144,7 +145,7 @@ class Pipeline::Impl {
     std::vector<std::string> sounds;
     std::vector<std::string> images;
     std::erase_if(files_, [&](const Input& input) {
-      if (isUsable(input, plannedStages_.at(input.recipe))) return false;
+      if (isUsable(input, plannedStages_.at(input.settings))) return false;
       (input.sound ? sounds : images).push_back(input.path);
       return true;
     });
@@ -160,8 +161,8 @@ class Pipeline::Impl {
 
   void noteUntracked() {
     const auto needsTracks = [](const Input& input) {
-      const Recipe& recipe = *input.recipe;
-      return input.still && (!recipe.site.lines.empty() || !recipe.outputs.tracks.empty());
+      const SourceSettings& settings = *input.settings;
+      return input.still && (!settings.site.lines.empty() || !settings.outputs.tracks.empty());
     };
     if (std::ranges::any_of(files_, needsTracks))
       note(
@@ -177,7 +178,7 @@ class Pipeline::Impl {
   void skipFinished() {
     const std::size_t count = files_.size();
     delivery.exclusively([&](SharedTables& tables) {
-      if (journal_) tables.keep(journal_->removeFinished(files_, tables));
+      if (resumeLog_) tables.keep(resumeLog_->removeFinished(files_, tables));
       if (files_.size() != count) tables.open();
     });
     if (files_.size() != count)
@@ -186,28 +187,28 @@ class Pipeline::Impl {
           " files were finished by an earlier run, and are not run again (--restart would)"));
   }
 
-  void work(Lane& lane) {
-    if (lane.inputs.empty()) {
+  void work(SourceThread& thread) {
+    if (thread.inputs.empty()) {
       for (std::size_t i = nextFile_++; i < files_.size() && !stopping; i = nextFile_++)
-        runInput(files_[i], lane);
+        runInput(files_[i], thread);
       return;
     }
-    ledger.expect(lane.inputs);
-    for (const Input& input : lane.inputs) {
-      if (!stopping && !lane.removed) runInput(input, lane);
+    statistics.expect(thread.inputs);
+    for (const Input& input : thread.inputs) {
+      if (!stopping && !thread.removed) runInput(input, thread);
     }
   }
 
-  void runInput(const Input& input, const Lane& lane) {
+  void runInput(const Input& input, const SourceThread& thread) {
     bool failed = false;
     try {
-      const auto planned = plannedStages_.find(input.recipe);
+      const auto planned = plannedStages_.find(input.settings);
       const bool added = planned == plannedStages_.end();
       const Stages stages = added ? loadStages(input) : planned->second;
       if (added) delivery.prepare(input);
       if (added) noteLeftOut(input);
       if (isUsable(input, stages)) {
-        runStages(input, stages, lane);
+        runStages(input, stages, thread);
       } else {
         note(concat("left out ", input.path, ", as no model has a use for it"));
       }
@@ -215,22 +216,22 @@ class Pipeline::Impl {
       failed = true;
       delivery.tell({Notice::Kind::Failure, error.what()});
     }
-    ledger.finish(input, failed);
-    if (input.recipe->outputs.show && input.still && !failed && !stopping) {
+    statistics.finish(input, failed);
+    if (input.settings->outputs.show && input.still && !failed && !stopping) {
       std::this_thread::sleep_for(std::chrono::seconds(2));  // Long enough to look at.
     }
   }
 
-  void runStages(const Input& input, const Stages& stages, const Lane& lane) {
+  void runStages(const Input& input, const Stages& stages, const SourceThread& thread) {
     GraphContext context{&stages,
                          {.enlargement = stages.enlargement,
                           .windowClosed = &stopping,
                           .notify = delivery.noteTaker()},
-                         lane.telemetry,
-                         [&] { return stopping || lane.removed; }};
+                         thread.telemetry,
+                         [&] { return stopping || thread.removed; }};
     std::optional<Window> ownWindow;
-    if (input.recipe->outputs.show)
-      context.pictures.window = lane.inputs.empty() && window_ ? &*window_ : &ownWindow.emplace();
+    if (input.settings->outputs.show)
+      context.pictures.window = thread.inputs.empty() && window_ ? &*window_ : &ownWindow.emplace();
     if (const MediaServer* server = serverFor(input)) {
       context.pictures.servedUrl = server->urlToPublish(input.servedPath);
       note(concat(input.id, " is served at ", server->urlToPlay(input.servedPath)));
@@ -239,11 +240,11 @@ class Pipeline::Impl {
       delivery.exclusively([&](SharedTables& tables) { tables.write(path, input.id, rows); });
     };
     const bool whole =
-        InputRun(input, context, ledger,
+        InputRun(input, context, statistics,
                  std::bind_front(&Delivery::deliver, &delivery, std::cref(input)), write)
             .run(delivery.noteTaker());
     delivery.exclusively([&](SharedTables& tables) {
-      if (whole && journal_) journal_->noteFinished(input, tables.checksumOf(input.id));
+      if (whole && resumeLog_) resumeLog_->noteFinished(input, tables.checksumOf(input.id));
     });
   }
 
@@ -276,15 +277,15 @@ class Pipeline::Impl {
  public:
   std::atomic<bool> stopping = false;
   Delivery delivery;
-  Ledger ledger;
-  Lanes lanes;
+  JobStatistics statistics;
+  SourceThreads threads;
 
  private:
   bool hasRun_ = false;
-  std::vector<Input> files_;  ///< The planned ones, which a few lanes share.
+  std::vector<Input> files_;  ///< The planned ones, which a few threads share.
   std::atomic<std::size_t> nextFile_ = 0;
-  std::map<std::shared_ptr<const Recipe>, Stages> plannedStages_;
-  std::optional<Journal> journal_;
+  std::map<std::shared_ptr<const SourceSettings>, Stages> plannedStages_;
+  std::optional<ResumeLog> resumeLog_;
   std::optional<Window> window_;  ///< For those files.
   std::optional<OutputFile> telemetryFile_;
   std::int64_t telemetryDueNs_ = 0;
@@ -322,12 +323,12 @@ void Pipeline::add(const Source& source) {
 }
 
 bool Pipeline::remove(const std::string& id) {
-  return impl_->lanes.remove(id);
+  return impl_->threads.remove(id);
 }
 
 Progress Pipeline::progress() const {
-  Progress progress = impl_->ledger.progress();
-  progress.live = !impl_->lanes.telemetries().empty();
+  Progress progress = impl_->statistics.progress();
+  progress.live = !impl_->threads.telemetries().empty();
   return progress;
 }
 

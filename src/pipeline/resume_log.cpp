@@ -32,15 +32,15 @@ std::string entryFor(const Input& input, SharedTables::Checksum rows) {
 
 }  // namespace
 
-bool Journal::suits(const std::vector<Input>& inputs) {
+bool ResumeLog::suits(const std::vector<Input>& inputs) {
   const auto staysInFiles = [](const Input& input) {
-    std::vector<std::string> paths = input.recipe->tables();
+    std::vector<std::string> paths = input.settings->tables();
     paths.insert(paths.end(), {input.annotated, input.mot});
     std::erase(paths, "");
     std::error_code absent;
-    return !paths.empty() && !input.recipe->outputs.show && !input.live() &&
+    return !paths.empty() && !input.settings->outputs.show && !input.live() &&
            input.pushUrl.empty() && input.servedPath.empty() &&
-           input.recipe->outputs.publish.empty() &&
+           input.settings->outputs.publish.empty() &&
            std::ranges::none_of(paths, [&](const std::string& path) {
              return path == "-" || fs::is_other(path, absent);
            });
@@ -48,7 +48,7 @@ bool Journal::suits(const std::vector<Input>& inputs) {
   return std::ranges::any_of(inputs, &Input::inFolder) && std::ranges::all_of(inputs, staysInFiles);
 }
 
-Journal::Journal(const Job& job, const std::vector<LoadedStage>& stages) {
+ResumeLog::ResumeLog(const Job& job, const std::vector<LoadedStage>& stages) {
   Job settings = job;
   settings.resume = true;
   for (Source& source : settings.sources) source.location.clear();  // Entries name their files.
@@ -63,8 +63,8 @@ Journal::Journal(const Job& job, const std::vector<LoadedStage>& stages) {
   path_ = cacheFolder() / "runs" / sha256Of(text);
 }
 
-std::vector<std::string> Journal::removeFinished(std::vector<Input>& inputs,
-                                                 const SharedTables& tables) const {
+std::vector<std::string> ResumeLog::removeFinished(std::vector<Input>& inputs,
+                                                   const SharedTables& tables) const {
   std::set<std::string> entries;
   std::ifstream file(path_);
   for (std::string line; std::getline(file, line);) entries.insert(line);
@@ -73,7 +73,7 @@ std::vector<std::string> Journal::removeFinished(std::vector<Input>& inputs,
   std::map<std::string, SharedTables::Checksum> sums = tables.earlierChecksums();
   std::erase_if(inputs, [&](const Input& input) {
     // Single snapshots are not checked.
-    const std::string& snapshots = input.recipe->outputs.snapshots;
+    const std::string& snapshots = input.settings->outputs.snapshots;
     std::error_code absent;
     const bool done = input.inFolder && (snapshots.empty() || fs::exists(snapshots, absent)) &&
                       entries.contains(entryFor(input, sums[input.id]));
@@ -83,7 +83,7 @@ std::vector<std::string> Journal::removeFinished(std::vector<Input>& inputs,
   return finished;
 }
 
-void Journal::noteFinished(const Input& input, SharedTables::Checksum rows) const {
+void ResumeLog::noteFinished(const Input& input, SharedTables::Checksum rows) const {
   // Without a cache to write to, a job still runs. It just cannot resume.
   std::error_code unwritable;
   fs::create_directories(path_.parent_path(), unwritable);

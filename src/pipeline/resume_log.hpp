@@ -8,13 +8,13 @@
 namespace vidette {
 
 /// Notes in the cache which files of its folders a job has finished, so that it can go on later.
-class Journal {
+class ResumeLog {
  public:
   /// A job can resume if it has a folder, and all of its results go into plain files.
   static bool suits(const std::vector<Input>& inputs);
 
   /// Its file is named by the models, by all that the job says, and by where it runs.
-  Journal(const Job& job, const std::vector<LoadedStage>& stages);
+  ResumeLog(const Job& job, const std::vector<LoadedStage>& stages);
 
   /// Takes out the inputs that are unchanged and whose outputs are as they were left. Gives their
   /// ids.

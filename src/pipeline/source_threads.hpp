@@ -13,28 +13,28 @@
 namespace vidette {
 
 /// A thread that runs inputs one after another.
-struct Lane {
+struct SourceThread {
   std::string id{};  ///< The name to remove it by. Empty for one that takes the job's own files.
   std::vector<Input> inputs{};
   std::shared_ptr<StreamTelemetry> telemetry{};  ///< For a live source.
   std::atomic<bool> removed = false;
   bool done = false;
-  std::jthread thread{};
+  std::jthread worker{};
 };
 
-/// The lanes of a job, which come and go while it runs. Any thread may use it.
-class Lanes {
+/// The threads of a job, which come and go while it runs. Any thread may use it.
+class SourceThreads {
  public:
   using Plan = std::function<std::vector<Input>(std::vector<Input> running)>;
 
-  /// Adds a lane for what `plan` gives. It starts in run(), after any removed one of its id.
+  /// Adds a thread for what `plan` gives. It starts in run(), after any removed one of its id.
   void add(const std::string& id, const Plan& plan);
   void addUnnamed();
   bool remove(const std::string& id);
 
-  /// Calls `work` for each lane on its own thread, and `tick` a few times a second, until no lane
-  /// is left and `keepsOpen` is false.
-  void run(const std::function<void(Lane&)>& work, const std::function<void()>& tick,
+  /// Calls `work` for each thread on its own thread, and `tick` a few times a second, until no
+  /// thread is left and `keepsOpen` is false.
+  void run(const std::function<void(SourceThread&)>& work, const std::function<void()>& tick,
            const std::function<bool()>& keepsOpen);
 
   std::vector<std::shared_ptr<StreamTelemetry>> telemetries() const;
@@ -42,7 +42,7 @@ class Lanes {
  private:
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::list<Lane> lanes_;
+  std::list<SourceThread> threads_;
   bool over_ = false;
 };
 

@@ -47,7 +47,7 @@ std::vector<Classification> classesOf(const LoadedStage& loaded) {
 }
 
 /// A misspelt class would hide nothing, count nothing, or find everyone without it.
-void checkClasses(const Recipe& recipe, const std::vector<LoadedStage>& stages) {
+void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>& stages) {
   std::vector<Classification> known;
   for (const LoadedStage& loaded : stages) {
     const Model& model = loaded.executor->model();
@@ -68,11 +68,13 @@ void checkClasses(const Recipe& recipe, const std::vector<LoadedStage>& stages) 
                        labels.empty() ? "" : ". The nearest is '" + nearestTo(name, labels) + "'");
     }
   };
-  require(recipe.outputs.blur, "blur");
-  require(recipe.outputs.pixelate, "pixelate");
-  for (const Zone& line : recipe.site.lines) require(line.classes, "the line '" + line.name + "'");
-  for (const Zone& zone : recipe.site.zones) require(zone.classes, "the zone '" + zone.name + "'");
-  for (const Rule& rule : recipe.site.rules) {
+  require(settings.outputs.blur, "blur");
+  require(settings.outputs.pixelate, "pixelate");
+  for (const Zone& line : settings.site.lines)
+    require(line.classes, "the line '" + line.name + "'");
+  for (const Zone& zone : settings.site.zones)
+    require(zone.classes, "the zone '" + zone.name + "'");
+  for (const Rule& rule : settings.site.rules) {
     for (const auto* names : {&rule.classes, &rule.with, &rule.without})
       require(*names, "the rule '" + rule.name + "'");
   }
@@ -93,12 +95,13 @@ LoadedStage loadOnce(const Stage& stage, bool lowLatency, std::vector<LoadedStag
 
 }  // namespace
 
-Stages Stages::load(const Recipe& recipe, std::vector<LoadedStage>& earlier, const Notify& notify) {
+Stages Stages::load(const SourceSettings& settings, std::vector<LoadedStage>& earlier,
+                    const Notify& notify) {
   Stages stages;
   std::vector<LoadedStage> all;
-  for (const Stage& stage : recipe.stages) {
-    LoadedStage loaded =
-        all.emplace_back(loadOnce(stage, recipe.lowLatency && !recipe.hides(), earlier, notify));
+  for (const Stage& stage : settings.stages) {
+    LoadedStage loaded = all.emplace_back(
+        loadOnce(stage, settings.lowLatency && !settings.hides(), earlier, notify));
     const Model& model = loaded.executor->model();
     const bool detects = !stage.chained && model.family().findsObjects();
     if (stage.tiles && !detects)
@@ -106,22 +109,22 @@ Stages Stages::load(const Recipe& recipe, std::vector<LoadedStage>& earlier, con
                        " does not");
     if (stage.motion && model.info.sound)
       fail<UsageError>("motion is only for a model that takes pictures");
-    loaded.stage.tiles = stage.tiles || (detects && recipe.hides());
+    loaded.stage.tiles = stage.tiles || (detects && settings.hides());
     if (detects && !stage.classes.empty()) {
       for (const Classification& one : classesOf(loaded)) stages.chosenLabels.push_back(one.label);
     }
     if (stage.chained) requireChainable(model.info);
-    stages.enlargement = std::max(stages.enlargement, model.info.recognition.fit.enlargement);
+    stages.enlargement = std::max(stages.enlargement, model.info.recognition.match.enlargement);
     (stage.chained      ? stages.onObjects
      : model.info.sound ? stages.onSound
                         : stages.onFrames)
         .push_back(std::move(loaded));
   }
-  checkClasses(recipe, all);
-  const Outputs& outputs = recipe.outputs;
+  checkClasses(settings, all);
+  const Outputs& outputs = settings.outputs;
   if (stages.onFrames.empty() &&
-      (recipe.draws() || !outputs.mot.empty() || !outputs.tracks.empty() ||
-       !outputs.snapshots.empty() || !isEmpty(recipe.site)))
+      (settings.draws() || !outputs.mot.empty() || !outputs.tracks.empty() ||
+       !outputs.snapshots.empty() || !isEmpty(settings.site)))
     fail<UsageError>("there is nothing to draw or track: no model of the job takes pictures");
 
   Finders finders;

@@ -26,8 +26,9 @@ struct Stages {
   std::vector<std::string> chosenLabels{};
 
   /// Takes from `earlier` what an earlier source had too, and adds the rest to it. Throws
-  /// UsageError for stages that do not go together, or do not give a class that the recipe names.
-  static Stages load(const Recipe& recipe, std::vector<LoadedStage>& earlier, const Notify& notify);
+  /// UsageError for stages that do not go together, or do not give a class that the settings name.
+  static Stages load(const SourceSettings& settings, std::vector<LoadedStage>& earlier,
+                     const Notify& notify);
 };
 
 }  // namespace vidette

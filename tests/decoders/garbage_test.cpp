@@ -126,21 +126,21 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const DecoderSpec spec = demandingSpec();
   Overlay overlay;
-  std::vector<Fitter> tried;
+  std::vector<Matcher> tried;
   std::vector<Garbage> samples;
   for (const Form& form : forms()) {
     for (int round = 0; round < 16; ++round) samples.emplace_back(form, round > 5, random);
   }
   for (const Family& family : families()) {
-    if (std::ranges::count(tried, family.fit) > 0) continue;
-    tried.push_back(family.fit);
+    if (std::ranges::count(tried, family.match) > 0) continue;
+    tried.push_back(family.match);
     SCOPED_TRACE(std::string(family.name) + " " + std::string(family.outputs));
     int decoded = 0;
     for (Garbage& sample : samples) {
       const Evidence evidence{sample.tensors, kInput, {.named = random() % 4 > 0}};
-      const Fit fit = family.fit(evidence);
-      if (fit.level == Fit::Level::No) continue;
-      const auto decoder = DecoderMaker(family.fit, fit, evidence)(spec);
+      const FamilyMatch match = family.match(evidence);
+      if (match.level == FamilyMatch::Level::No) continue;
+      const auto decoder = DecoderMaker(family.match, match, evidence)(spec);
       sample.refill(random);
       for (const Garbage* outputs : {&sample, &samples[random() % samples.size()]}) {
         Scene scene;

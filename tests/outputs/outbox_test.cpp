@@ -13,9 +13,9 @@ void addAll(Outbox& outbox, std::string_view letters, std::size_t bytes = 1) {
 
 std::string deliverAll(Outbox& outbox) {
   std::string letters;
-  while (const auto parcel = outbox.takeNext()) {
-    letters += parcel->record.front();
-    outbox.settle(parcel->ticket, true);
+  while (const auto message = outbox.takeNext()) {
+    letters += message->record.front();
+    outbox.settle(message->ticket, true);
   }
   return letters;
 }

@@ -22,19 +22,19 @@ class DecoderMaker::Made final : public Decoder {
     const Size input = given.size;
     const auto shapeOf = [](const Tensor& tensor) -> const Shape& { return tensor.info.shape; };
     if (input != form_.input_ || !std::ranges::equal(outputs, form_.shapes_, {}, shapeOf))
-      refit({outputs, input, form_.hints_});
+      rematch({outputs, input, form_.hints_});
     buffers_.resize(outputs.size() + 1);
-    form_.fit_.decode({outputs, input, spec_, scene, buffers_});
+    form_.match_.decode({outputs, input, spec_, scene, buffers_});
   }
 
  private:
-  void refit(const Evidence& evidence) {
-    Fit fit = form_.fitter_(evidence);
-    if (fit.level == Fit::Level::No || fit.classCount != form_.fit_.classCount) {
+  void rematch(const Evidence& evidence) {
+    FamilyMatch match = form_.matcher_(evidence);
+    if (match.level == FamilyMatch::Level::No || match.classCount != form_.match_.classCount) {
       fail("the model gave ", describe(evidence.outputs),
            ", which is not the form that its outputs had when it was loaded");
     }
-    form_ = DecoderMaker(form_.fitter_, std::move(fit), evidence);
+    form_ = DecoderMaker(form_.matcher_, std::move(match), evidence);
   }
 
   DecoderMaker form_;
@@ -42,9 +42,9 @@ class DecoderMaker::Made final : public Decoder {
   std::vector<std::vector<float>> buffers_;
 };
 
-DecoderMaker::DecoderMaker(Fitter fitter, Fit fit, const Evidence& evidence)
-    : fitter_(fitter), fit_(std::move(fit)), hints_(evidence.hints), input_(evidence.input) {
-  hints_.units = fit_.units;
+DecoderMaker::DecoderMaker(Matcher matcher, FamilyMatch match, const Evidence& evidence)
+    : matcher_(matcher), match_(std::move(match)), hints_(evidence.hints), input_(evidence.input) {
+  hints_.units = match_.units;
   for (const Tensor& output : evidence.outputs) shapes_.push_back(output.info.shape);
 }
 

@@ -57,7 +57,7 @@ struct Decoding {
 };
 
 /// How well a family explains the evidence.
-struct Fit {
+struct FamilyMatch {
   enum class Level : std::uint8_t {
     No,
     Possible,  ///< Enough if the user names the family.
@@ -78,22 +78,22 @@ struct Fit {
   static Level certainIf(bool condition) { return condition ? Level::Certain : Level::Possible; }
 };
 
-using Fitter = Fit (*)(const Evidence&);
+using Matcher = FamilyMatch (*)(const Evidence&);
 
 /// A decoder for a model that gave `evidence`. When the shapes change, it asks the family again.
 /// The spec must outlive it.
 class DecoderMaker {
  public:
   DecoderMaker() = default;
-  DecoderMaker(Fitter fitter, Fit fit, const Evidence& evidence);
+  DecoderMaker(Matcher matcher, FamilyMatch match, const Evidence& evidence);
 
   std::unique_ptr<Decoder> operator()(const DecoderSpec& spec) const;
 
  private:
   class Made;
 
-  Fitter fitter_ = nullptr;
-  Fit fit_;
+  Matcher matcher_ = nullptr;
+  FamilyMatch match_;
   Hints hints_;
   Size input_{};
   std::vector<Shape> shapes_;

@@ -81,7 +81,7 @@ void decodeRows(const RowForm& form, const Decoding& run) {
 
 }  // namespace
 
-Fit fitRows(const Evidence& evidence, const RowForm& form, bool likely) {
+FamilyMatch matchRows(const Evidence& evidence, const RowForm& form, bool likely) {
   if (form.classes > kMaxClasses) return {};
   std::vector<std::vector<float>> buffers(evidence.outputs.size());
   const Rows rows(form, evidence.outputs, buffers);
@@ -89,7 +89,7 @@ Fit fitRows(const Evidence& evidence, const RowForm& form, bool likely) {
     const float classId = rows.at(*form.classId, row);
     likely = likely && classId >= 0 && classId == std::floor(classId);
   }
-  return {.level = Fit::likelyIf(likely),
+  return {.level = FamilyMatch::likelyIf(likely),
           .classCount = form.classId ? 0 : static_cast<int>(form.classes),
           .decode = std::bind_front(decodeRows, form),
           .keypointCount = form.parts.keypointCount(),

@@ -35,8 +35,8 @@ struct RowForm {
   Column firstPart{};
 };
 
-/// The form must lie within the evidence's outputs. A class that is no whole number makes the fit
+/// The form must lie within the evidence's outputs. A class that is no whole number makes the match
 /// less than likely.
-Fit fitRows(const Evidence& evidence, const RowForm& form, bool likely);
+FamilyMatch matchRows(const Evidence& evidence, const RowForm& form, bool likely);
 
 }  // namespace vidette

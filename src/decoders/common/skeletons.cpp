@@ -117,8 +117,8 @@ float meanConfidence(std::span<const Keypoint> points) {
   return sum / static_cast<float>(points.size());
 }
 
-Fit poseFit(Fit::Level level, std::string_view label, int keypoints,
-            std::function<void(const Decoding&)> decode) {
+FamilyMatch poseMatch(FamilyMatch::Level level, std::string_view label, int keypoints,
+                      std::function<void(const Decoding&)> decode) {
   return {.level = level,
           .classCount = 1,
           .decode = std::move(decode),

@@ -32,8 +32,8 @@ Object* addPose(const Decoding& run, float score, std::vector<Keypoint> points,
 
 float meanConfidence(std::span<const Keypoint> points);
 
-/// The fit of a model that finds the keypoints of one kind of thing.
-Fit poseFit(Fit::Level level, std::string_view label, int keypoints,
-            std::function<void(const Decoding&)> decode);
+/// The match of a model that finds the keypoints of one kind of thing.
+FamilyMatch poseMatch(FamilyMatch::Level level, std::string_view label, int keypoints,
+                      std::function<void(const Decoding&)> decode);
 
 }  // namespace vidette

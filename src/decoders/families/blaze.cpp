@@ -130,32 +130,32 @@ void decodeAnchors(const BlazeForm& form, const Decoding& run) {
   });
 }
 
-Fit fitAny(const Evidence& evidence, std::initializer_list<Architecture> architectures) {
+FamilyMatch matchAny(const Evidence& evidence, std::initializer_list<Architecture> architectures) {
   for (const Architecture& architecture : architectures) {
     std::vector<Point> anchors = anchorsOf(architecture, evidence.input);
     const std::int64_t count = std::ssize(anchors);
     const auto found =
         findOutputs(evidence.outputs, {{1, count, 4 + 2 * architecture.keypoints}, {1, count, 1}});
     if (found.empty() || count == 0) continue;
-    return poseFit(Fit::Level::Certain, architecture.label, architecture.keypoints,
-                   std::bind_front(decodeAnchors, BlazeForm{architecture, std::move(anchors),
-                                                            found[0], found[1]}));
+    return poseMatch(FamilyMatch::Level::Certain, architecture.label, architecture.keypoints,
+                     std::bind_front(decodeAnchors, BlazeForm{architecture, std::move(anchors),
+                                                              found[0], found[1]}));
   }
   return {};
 }
 
 }  // namespace
 
-Fit fitBlazeFace(const Evidence& evidence) {
-  return fitAny(evidence, {kShortRangeFace, kFullRangeFace, kBackCameraFace});
+FamilyMatch matchBlazeFace(const Evidence& evidence) {
+  return matchAny(evidence, {kShortRangeFace, kFullRangeFace, kBackCameraFace});
 }
 
-Fit fitPalm(const Evidence& evidence) {
-  return fitAny(evidence, {kPalm});
+FamilyMatch matchPalm(const Evidence& evidence) {
+  return matchAny(evidence, {kPalm});
 }
 
-Fit fitBlazePoseDetector(const Evidence& evidence) {
-  return fitAny(evidence, {kFirstPose, kBlazePose});
+FamilyMatch matchBlazePoseDetector(const Evidence& evidence) {
+  return matchAny(evidence, {kFirstPose, kBlazePose});
 }
 
 }  // namespace vidette

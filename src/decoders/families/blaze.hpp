@@ -6,8 +6,8 @@
 
 namespace vidette {
 
-Fit fitBlazeFace(const Evidence& evidence);
-Fit fitPalm(const Evidence& evidence);
-Fit fitBlazePoseDetector(const Evidence& evidence);
+FamilyMatch matchBlazeFace(const Evidence& evidence);
+FamilyMatch matchPalm(const Evidence& evidence);
+FamilyMatch matchBlazePoseDetector(const Evidence& evidence);
 
 }  // namespace vidette

@@ -165,7 +165,7 @@ void decodeQpd(const Maps& maps, const Decoding& run) {
 
 }  // namespace
 
-Fit fitYuNet(const Evidence& evidence) {
+FamilyMatch matchYuNet(const Evidence& evidence) {
   std::vector<YuNetLevel> levels;
   bool whole = true;
   for (const int stride : {8, 16, 32}) {
@@ -182,25 +182,26 @@ Fit fitYuNet(const Evidence& evidence) {
     levels.push_back(
         {cells, find("cls", 1), find("obj", 1), find("bbox", 4), find("kps", 2 * kFacePoints)});
   }
-  return whole ? poseFit(Fit::Level::Certain, "face", kFacePoints,
-                         std::bind_front(decodeYuNet, levels))
-               : Fit{};
+  return whole ? poseMatch(FamilyMatch::Level::Certain, "face", kFacePoints,
+                           std::bind_front(decodeYuNet, levels))
+               : FamilyMatch{};
 }
 
-Fit fitQfd(const Evidence& evidence) {
+FamilyMatch matchQfd(const Evidence& evidence) {
   Maps maps = Maps::find(evidence, {1, 4, 2 * kFacePoints});
   if (maps.planes.empty()) maps = Maps::find(evidence, {1, 4, 2 * kFacePoints, 1});
   if (maps.planes.empty()) return {};
-  Fit fit = poseFit(Fit::Level::Likely, "face", kFacePoints, std::bind_front(decodeQfd, maps));
-  fit.classCount = 0;  // Its maker's label file has a second entry, for another model.
-  return fit;
+  FamilyMatch match =
+      poseMatch(FamilyMatch::Level::Likely, "face", kFacePoints, std::bind_front(decodeQfd, maps));
+  match.classCount = 0;  // Its maker's label file has a second entry, for another model.
+  return match;
 }
 
-Fit fitQpd(const Evidence& evidence) {
+FamilyMatch matchQpd(const Evidence& evidence) {
   constexpr int kClasses = 3;
   const Maps maps = Maps::find(evidence, {kClasses, 4 * kClasses, 2 * kBodyPoints, kBodyPoints});
   if (maps.planes.empty()) return {};
-  return {.level = Fit::Level::Likely,
+  return {.level = FamilyMatch::Level::Likely,
           .classCount = kClasses,
           .decode = std::bind_front(decodeQpd, maps),
           .keypointCount = kBodyPoints};

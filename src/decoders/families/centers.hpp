@@ -6,10 +6,10 @@
 
 namespace vidette {
 
-Fit fitYuNet(const Evidence& evidence);
+FamilyMatch matchYuNet(const Evidence& evidence);
 /// Qualcomm's light face detector.
-Fit fitQfd(const Evidence& evidence);
+FamilyMatch matchQfd(const Evidence& evidence);
 /// Qualcomm's person and foot detector.
-Fit fitQpd(const Evidence& evidence);
+FamilyMatch matchQpd(const Evidence& evidence);
 
 }  // namespace vidette

@@ -27,14 +27,14 @@ void decodeScores(std::size_t output, bool logits, const Decoding& run) {
   }
 }
 
-Fit fitScores(const Evidence& evidence, std::optional<bool> logits) {
+FamilyMatch matchScores(const Evidence& evidence, std::optional<bool> logits) {
   const std::size_t classes = evidence.outputs.size() == 1 ? vectorLength(evidence.outputs[0]) : 0;
   if (classes < 2 || classes > kMaxClasses) return {};
   const bool probabilities = isDistribution(evidence.outputs[0]);
   // An embedding has the same shape as logits, so the count must say which this is.
   const bool likely =
       probabilities || evidence.hints.classCount > 0 || classes == 1000 || classes == 1001;
-  return {Fit::likelyIf(likely), static_cast<int>(classes),
+  return {FamilyMatch::likelyIf(likely), static_cast<int>(classes),
           std::bind_front(decodeScores, 0, logits.value_or(!probabilities))};
 }
 
@@ -50,26 +50,26 @@ bool isDistribution(const Tensor& tensor) {
          (quantized ? sum < 1.5F : std::abs(sum - 1) < 0.02F);
 }
 
-Fit fitClassifier(const Evidence& evidence) {
-  return fitScores(evidence, std::nullopt);
+FamilyMatch matchClassifier(const Evidence& evidence) {
+  return matchScores(evidence, std::nullopt);
 }
 
-Fit fitLogits(const Evidence& evidence) {
-  return fitScores(evidence, true);
+FamilyMatch matchLogits(const Evidence& evidence) {
+  return matchScores(evidence, true);
 }
 
-Fit fitProbabilities(const Evidence& evidence) {
-  return fitScores(evidence, false);
+FamilyMatch matchProbabilities(const Evidence& evidence) {
+  return matchScores(evidence, false);
 }
 
-Fit fitYamnet(const Evidence& evidence) {
+FamilyMatch matchYamnet(const Evidence& evidence) {
   constexpr int kClasses = 521;
   for (std::size_t i = 0; i < evidence.outputs.size(); ++i) {
     if (vectorLength(evidence.outputs[i]) != kClasses) continue;
     // Some exports leave the sigmoid out.
     if (evidence.range(i).first >= 0)
-      return {Fit::Level::Certain, kClasses, std::bind_front(decodeScores, i, false)};
-    return {Fit::Level::Certain, kClasses, [i](const Decoding& run) {
+      return {FamilyMatch::Level::Certain, kClasses, std::bind_front(decodeScores, i, false)};
+    return {FamilyMatch::Level::Certain, kClasses, [i](const Decoding& run) {
               std::vector<float> scores(kClasses);
               std::ranges::transform(run.values(i), scores.begin(), sigmoid);
               const std::array outputs{Tensor{{.shape = {kClasses}}, scores.data()}};
@@ -79,11 +79,11 @@ Fit fitYamnet(const Evidence& evidence) {
   return {};
 }
 
-Fit fitTextDirection(const Evidence& evidence) {
+FamilyMatch matchTextDirection(const Evidence& evidence) {
   if (!matches(evidence.outputs, {{1, 2}})) return {};
   const bool paddle = evidence.outputs[0].info.name == "softmax_0.tmp_0" && evidence.hints.anySize;
   if (!paddle && !evidence.hints.named) return {};
-  return {Fit::certainIf(paddle), 2, std::bind_front(decodeScores, 0, false),
+  return {FamilyMatch::certainIf(paddle), 2, std::bind_front(decodeScores, 0, false),
           Labels::listed("0,180")};
 }
 

@@ -5,14 +5,14 @@
 namespace vidette {
 
 /// One score for each class: logits, or probabilities that add up to 1.
-Fit fitClassifier(const Evidence& evidence);
+FamilyMatch matchClassifier(const Evidence& evidence);
 /// The same where the user has said which of the two.
-Fit fitLogits(const Evidence& evidence);
-Fit fitProbabilities(const Evidence& evidence);
+FamilyMatch matchLogits(const Evidence& evidence);
+FamilyMatch matchProbabilities(const Evidence& evidence);
 /// 521 independent probabilities, beside outputs that are not needed.
-Fit fitYamnet(const Evidence& evidence);
+FamilyMatch matchYamnet(const Evidence& evidence);
 /// PP-OCR's two classes: whether a line of text is upside down.
-Fit fitTextDirection(const Evidence& evidence);
+FamilyMatch matchTextDirection(const Evidence& evidence);
 
 /// Whether an output adds up to 1, as nearly as its type allows.
 bool isDistribution(const Tensor& tensor);

@@ -117,8 +117,8 @@ void decodeTable(const DenseForm& form, const Decoding& run) {
   });
 }
 
-Fit fitOf(bool likely, int classes, const DenseForm& form) {
-  return {.level = Fit::likelyIf(likely),
+FamilyMatch matchFrom(bool likely, int classes, const DenseForm& form) {
+  return {.level = FamilyMatch::likelyIf(likely),
           .classCount = classes,
           .decode = std::bind_front(decodeTable, form),
           .keypointCount = form.parts.keypointCount(),
@@ -184,7 +184,7 @@ bool expected(const Evidence& evidence, int classes) {
 
 }  // namespace
 
-Fit fitYoloV8(const Evidence& evidence) {
+FamilyMatch matchYoloV8(const Evidence& evidence) {
   if (!isOneTable(evidence)) return {};
   const Reading first = read(evidence, true);
   const Reading last = read(evidence, false);
@@ -204,10 +204,10 @@ Fit fitYoloV8(const Evidence& evidence) {
   const bool likely = fieldsFirst
                           ? named(reading) || (reading.onGrid && reading.fields != kCocoPoseFields)
                           : classes == 1 || (reading.onGrid && expected(evidence, classes));
-  return fitOf(likely, classes, DenseForm{.fieldsFirst = fieldsFirst, .units = reading.units});
+  return matchFrom(likely, classes, DenseForm{.fieldsFirst = fieldsFirst, .units = reading.units});
 }
 
-Fit fitYoloV8Seg(const Evidence& evidence) {
+FamilyMatch matchYoloV8Seg(const Evidence& evidence) {
   if (evidence.outputs.size() != 2) return {};
   const bool swapped = !hasTable(evidence.outputs);
   const Evidence table{evidence.outputs.subspan(swapped ? 1 : 0, 1), evidence.input,
@@ -217,12 +217,12 @@ Fit fitYoloV8Seg(const Evidence& evidence) {
   const Reading reading = read(table, true);
   const int classes = reading.fields - kBoxFields - static_cast<int>(parts.count);
   if (classes < 1 || !reading.onGrid) return {};
-  return fitOf(
+  return matchFrom(
       true, classes,
       {.fieldsFirst = true, .units = reading.units, .parts = parts, .output = swapped ? 1U : 0U});
 }
 
-Fit fitYoloV8Pose(const Evidence& evidence) {
+FamilyMatch matchYoloV8Pose(const Evidence& evidence) {
   if (!isOneTable(evidence)) return {};
   const Reading reading = read(evidence, true);
   const int classes = std::max(evidence.hints.classCount, 1);
@@ -230,21 +230,22 @@ Fit fitYoloV8Pose(const Evidence& evidence) {
       Parts::ofKeypoints(reading.fields - kBoxFields - classes, evidence.hints.keypointCount);
   if (!reading.onGrid || parts.count == 0) return {};
   const bool coco = reading.fields == kCocoPoseFields && classes == 1;
-  Fit fit = fitOf(coco, classes, {.fieldsFirst = true, .units = reading.units, .parts = parts});
-  if (coco) fit.labels = Labels::listed("person");
-  return fit;
+  FamilyMatch match =
+      matchFrom(coco, classes, {.fieldsFirst = true, .units = reading.units, .parts = parts});
+  if (coco) match.labels = Labels::listed("person");
+  return match;
 }
 
-Fit fitYoloV8Obb(const Evidence& evidence) {
+FamilyMatch matchYoloV8Obb(const Evidence& evidence) {
   if (!isOneTable(evidence)) return {};
   const Reading reading = read(evidence, true);
   const int classes = reading.fields - kBoxFields - 1;
   if (classes < 1 || !reading.onGrid) return {};
-  return fitOf(false, classes,
-               {.fieldsFirst = true, .units = reading.units, .parts = Parts::ofAngle()});
+  return matchFrom(false, classes,
+                   {.fieldsFirst = true, .units = reading.units, .parts = Parts::ofAngle()});
 }
 
-Fit fitYoloV5(const Evidence& evidence) {
+FamilyMatch matchYoloV5(const Evidence& evidence) {
   // Older exports give the three raw heads after the decoded tensor.
   constexpr std::size_t kWithHeads = 4;
   if (!isOneTable(evidence) &&
@@ -257,22 +258,22 @@ Fit fitYoloV5(const Evidence& evidence) {
   const bool onGrid = reading.anchors % 3 == 0 &&
                       !AnchorGrid::matching(evidence.input, reading.anchors / 3).empty();
   if (classes < 1 || (!onGrid && !evidence.hints.named)) return {};
-  return fitOf(onGrid, classes, DenseForm{.objectness = true, .units = reading.units});
+  return matchFrom(onGrid, classes, DenseForm{.objectness = true, .units = reading.units});
 }
 
-Fit fitYoloX(const Evidence& evidence) {
+FamilyMatch matchYoloX(const Evidence& evidence) {
   if (!isOneTable(evidence)) return {};
   const Reading reading = read(evidence, false);
   const int classes = reading.fields - kBoxFields - 1;
   if (classes < 1 || !reading.onGrid) return {};
   const bool likely =
       expected(evidence, classes) || (reading.mayBeCells && !expected(evidence, classes + 1));
-  return fitOf(
+  return matchFrom(
       likely, classes,
       DenseForm{.objectness = true, .units = reading.mayBeCells ? Units::Cells : reading.units});
 }
 
-Fit fitUltralyticsRtDetr(const Evidence& evidence) {
+FamilyMatch matchUltralyticsRtDetr(const Evidence& evidence) {
   if (!isOneTable(evidence)) return {};
   const Reading reading = read(evidence, false);
   constexpr std::size_t kMaxQueries = 1000;
@@ -281,8 +282,8 @@ Fit fitUltralyticsRtDetr(const Evidence& evidence) {
     return {};
   }
   const int classes = reading.fields - kBoxFields;
-  return fitOf(expected(evidence, classes), classes,
-               DenseForm{.units = Units::Fractions, .overlaps = Overlaps::Keep});
+  return matchFrom(expected(evidence, classes), classes,
+                   DenseForm{.units = Units::Fractions, .overlaps = Overlaps::Keep});
 }
 
 }  // namespace vidette

@@ -6,13 +6,13 @@
 
 namespace vidette {
 
-Fit fitYoloV8(const Evidence& evidence);
+FamilyMatch matchYoloV8(const Evidence& evidence);
 
-Fit fitYoloV8Seg(const Evidence& evidence);
-Fit fitYoloV8Pose(const Evidence& evidence);
-Fit fitYoloV8Obb(const Evidence& evidence);
-Fit fitYoloV5(const Evidence& evidence);
-Fit fitYoloX(const Evidence& evidence);
-Fit fitUltralyticsRtDetr(const Evidence& evidence);
+FamilyMatch matchYoloV8Seg(const Evidence& evidence);
+FamilyMatch matchYoloV8Pose(const Evidence& evidence);
+FamilyMatch matchYoloV8Obb(const Evidence& evidence);
+FamilyMatch matchYoloV5(const Evidence& evidence);
+FamilyMatch matchYoloX(const Evidence& evidence);
+FamilyMatch matchUltralyticsRtDetr(const Evidence& evidence);
 
 }  // namespace vidette

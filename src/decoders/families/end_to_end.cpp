@@ -24,19 +24,20 @@ std::int64_t fieldsOf(const Tensor& table, Size input) {
   return anchored && rows != kUsualRows ? 0 : shape[2];
 }
 
-Fit fitEndToEnd(const Evidence& evidence, const Parts& parts, bool likely, std::size_t output = 0) {
+FamilyMatch matchEndToEnd(const Evidence& evidence, const Parts& parts, bool likely,
+                          std::size_t output = 0) {
   const std::size_t width = kEndToEndFields + parts.count;
   if (std::cmp_not_equal(fieldsOf(evidence.outputs[output], evidence.input), width)) return {};
-  return fitRows(evidence,
-                 {.rows = evidence.outputs[output].extent(1),
-                  .box = {output, 0, width},
-                  .boxes = parts.kind == Parts::Kind::Angle ? RowForm::Boxes::Centered
-                                                            : RowForm::Boxes::Corners,
-                  .score = {output, 4, width},
-                  .classId = Column{output, 5, width},
-                  .parts = parts,
-                  .firstPart = {output, kEndToEndFields, width}},
-                 likely);
+  return matchRows(evidence,
+                   {.rows = evidence.outputs[output].extent(1),
+                    .box = {output, 0, width},
+                    .boxes = parts.kind == Parts::Kind::Angle ? RowForm::Boxes::Centered
+                                                              : RowForm::Boxes::Corners,
+                    .score = {output, 4, width},
+                    .classId = Column{output, 5, width},
+                    .parts = parts,
+                    .firstPart = {output, kEndToEndFields, width}},
+                   likely);
 }
 
 /// Whether an output could hold class ids. Scores are seldom all whole.
@@ -48,18 +49,18 @@ bool isWhole(const Tensor& tensor) {
 
 }  // namespace
 
-Fit fitYoloEndToEnd(const Evidence& evidence) {
-  return evidence.outputs.size() == 1 ? fitEndToEnd(evidence, {}, true) : Fit{};
+FamilyMatch matchYoloEndToEnd(const Evidence& evidence) {
+  return evidence.outputs.size() == 1 ? matchEndToEnd(evidence, {}, true) : FamilyMatch{};
 }
 
-Fit fitYoloEndToEndSeg(const Evidence& evidence) {
+FamilyMatch matchYoloEndToEndSeg(const Evidence& evidence) {
   if (evidence.outputs.size() != 2) return {};
   const std::size_t table = evidence.outputs[0].info.shape.size() == 3 ? 0 : 1;
   const Parts parts = Parts::ofMask(evidence, 1 - table);
-  return parts.count > 0 ? fitEndToEnd(evidence, parts, true, table) : Fit{};
+  return parts.count > 0 ? matchEndToEnd(evidence, parts, true, table) : FamilyMatch{};
 }
 
-Fit fitYoloEndToEndPose(const Evidence& evidence) {
+FamilyMatch matchYoloEndToEndPose(const Evidence& evidence) {
   if (evidence.outputs.size() != 1) return {};
   const Parts parts =
       Parts::ofKeypoints(fieldsOf(evidence.outputs[0], evidence.input) - kEndToEndFields,
@@ -67,30 +68,31 @@ Fit fitYoloEndToEndPose(const Evidence& evidence) {
   const bool coco = parts.keypointCount() == 17 && parts.pointFields == 3;
   const bool known = coco || evidence.hints.keypointCount > 0 || evidence.hints.named;
   if (parts.count == 0 || !known) return {};
-  Fit fit = fitEndToEnd(evidence, parts, true);
-  if (coco) fit.labels = Labels::listed("person");
-  return fit;
+  FamilyMatch match = matchEndToEnd(evidence, parts, true);
+  if (coco) match.labels = Labels::listed("person");
+  return match;
 }
 
-Fit fitYoloEndToEndObb(const Evidence& evidence) {
-  return evidence.outputs.size() == 1 ? fitEndToEnd(evidence, Parts::ofAngle(), false) : Fit{};
+FamilyMatch matchYoloEndToEndObb(const Evidence& evidence) {
+  return evidence.outputs.size() == 1 ? matchEndToEnd(evidence, Parts::ofAngle(), false)
+                                      : FamilyMatch{};
 }
 
-Fit fitYoloV7EndToEnd(const Evidence& evidence) {
+FamilyMatch matchYoloV7EndToEnd(const Evidence& evidence) {
   if (evidence.outputs.size() != 1) return {};
   const Shape& shape = evidence.outputs[0].info.shape;
   constexpr std::size_t kWidth = 7;  // The batch index comes first.
   if (shape.size() != 2 || shape[1] != kWidth) return {};
   // One row of seven could be a classifier's, but a blank picture gives a detector none.
-  return fitRows(evidence,
-                 {.rows = evidence.outputs[0].extent(0),
-                  .box = {0, 1, kWidth},
-                  .score = {0, 6, kWidth},
-                  .classId = Column{0, 5, kWidth}},
-                 shape[0] != 1);
+  return matchRows(evidence,
+                   {.rows = evidence.outputs[0].extent(0),
+                    .box = {0, 1, kWidth},
+                    .score = {0, 6, kWidth},
+                    .classId = Column{0, 5, kWidth}},
+                   shape[0] != 1);
 }
 
-Fit fitRtDetrDeployed(const Evidence& evidence) {
+FamilyMatch matchRtDetrDeployed(const Evidence& evidence) {
   const auto outputs = evidence.outputs;
   const std::size_t boxes = indexOf(outputs, "boxes");
   const std::size_t scores = indexOf(outputs, "scores");
@@ -101,15 +103,15 @@ Fit fitRtDetrDeployed(const Evidence& evidence) {
       outputs[boxes].info.shape != Shape{1, shape[1], 4}) {
     return {};
   }
-  return fitRows(evidence,
-                 {.rows = outputs[scores].extent(1),
-                  .box = {boxes, 0, 4},
-                  .score = {scores},
-                  .classId = Column{labels}},
-                 true);
+  return matchRows(evidence,
+                   {.rows = outputs[scores].extent(1),
+                    .box = {boxes, 0, 4},
+                    .score = {scores},
+                    .classId = Column{labels}},
+                   true);
 }
 
-Fit fitSsd(const Evidence& evidence) {
+FamilyMatch matchSsd(const Evidence& evidence) {
   const auto outputs = evidence.outputs;
   const auto boxes = std::ranges::find_if(
       outputs, [](const Tensor& tensor) { return matches(tensor, {1, kAny, 4}); });
@@ -133,7 +135,7 @@ Fit fitSsd(const Evidence& evidence) {
     scoresFirst = isWhole(outputs[lists.back()]);
   form.score = {scoresFirst ? lists.front() : lists.back()};
   form.classId = Column{scoresFirst ? lists.back() : lists.front()};
-  return fitRows(evidence, form, true);
+  return matchRows(evidence, form, true);
 }
 
 }  // namespace vidette

@@ -7,16 +7,16 @@
 namespace vidette {
 
 /// [1, K, 6]: YOLO26, YOLOv10, and Ultralytics exports with nms=True.
-Fit fitYoloEndToEnd(const Evidence& evidence);
+FamilyMatch matchYoloEndToEnd(const Evidence& evidence);
 /// The same with mask coefficients, keypoints or an angle after each class.
-Fit fitYoloEndToEndSeg(const Evidence& evidence);
-Fit fitYoloEndToEndPose(const Evidence& evidence);
-Fit fitYoloEndToEndObb(const Evidence& evidence);
+FamilyMatch matchYoloEndToEndSeg(const Evidence& evidence);
+FamilyMatch matchYoloEndToEndPose(const Evidence& evidence);
+FamilyMatch matchYoloEndToEndObb(const Evidence& evidence);
 /// TensorFlow's detection API: boxes, classes, scores and their count, in one of four orders.
-Fit fitSsd(const Evidence& evidence);
+FamilyMatch matchSsd(const Evidence& evidence);
 /// [K, 7]: YOLOv7 exported with --end2end.
-Fit fitYoloV7EndToEnd(const Evidence& evidence);
+FamilyMatch matchYoloV7EndToEnd(const Evidence& evidence);
 /// `labels`, `boxes` and `scores`: the makers' exports of RT-DETR and D-FINE.
-Fit fitRtDetrDeployed(const Evidence& evidence);
+FamilyMatch matchRtDetrDeployed(const Evidence& evidence);
 
 }  // namespace vidette

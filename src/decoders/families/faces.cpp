@@ -45,10 +45,11 @@ void decodeQfr(bool logits, const Decoding& run) {
   run.scene.classifications.push_back(std::move(who));
 }
 
-Fit fitIdentity(const Evidence& evidence, bool logits) {
+FamilyMatch matchIdentity(const Evidence& evidence, bool logits) {
   if (!matches(evidence.outputs, {{1, 512}, {1, 32}, {1, 2}, {1, 2}, {1, 2}, {1, 2}})) return {};
-  return {Fit::likelyIf(logits == (evidence.range(2).first < 0 || evidence.range(2).second > 1)), 0,
-          std::bind_front(decodeQfr, logits), Labels{}};
+  return {FamilyMatch::likelyIf(logits ==
+                                (evidence.range(2).first < 0 || evidence.range(2).second > 1)),
+          0, std::bind_front(decodeQfr, logits), Labels{}};
 }
 
 constexpr std::int64_t kFaceFields = 265;
@@ -104,19 +105,19 @@ void decodeMorphableFace(const Decoding& run) {
 
 }  // namespace
 
-Fit fitQfr(const Evidence& evidence) {
-  return fitIdentity(evidence, false);
+FamilyMatch matchQfr(const Evidence& evidence) {
+  return matchIdentity(evidence, false);
 }
 
-Fit fitQfrLogits(const Evidence& evidence) {
-  return fitIdentity(evidence, true);
+FamilyMatch matchQfrLogits(const Evidence& evidence) {
+  return matchIdentity(evidence, true);
 }
 
-Fit fitMorphableFace(const Evidence& evidence) {
+FamilyMatch matchMorphableFace(const Evidence& evidence) {
   if (!matches(evidence.outputs, {{1, kFaceFields}}) &&
       !matches(evidence.outputs, {{1, 512}, {1, kFaceFields}}))
     return {};
-  return poseFit(Fit::Level::Possible, "face", kVertices.size(), decodeMorphableFace);
+  return poseMatch(FamilyMatch::Level::Possible, "face", kVertices.size(), decodeMorphableFace);
 }
 
 }  // namespace vidette

@@ -7,9 +7,9 @@
 namespace vidette {
 
 /// An identity, a liveness vector and four attributes, as probabilities or as logits.
-Fit fitQfr(const Evidence& evidence);
-Fit fitQfrLogits(const Evidence& evidence);
+FamilyMatch matchQfr(const Evidence& evidence);
+FamilyMatch matchQfrLogits(const Evidence& evidence);
 /// The coefficients and the pose of a morphable face.
-Fit fitMorphableFace(const Evidence& evidence);
+FamilyMatch matchMorphableFace(const Evidence& evidence);
 
 }  // namespace vidette

@@ -51,11 +51,12 @@ constexpr std::string_view kQfrVectors = "[1,512], [1,32] and four of [1,2]";
 constexpr Normalization kInception{1, {128, 128, 128}, {128, 128, 128}};
 constexpr Normalization kVggMeans{1, {123.68F, 116.78F, 103.94F}};
 
-constexpr Habits sized(int side, Normalization normalization, float nms = kUsualNmsThreshold) {
+constexpr TrainingDefaults sized(int side, Normalization normalization,
+                                 float nms = kUsualNmsThreshold) {
   return {.normalization = normalization, .size = {side, side}, .nmsThreshold = nms};
 }
 
-constexpr Habits mediaPipe(Normalization normalization) {
+constexpr TrainingDefaults mediaPipe(Normalization normalization) {
   return {.resize = Resize::Letterbox,
           .normalization = normalization,
           .padding = 0,
@@ -63,7 +64,7 @@ constexpr Habits mediaPipe(Normalization normalization) {
 }
 
 /// For a model that expects one person or hand, undistorted, in its middle.
-constexpr Habits subject(Normalization normalization, CropSpec crop) {
+constexpr TrainingDefaults subject(Normalization normalization, CropSpec crop) {
   return {.resize = Resize::Letterbox,
           .normalization = normalization,
           .padding = 0,
@@ -71,176 +72,183 @@ constexpr Habits subject(Normalization normalization, CropSpec crop) {
           .crop = crop};
 }
 
-constexpr Habits kUnknown{.normalization = std::nullopt};
-constexpr Habits kYolo{.resize = Resize::Letterbox};
-constexpr Habits kDetr{.normalization = kImageNet, .edges = {800, 1333}};
-constexpr Habits kQualcomm{.resize = Resize::LetterboxTopLeft, .padding = 0, .nmsThreshold = 0.5F};
-constexpr Habits kYuNet{.resize = Resize::LetterboxTopLeft,
-                        .normalization = kBytes,
-                        .order = ChannelOrder::Bgr,
-                        .padding = 0,
-                        .nmsThreshold = 0.3F};
-constexpr Habits kTiled{.resize = Resize::Tiles, .size = {256, 256}};
-constexpr Habits kEast{
-    .resize = Resize::LetterboxTopLeft, .normalization = kVggMeans, .padding = 0};
-constexpr Habits kCrnn{.normalization = kMinusOneToOne, .size = {100, 32}, .crop = {Align::Text}};
-constexpr Habits kEasyOcr{.resize = Resize::Line,
-                          .normalization = kMinusOneToOne,
-                          .padding = 127.5F,
-                          .crop = {Align::Text}};
-constexpr Habits kPaddleDetector{
-    .normalization = kImageNet, .order = ChannelOrder::Bgr, .edges = {960, 960, 32, Rule::Shrink}};
-constexpr Habits kPaddleDirection{.resize = Resize::Line,
-                                  .normalization = kMinusOneToOne,
+constexpr TrainingDefaults kUnknown{.normalization = std::nullopt};
+constexpr TrainingDefaults kYolo{.resize = Resize::Letterbox};
+constexpr TrainingDefaults kDetr{.normalization = kImageNet, .edges = {800, 1333}};
+constexpr TrainingDefaults kQualcomm{
+    .resize = Resize::LetterboxTopLeft, .padding = 0, .nmsThreshold = 0.5F};
+constexpr TrainingDefaults kYuNet{.resize = Resize::LetterboxTopLeft,
+                                  .normalization = kBytes,
                                   .order = ChannelOrder::Bgr,
-                                  .padding = 127.5F,
-                                  .size = {192, 48},
-                                  .crop = {Align::Text}};
-constexpr Habits kPaddleReader{.resize = Resize::Line,
-                               .normalization = kMinusOneToOne,
-                               .order = ChannelOrder::Bgr,
-                               .padding = 127.5F,
-                               .size = {320, 48},
-                               .edges = {320, 3200, 32, Rule::Line},
-                               .crop = {Align::Text},
-                               .labelFile = "ppocr_keys_v1.txt"};
-constexpr Habits kWav2Vec{
+                                  .padding = 0,
+                                  .nmsThreshold = 0.3F};
+constexpr TrainingDefaults kTiled{.resize = Resize::Tiles, .size = {256, 256}};
+constexpr TrainingDefaults kEast{
+    .resize = Resize::LetterboxTopLeft, .normalization = kVggMeans, .padding = 0};
+constexpr TrainingDefaults kCrnn{
+    .normalization = kMinusOneToOne, .size = {100, 32}, .crop = {Align::Text}};
+constexpr TrainingDefaults kEasyOcr{.resize = Resize::Line,
+                                    .normalization = kMinusOneToOne,
+                                    .padding = 127.5F,
+                                    .crop = {Align::Text}};
+constexpr TrainingDefaults kPaddleDetector{
+    .normalization = kImageNet, .order = ChannelOrder::Bgr, .edges = {960, 960, 32, Rule::Shrink}};
+constexpr TrainingDefaults kPaddleDirection{.resize = Resize::Line,
+                                            .normalization = kMinusOneToOne,
+                                            .order = ChannelOrder::Bgr,
+                                            .padding = 127.5F,
+                                            .size = {192, 48},
+                                            .crop = {Align::Text}};
+constexpr TrainingDefaults kPaddleReader{.resize = Resize::Line,
+                                         .normalization = kMinusOneToOne,
+                                         .order = ChannelOrder::Bgr,
+                                         .padding = 127.5F,
+                                         .size = {320, 48},
+                                         .edges = {320, 3200, 32, Rule::Line},
+                                         .crop = {Align::Text},
+                                         .labelFile = "ppocr_keys_v1.txt"};
+constexpr TrainingDefaults kWav2Vec{
     .sound = SoundSpec{.windowSeconds = 15, .overlap = 0.3F, .standardize = true},
     .labelFile = "vocab.json"};
 
 constexpr std::array kFamilies{
     // Boxes
-    Family{"yolov8", kDetection, "[1,4+C,N] or [1,N,4+C]", fitYoloV8, kYolo},
-    Family{"yolov8", kDetection, "[1,4,N] and [1,C,N]", fitSplitYoloV8, kYolo},
-    Family{"yolov8", kDetection, kThreeLists, fitBoxesScoresClasses, kYolo},
-    Family{"yolov5", kDetection, "[1,N,5+C] with three anchors a cell", fitYoloV5, kYolo},
-    Family{"yolov5", kDetection, kHeads, fitYoloV5Heads, kYolo},
-    Family{"yolov7", kDetection, kHeads, fitYoloV7Heads, kYolo},
-    Family{"yolov7", kDetection, "[K,7]", fitYoloV7EndToEnd, kYolo},
-    Family{"yolov3", kDetection, kHeads, fitYoloV3Heads, kYolo, kByName},
-    Family{"yolo-end2end", kDetection, "[1,K,6]", fitYoloEndToEnd, kYolo},
+    Family{"yolov8", kDetection, "[1,4+C,N] or [1,N,4+C]", matchYoloV8, kYolo},
+    Family{"yolov8", kDetection, "[1,4,N] and [1,C,N]", matchSplitYoloV8, kYolo},
+    Family{"yolov8", kDetection, kThreeLists, matchBoxesScoresClasses, kYolo},
+    Family{"yolov5", kDetection, "[1,N,5+C] with three anchors a cell", matchYoloV5, kYolo},
+    Family{"yolov5", kDetection, kHeads, matchYoloV5Heads, kYolo},
+    Family{"yolov7", kDetection, kHeads, matchYoloV7Heads, kYolo},
+    Family{"yolov7", kDetection, "[K,7]", matchYoloV7EndToEnd, kYolo},
+    Family{"yolov3", kDetection, kHeads, matchYoloV3Heads, kYolo, kByName},
+    Family{"yolo-end2end", kDetection, "[1,K,6]", matchYoloEndToEnd, kYolo},
     Family{"yolox",
            kDetection,
            "[1,N,5+C] with one anchor a cell",
-           fitYoloX,
+           matchYoloX,
            {Resize::LetterboxTopLeft, kBytes, ChannelOrder::Bgr}},
-    Family{"yolo-nas", kDetection, "boxes [1,N,4] and scores [1,N,C]", fitBoxesAndScores, kYolo},
-    Family{"yolo-nas", kDetection, kThreeLists, fitBoxesScoresClasses, kYolo, kByName},
-    Family{"yolo-nas", kDetection, "[1,4+C,N]", fitYoloV8, kYolo, kByName},
-    Family{"tinyyolov2", kDetection, "[1,13,13,125] or [1,125,13,13]", fitTinyYoloV2,
+    Family{"yolo-nas", kDetection, "boxes [1,N,4] and scores [1,N,C]", matchBoxesAndScores, kYolo},
+    Family{"yolo-nas", kDetection, kThreeLists, matchBoxesScoresClasses, kYolo, kByName},
+    Family{"yolo-nas", kDetection, "[1,4+C,N]", matchYoloV8, kYolo, kByName},
+    Family{"tinyyolov2", kDetection, "[1,13,13,125] or [1,125,13,13]", matchTinyYoloV2,
            sized(416, kZeroToOne, 0.3F), kByName},
-    Family{"tinyyolov3", kDetection, "[1,2535,5+C] with corners", fitTinyYoloV3,
+    Family{"tinyyolov3", kDetection, "[1,2535,5+C] with corners", matchTinyYoloV3,
            sized(416, kBytes, 0.4F), kByName},
-    Family{"ssd-mobilenet", kDetection, kSsdLists, fitSsd, sized(300, kMinusOneToOne, 0.5F)},
-    Family{"mobilenetv2ssd", kDetection, kSsdLists, fitSsd, sized(300, kMinusOneToOne, 0.4F),
+    Family{"ssd-mobilenet", kDetection, kSsdLists, matchSsd, sized(300, kMinusOneToOne, 0.5F)},
+    Family{"mobilenetv2ssd", kDetection, kSsdLists, matchSsd, sized(300, kMinusOneToOne, 0.4F),
            kByName},
-    Family{"detr", kDetection, "logits [1,Q,C+1] and boxes [1,Q,4]", fitDetr, kDetr},
-    Family{"deformable-detr", kDetection, kQueries, fitDeformableDetr, kDetr},
-    Family{"rf-detr", kDetection, kQueries, fitRfDetr, {.normalization = kImageNet}},
-    Family{"rt-detr", kDetection, kQueries, fitRtDetr, {}},
+    Family{"detr", kDetection, "logits [1,Q,C+1] and boxes [1,Q,4]", matchDetr, kDetr},
+    Family{"deformable-detr", kDetection, kQueries, matchDeformableDetr, kDetr},
+    Family{"rf-detr", kDetection, kQueries, matchRfDetr, {.normalization = kImageNet}},
+    Family{"rt-detr", kDetection, kQueries, matchRtDetr, {}},
     Family{"rt-detr",
            kDetection,
            "labels [1,K], boxes [1,K,4] and scores [1,K]",
-           fitRtDetrDeployed,
+           matchRtDetrDeployed,
            {}},
-    Family{"rt-detr", kDetection, "[1,Q,4+C]", fitUltralyticsRtDetr, {}},
-    Family{"yolov8-obb", kOriented, "[1,4+C+1,N]", fitYoloV8Obb, kYolo},
-    Family{"yolov8-obb", kOriented, "[1,K,7]", fitYoloEndToEndObb, kYolo},
+    Family{"rt-detr", kDetection, "[1,Q,4+C]", matchUltralyticsRtDetr, {}},
+    Family{"yolov8-obb", kOriented, "[1,4+C+1,N]", matchYoloV8Obb, kYolo},
+    Family{"yolov8-obb", kOriented, "[1,K,7]", matchYoloEndToEndObb, kYolo},
 
     // Boxes with keypoints
-    Family{"blazeface", kDetection, "[1,N,16] and [1,N,1]", fitBlazeFace,
+    Family{"blazeface", kDetection, "[1,N,16] and [1,N,1]", matchBlazeFace,
            mediaPipe(kMinusOneToOne)},
-    Family{"palmd", kDetection, "[1,N,18] and [1,N,1]", fitPalm, mediaPipe(kZeroToOne)},
-    Family{"mediapipe-pose", kDetection, "[1,N,12] and [1,N,1]", fitBlazePoseDetector,
+    Family{"palmd", kDetection, "[1,N,18] and [1,N,1]", matchPalm, mediaPipe(kZeroToOne)},
+    Family{"mediapipe-pose", kDetection, "[1,N,12] and [1,N,1]", matchBlazePoseDetector,
            mediaPipe(kMinusOneToOne)},
-    Family{"yunet", kDetection, "cls, obj, bbox and kps for three strides", fitYuNet, kYuNet},
-    Family{"qfd", kDetection, "maps of 1, 4 and 10 channels", fitQfd, kQualcomm},
-    Family{"qpd", kDetection, "maps of 3, 12, 34 and 17 channels", fitQpd, kQualcomm},
+    Family{"yunet", kDetection, "cls, obj, bbox and kps for three strides", matchYuNet, kYuNet},
+    Family{"qfd", kDetection, "maps of 1, 4 and 10 channels", matchQfd, kQualcomm},
+    Family{"qpd", kDetection, "maps of 3, 12, 34 and 17 channels", matchQpd, kQualcomm},
 
     // Masks and maps
-    Family{"yolov8-seg", kInstances, "[1,4+C+M,N] and M prototypes", fitYoloV8Seg, kYolo},
-    Family{"yolov8-seg", kInstances, "[1,K,6+M] and M prototypes", fitYoloEndToEndSeg, kYolo},
+    Family{"yolov8-seg", kInstances, "[1,4+C+M,N] and M prototypes", matchYoloV8Seg, kYolo},
+    Family{"yolov8-seg", kInstances, "[1,K,6+M] and M prototypes", matchYoloEndToEndSeg, kYolo},
     Family{"yolov8-seg", kInstances, "boxes, scores, coefficients, classes and prototypes",
-           fitSplitYoloV8Seg, kYolo},
-    Family{"semantic-segmentation", kSemantic, kClassMap, fitSemantic, kUnknown},
-    Family{"deeplab", kSemantic, kClassMap, fitDeepLab, {.normalization = kMinusOneToOne}},
-    Family{"deeplab-argmax", kSemantic, kClassMap, fitSemantic, {}, kByName},
-    Family{"depth", "depth", kOneMap, fitDepth, sized(518, kImageNet)},
-    Family{"midas-v2", "depth", kOneMap, fitDepth, sized(256, kZeroToOne), kByName},
-    Family{"super-resolution", kSuperResolution, kLarger, fitEnlargement, kTiled},
-    Family{"srnet", kSuperResolution, kLarger, fitEnlargement, kTiled, kByName},
+           matchSplitYoloV8Seg, kYolo},
+    Family{"semantic-segmentation", kSemantic, kClassMap, matchSemantic, kUnknown},
+    Family{"deeplab", kSemantic, kClassMap, matchDeepLab, {.normalization = kMinusOneToOne}},
+    Family{"deeplab-argmax", kSemantic, kClassMap, matchSemantic, {}, kByName},
+    Family{"depth", "depth", kOneMap, matchDepth, sized(518, kImageNet)},
+    Family{"midas-v2", "depth", kOneMap, matchDepth, sized(256, kZeroToOne), kByName},
+    Family{"super-resolution", kSuperResolution, kLarger, matchEnlargement, kTiled},
+    Family{"srnet", kSuperResolution, kLarger, matchEnlargement, kTiled, kByName},
 
     // Poses
-    Family{"yolov8-pose", kPose, "[1,4+C+3K,N]", fitYoloV8Pose, kYolo},
-    Family{"yolov8-pose", kPose, "[1,N,6+3K]", fitYoloEndToEndPose, kYolo},
-    Family{"movenet", kPose, "[1,1,17,3] or [1,6,56]", fitMoveNet,
+    Family{"yolov8-pose", kPose, "[1,4+C+3K,N]", matchYoloV8Pose, kYolo},
+    Family{"yolov8-pose", kPose, "[1,N,6+3K]", matchYoloEndToEndPose, kYolo},
+    Family{"movenet", kPose, "[1,1,17,3] or [1,6,56]", matchMoveNet,
            subject(kBytes, {.scale = 1.25F, .fill = true})},
-    Family{"hrnet", kPose, "a heat map for each keypoint", fitHrNet,
+    Family{"hrnet", kPose, "a heat map for each keypoint", matchHrNet,
            subject(kZeroToOne, {.scale = 1.25F, .fill = true})},
-    Family{"posenet", kPose, "heat maps, offsets and displacements", fitPoseNet,
+    Family{"posenet", kPose, "heat maps, offsets and displacements", matchPoseNet,
            subject(kMinusOneToOne, {})},
-    Family{"hlandmark", kPose, "[1,63], [1,1], [1,1] and [1,63]", fitHandLandmarks,
+    Family{"hlandmark", kPose, "[1,63], [1,1], [1,1] and [1,63]", matchHandLandmarks,
            subject(kZeroToOne, {.align = Align::Hand, .fill = true})},
-    Family{"mediapipe-pose-landmark", kPose, "[1] and [1,25,4]", fitUpperBodyLandmarks,
+    Family{"mediapipe-pose-landmark", kPose, "[1] and [1,25,4]", matchUpperBodyLandmarks,
            subject(kZeroToOne, {.scale = 1.25F, .fill = true})},
     Family{"mediapipe-pose-landmark", kPose, "[1,195], a score, a mask, heat maps and [1,117]",
-           fitBodyLandmarks, subject(kZeroToOne, {.align = Align::Body, .fill = true})},
-    Family{"lite-3dmm", kPose, "[1,265]", fitMorphableFace, {}, kByName},
+           matchBodyLandmarks, subject(kZeroToOne, {.align = Align::Body, .fill = true})},
+    Family{"lite-3dmm", kPose, "[1,265]", matchMorphableFace, {}, kByName},
 
     // Classes
-    Family{"classification", kClassification, "[1,C]", fitClassifier, kUnknown},
-    Family{"mobilenet", kClassification, "[1,C]", fitProbabilities, {}, kByName},
-    Family{"mobilenet-softmax", kClassification, "[1,C]", fitLogits, {}, kByName},
-    Family{"inceptionv1", kClassification, "[1,C]", fitClassifier, sized(224, kInception), kByName},
-    Family{"inceptionv2", kClassification, "[1,C]", fitClassifier, sized(224, kInception), kByName},
-    Family{"inceptionv3", kClassification, "[1,C]", fitClassifier, sized(299, kInception), kByName},
-    Family{"inceptionv4", kClassification, "[1,C]", fitClassifier, sized(299, kInception), kByName},
-    Family{"mobilenetv2", kClassification, "[1,C]", fitClassifier, sized(224, kInception), kByName},
-    Family{"resnet50v1", kClassification, "[1,C]", fitClassifier, sized(224, kVggMeans), kByName},
+    Family{"classification", kClassification, "[1,C]", matchClassifier, kUnknown},
+    Family{"mobilenet", kClassification, "[1,C]", matchProbabilities, {}, kByName},
+    Family{"mobilenet-softmax", kClassification, "[1,C]", matchLogits, {}, kByName},
+    Family{"inceptionv1", kClassification, "[1,C]", matchClassifier, sized(224, kInception),
+           kByName},
+    Family{"inceptionv2", kClassification, "[1,C]", matchClassifier, sized(224, kInception),
+           kByName},
+    Family{"inceptionv3", kClassification, "[1,C]", matchClassifier, sized(299, kInception),
+           kByName},
+    Family{"inceptionv4", kClassification, "[1,C]", matchClassifier, sized(299, kInception),
+           kByName},
+    Family{"mobilenetv2", kClassification, "[1,C]", matchClassifier, sized(224, kInception),
+           kByName},
+    Family{"resnet50v1", kClassification, "[1,C]", matchClassifier, sized(224, kVggMeans), kByName},
 
     // Text
-    Family{"ppocr-det", kTextDetection, "[1,1,H,W]", fitDbNet, kPaddleDetector},
-    Family{"easy-ocr-detector", kTextDetection, "[1,H,W,2]", fitCraft, kQualcomm},
-    Family{"east-textdt", kTextDetection, kEastMaps, fitEast, kEast},
-    Family{"easy-textdt", kTextDetection, kEastMaps, fitEast, kEast, kByName},
-    Family{"ppocr-cls", kClassification, "[1,2]", fitTextDirection, kPaddleDirection},
-    Family{"ppocr-rec", kTextRecognition, "[1,T,C]", fitTextLine, kPaddleReader},
-    Family{"ocr", kTextRecognition, "[1,T,37]", fitCrnn, kCrnn},
-    Family{"rosetta", kTextRecognition, "[1,T,37]", fitCrnn, kCrnn, kByName},
-    Family{"ocr-recognizer", kTextRecognition, "[1,T,97]", fitEasyOcr, kEasyOcr},
+    Family{"ppocr-det", kTextDetection, "[1,1,H,W]", matchDbNet, kPaddleDetector},
+    Family{"easy-ocr-detector", kTextDetection, "[1,H,W,2]", matchCraft, kQualcomm},
+    Family{"east-textdt", kTextDetection, kEastMaps, matchEast, kEast},
+    Family{"easy-textdt", kTextDetection, kEastMaps, matchEast, kEast, kByName},
+    Family{"ppocr-cls", kClassification, "[1,2]", matchTextDirection, kPaddleDirection},
+    Family{"ppocr-rec", kTextRecognition, "[1,T,C]", matchTextLine, kPaddleReader},
+    Family{"ocr", kTextRecognition, "[1,T,37]", matchCrnn, kCrnn},
+    Family{"rosetta", kTextRecognition, "[1,T,37]", matchCrnn, kCrnn, kByName},
+    Family{"ocr-recognizer", kTextRecognition, "[1,T,97]", matchEasyOcr, kEasyOcr},
 
     // Identities
     Family{"embedding",
            kEmbedding,
            "[1,D]",
-           fitEmbedding,
+           matchEmbedding,
            {.normalization = std::nullopt, .confidence = 0.7F},
            kByName},
     Family{"mobilefacenet",
            kEmbedding,
            "[1,D]",
-           fitFaceEmbedding,
+           matchFaceEmbedding,
            {.normalization = kMinusOneToOne, .crop = {Align::Face}, .confidence = 0.5F}},
     Family{"osnet",
            kEmbedding,
            "[1,D]",
-           fitPersonEmbedding,
+           matchPersonEmbedding,
            {.normalization = kImageNet, .size = {128, 256}, .confidence = 0.7F}},
-    Family{"qfr", kClassification, kQfrVectors, fitQfr, {.confidence = 0.5F}},
-    Family{"qfr-softmax", kClassification, kQfrVectors, fitQfrLogits, {.confidence = 0.5F}},
+    Family{"qfr", kClassification, kQfrVectors, matchQfr, {.confidence = 0.5F}},
+    Family{"qfr-softmax", kClassification, kQfrVectors, matchQfrLogits, {.confidence = 0.5F}},
 
     // Sound
     Family{"yamnet",
            kSounds,
            "[1,521]",
-           fitYamnet,
+           matchYamnet,
            {.sound = SoundSpec{.windowSeconds = 0.975F}, .labelFile = "yamnet_class_map.csv"}},
-    Family{"audio-classification", kSounds, "[1,C]", fitClassifier, {.sound = SoundSpec{}}},
-    Family{"wave2vec", "speech-recognition", "[1,T,C]", fitSpeech, kWav2Vec},
+    Family{"audio-classification", kSounds, "[1,C]", matchClassifier, {.sound = SoundSpec{}}},
+    Family{"wave2vec", "speech-recognition", "[1,T,C]", matchSpeech, kWav2Vec},
 
     // Numbers
-    Family{"raw", "raw", "anything", fitRaw, kYolo, kByName},
-    Family{"tensor", "raw", "anything", fitGestureInputs, {}, kByName},
+    Family{"raw", "raw", "anything", matchRaw, kYolo, kByName},
+    Family{"tensor", "raw", "anything", matchGestureInputs, {}, kByName},
 };
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace vidette {
 
 /// What a family was trained with, unless a model says otherwise.
-struct Habits {
+struct TrainingDefaults {
   Resize resize = Resize::Stretch;
   std::optional<Normalization> normalization = kZeroToOne;  ///< None where the family has no habit.
   ChannelOrder order = ChannelOrder::Rgb;
@@ -29,8 +29,8 @@ struct Family {
   std::string_view name;
   std::string_view task;
   std::string_view outputs;  ///< In words, for messages.
-  Fitter fit;
-  Habits habits;
+  Matcher match;
+  TrainingDefaults defaults;
   bool onlyByName = false;  ///< Its outputs would not tell it from another row.
 
   /// Whether its results are objects, on which a chained model can run.

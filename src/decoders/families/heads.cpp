@@ -91,7 +91,7 @@ void decodeHead(const HeadsForm& form, const Head& head, std::span<const float> 
   }
 }
 
-Fit fitHeads(const Evidence& evidence, HeadsForm form) {
+FamilyMatch matchHeads(const Evidence& evidence, HeadsForm form) {
   if (evidence.outputs.size() != kHeadCount) return {};
   if (evidence.hints.anchors.size() == form.anchors.size())
     std::ranges::copy(evidence.hints.anchors, form.anchors.begin());
@@ -101,7 +101,7 @@ Fit fitHeads(const Evidence& evidence, HeadsForm form) {
     form.heads[i] = *head;
     form.logits = form.logits || evidence.range(i).first < 0;
   }
-  return {Fit::Level::Possible, static_cast<int>(form.heads[0].fields - kFirstClass),
+  return {FamilyMatch::Level::Possible, static_cast<int>(form.heads[0].fields - kFirstClass),
           [form](const Decoding& run) {
             Detections found(run.spec, Overlaps::Suppress);
             for (std::size_t i = 0; i < kHeadCount; ++i)
@@ -145,19 +145,19 @@ void decodeRegions(const Planes& layout, const Decoding& run) {
 
 }  // namespace
 
-Fit fitYoloV3Heads(const Evidence& evidence) {
-  return fitHeads(evidence, {.anchors = kV5Anchors, .exponential = true, .logits = true});
+FamilyMatch matchYoloV3Heads(const Evidence& evidence) {
+  return matchHeads(evidence, {.anchors = kV5Anchors, .exponential = true, .logits = true});
 }
 
-Fit fitYoloV5Heads(const Evidence& evidence) {
-  return fitHeads(evidence, {kV5Anchors});
+FamilyMatch matchYoloV5Heads(const Evidence& evidence) {
+  return matchHeads(evidence, {kV5Anchors});
 }
 
-Fit fitYoloV7Heads(const Evidence& evidence) {
-  return fitHeads(evidence, {kV7Anchors});
+FamilyMatch matchYoloV7Heads(const Evidence& evidence) {
+  return matchHeads(evidence, {kV7Anchors});
 }
 
-Fit fitTinyYoloV2(const Evidence& evidence) {
+FamilyMatch matchTinyYoloV2(const Evidence& evidence) {
   const Size grid{evidence.input.width / 32, evidence.input.height / 32};
   const auto cells = static_cast<std::size_t>(grid.width) * grid.height;
   if (evidence.outputs.size() != 1 || cells == 0) return {};
@@ -169,10 +169,10 @@ Fit fitTinyYoloV2(const Evidence& evidence) {
   const bool first = matches(evidence.outputs[0],
                              {1, static_cast<std::int64_t>(channels), grid.height, grid.width});
   const Planes planes{grid, static_cast<int>(channels), first ? 1 : channels, first ? cells : 1};
-  Fit fit{Fit::Level::Possible, static_cast<int>(fields - kFirstClass),
-          std::bind_front(decodeRegions, planes)};
-  if (fit.classCount == 20) fit.labels = Labels::voc(false);
-  return fit;
+  FamilyMatch match{FamilyMatch::Level::Possible, static_cast<int>(fields - kFirstClass),
+                    std::bind_front(decodeRegions, planes)};
+  if (match.classCount == 20) match.labels = Labels::voc(false);
+  return match;
 }
 
 }  // namespace vidette

@@ -7,9 +7,9 @@
 
 namespace vidette {
 
-Fit fitTinyYoloV2(const Evidence& evidence);
-Fit fitYoloV3Heads(const Evidence& evidence);
-Fit fitYoloV5Heads(const Evidence& evidence);
-Fit fitYoloV7Heads(const Evidence& evidence);
+FamilyMatch matchTinyYoloV2(const Evidence& evidence);
+FamilyMatch matchYoloV3Heads(const Evidence& evidence);
+FamilyMatch matchYoloV5Heads(const Evidence& evidence);
+FamilyMatch matchYoloV7Heads(const Evidence& evidence);
 
 }  // namespace vidette

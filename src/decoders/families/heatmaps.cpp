@@ -190,17 +190,17 @@ class PoseNet {
 
 }  // namespace
 
-Fit fitHrNet(const Evidence& evidence) {
+FamilyMatch matchHrNet(const Evidence& evidence) {
   if (!matches(evidence.outputs, {{1, kAny, kAny, kAny}})) return {};
   const std::optional<Planes> heat = Planes::like(evidence.outputs[0], evidence.input);
   if (!heat || heat->channels > kMaxKeypoints) return {};
   const bool usual = heat->channels == 17 && heat->strideOn(evidence.input) == Point{4, 4};
   if (!usual && !evidence.hints.named) return {};
-  return poseFit(Fit::likelyIf(usual), "person", heat->channels,
-                 std::bind_front(decodeHrNet, *heat));
+  return poseMatch(FamilyMatch::likelyIf(usual), "person", heat->channels,
+                   std::bind_front(decodeHrNet, *heat));
 }
 
-Fit fitPoseNet(const Evidence& evidence) {
+FamilyMatch matchPoseNet(const Evidence& evidence) {
   const std::size_t count = evidence.outputs.size();
   if (count < 3 || count > 5) return {};
   for (const Layout layout : {Layout::Nhwc, Layout::Nchw}) {
@@ -218,8 +218,8 @@ Fit fitPoseNet(const Evidence& evidence) {
                       maps.back().channels == maps[2].channels &&
                       std::min(maps[0].size.width, maps[0].size.height) > 1;
     if (!fits) continue;
-    return poseFit(
-        Fit::Level::Likely, "person", keypoints,
+    return poseMatch(
+        FamilyMatch::Level::Likely, "person", keypoints,
         [form = PoseNetForm{maps, edges}](const Decoding& run) { PoseNet(form, run).decode(); });
   }
   return {};

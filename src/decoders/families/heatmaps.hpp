@@ -7,8 +7,8 @@
 namespace vidette {
 
 /// HRNet and its kin: one person.
-Fit fitHrNet(const Evidence& evidence);
+FamilyMatch matchHrNet(const Evidence& evidence);
 /// Several people, by following displacements from one keypoint to the next.
-Fit fitPoseNet(const Evidence& evidence);
+FamilyMatch matchPoseNet(const Evidence& evidence);
 
 }  // namespace vidette

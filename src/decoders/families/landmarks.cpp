@@ -130,33 +130,33 @@ void decodeBody(const BodyForm& form, const Decoding& run) {
 
 }  // namespace
 
-Fit fitMoveNet(const Evidence& evidence) {
+FamilyMatch matchMoveNet(const Evidence& evidence) {
   if (matches(evidence.outputs, {{1, 1, kCocoLandmarks, 3}}))
-    return poseFit(Fit::Level::Certain, "person", kCocoLandmarks, decodeSingleMoveNet);
+    return poseMatch(FamilyMatch::Level::Certain, "person", kCocoLandmarks, decodeSingleMoveNet);
   if (matches(evidence.outputs, {{1, 6, kMoveNetFields}}))
-    return poseFit(Fit::Level::Certain, "person", kCocoLandmarks, decodeMultiMoveNet);
+    return poseMatch(FamilyMatch::Level::Certain, "person", kCocoLandmarks, decodeMultiMoveNet);
   return {};
 }
 
-Fit fitHandLandmarks(const Evidence& evidence) {
+FamilyMatch matchHandLandmarks(const Evidence& evidence) {
   const Shape points{1, 3 * kHandPoints};
   const auto found = findOutputs(evidence.outputs, {points, {1, 1}, {1, 1}, points});
-  return found.empty() ? Fit{}
-                       : poseFit(Fit::Level::Certain, "hand", kHandPoints,
-                                 std::bind_front(decodeHand, found));
+  return found.empty() ? FamilyMatch{}
+                       : poseMatch(FamilyMatch::Level::Certain, "hand", kHandPoints,
+                                   std::bind_front(decodeHand, found));
 }
 
-Fit fitUpperBodyLandmarks(const Evidence& evidence) {
+FamilyMatch matchUpperBodyLandmarks(const Evidence& evidence) {
   for (const Shape& score : {Shape{1}, Shape{1, 1}}) {
     const auto found = findOutputs(evidence.outputs, {score, {1, kUpperBodyPoints, 4}});
     if (!found.empty())
-      return poseFit(Fit::Level::Certain, "person", kUpperBodyPoints,
-                     std::bind_front(decodeUpperBody, found[0]));
+      return poseMatch(FamilyMatch::Level::Certain, "person", kUpperBodyPoints,
+                       std::bind_front(decodeUpperBody, found[0]));
   }
   return {};
 }
 
-Fit fitBodyLandmarks(const Evidence& evidence) {
+FamilyMatch matchBodyLandmarks(const Evidence& evidence) {
   const auto found = findOutputs(evidence.outputs, {{1, 5 * kBodyRows},
                                                     {1, 1},
                                                     {1, kAny, kAny, 1},
@@ -166,8 +166,8 @@ Fit fitBodyLandmarks(const Evidence& evidence) {
   const auto mask = Planes::of(evidence.outputs[found[2]], Layout::Nhwc);
   const auto heat = Planes::of(evidence.outputs[found[3]], Layout::Nhwc);
   if (!mask || !heat) return {};
-  return poseFit(Fit::Level::Certain, "person", kBodyLandmarks,
-                 std::bind_front(decodeBody, BodyForm{found, *mask, *heat}));
+  return poseMatch(FamilyMatch::Level::Certain, "person", kBodyLandmarks,
+                   std::bind_front(decodeBody, BodyForm{found, *mask, *heat}));
 }
 
 }  // namespace vidette

@@ -7,12 +7,12 @@
 namespace vidette {
 
 /// For one person, [1,1,17,3], or for several, [1,6,56].
-Fit fitMoveNet(const Evidence& evidence);
+FamilyMatch matchMoveNet(const Evidence& evidence);
 /// MediaPipe's 21 points of a hand.
-Fit fitHandLandmarks(const Evidence& evidence);
+FamilyMatch matchHandLandmarks(const Evidence& evidence);
 /// BlazePose's first model, with the 25 points of the upper body.
-Fit fitUpperBodyLandmarks(const Evidence& evidence);
+FamilyMatch matchUpperBodyLandmarks(const Evidence& evidence);
 /// Today's BlazePose, with 33 points and a mask.
-Fit fitBodyLandmarks(const Evidence& evidence);
+FamilyMatch matchBodyLandmarks(const Evidence& evidence);
 
 }  // namespace vidette

@@ -99,7 +99,7 @@ void decodeEnlargement(const Planes& layout, const Decoding& run) {
 
 }  // namespace
 
-Fit fitSemantic(const Evidence& evidence) {
+FamilyMatch matchSemantic(const Evidence& evidence) {
   const std::optional<Planes> planes = mapOf(evidence);
   if (!planes || planes->size.width > evidence.input.width) return {};
   const DataType type = evidence.outputs[0].info.type;
@@ -109,34 +109,34 @@ Fit fitSemantic(const Evidence& evidence) {
   const bool likely = ids ||
                       (classes > 0 && classes == evidence.hints.classCount && classes != 17) ||
                       (classes > 3 && planes->size == evidence.input);
-  Fit fit{Fit::likelyIf(likely), classes,
-          std::bind_front(decodeSemantic, *planes, !ids && evidence.range(0).first < 0)};
-  if (classes == kVocClasses) fit.labels = Labels::voc(true);
-  return fit;
+  FamilyMatch match{FamilyMatch::likelyIf(likely), classes,
+                    std::bind_front(decodeSemantic, *planes, !ids && evidence.range(0).first < 0)};
+  if (classes == kVocClasses) match.labels = Labels::voc(true);
+  return match;
 }
 
-Fit fitDeepLab(const Evidence& evidence) {
-  Fit fit = fitSemantic(evidence);
-  if (fit.level != Fit::Level::Likely || evidence.input.width % 16 != 1)
-    return evidence.hints.named ? fit : Fit{};
-  fit.level = Fit::Level::Certain;
-  return fit;
+FamilyMatch matchDeepLab(const Evidence& evidence) {
+  FamilyMatch match = matchSemantic(evidence);
+  if (match.level != FamilyMatch::Level::Likely || evidence.input.width % 16 != 1)
+    return evidence.hints.named ? match : FamilyMatch{};
+  match.level = FamilyMatch::Level::Certain;
+  return match;
 }
 
-Fit fitDepth(const Evidence& evidence) {
+FamilyMatch matchDepth(const Evidence& evidence) {
   const std::optional<Planes> planes = mapOf(evidence);
   if (!planes || planes->channels != 1 || planes->size.width > evidence.input.width) return {};
   const bool says = evidence.outputs[0].info.name.find("depth") != std::string::npos;
-  return {Fit::likelyIf(says), 0, std::bind_front(decodeDepth, planes->size), Labels{}};
+  return {FamilyMatch::likelyIf(says), 0, std::bind_front(decodeDepth, planes->size), Labels{}};
 }
 
-Fit fitEnlargement(const Evidence& evidence) {
+FamilyMatch matchEnlargement(const Evidence& evidence) {
   const std::optional<Planes> planes = mapOf(evidence);
   if (!planes || (planes->channels != 1 && planes->channels != 3)) return {};
   const int factor = planes->size.width / evidence.input.width;
   if (planes->size != Size{evidence.input.width * factor, evidence.input.height * factor})
     return {};
-  return {.level = Fit::likelyIf(factor > 1),
+  return {.level = FamilyMatch::likelyIf(factor > 1),
           .decode = std::bind_front(decodeEnlargement, *planes),
           .labels = Labels{},
           .enlargement = factor};

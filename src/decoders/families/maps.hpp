@@ -7,11 +7,11 @@
 namespace vidette {
 
 /// Class scores or class ids, with the channels first or last.
-Fit fitSemantic(const Evidence& evidence);
+FamilyMatch matchSemantic(const Evidence& evidence);
 /// The same at the odd sizes of TensorFlow's DeepLab, such as 257 and 513.
-Fit fitDeepLab(const Evidence& evidence);
-Fit fitDepth(const Evidence& evidence);
+FamilyMatch matchDeepLab(const Evidence& evidence);
+FamilyMatch matchDepth(const Evidence& evidence);
 /// The picture, or its luma, a whole number of times larger.
-Fit fitEnlargement(const Evidence& evidence);
+FamilyMatch matchEnlargement(const Evidence& evidence);
 
 }  // namespace vidette

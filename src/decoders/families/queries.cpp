@@ -59,47 +59,48 @@ std::optional<QueryForm> formOf(std::span<const Tensor> outputs, bool softmax) {
   return std::nullopt;
 }
 
-struct Match {
+struct QueryOutputs {
   int classes;
   bool huggingFaceNames;
   bool roboflowNames;
 };
 
 template <typename IsLikely>
-Fit fit(const Evidence& evidence, bool softmax, const IsLikely& isLikely) {
+FamilyMatch match(const Evidence& evidence, bool softmax, const IsLikely& isLikely) {
   const std::optional<QueryForm> form = formOf(evidence.outputs, softmax);
   if (!form) return {};
   const int classes =
       static_cast<int>(evidence.outputs[form->logits].extent(2)) - (softmax ? 1 : 0);
   const std::string& boxes = evidence.outputs[form->boxes].info.name;
-  return {Fit::likelyIf(isLikely(Match{classes, boxes == "pred_boxes", boxes == "dets"})), classes,
-          std::bind_front(decodeQueries, *form)};
+  return {FamilyMatch::likelyIf(
+              isLikely(QueryOutputs{classes, boxes == "pred_boxes", boxes == "dets"})),
+          classes, std::bind_front(decodeQueries, *form)};
 }
 
 }  // namespace
 
-Fit fitDetr(const Evidence& evidence) {
-  return fit(evidence, true, [&](const Match& match) {
-    return match.huggingFaceNames &&
-           (match.classes == kCocoIds ||
-            (match.classes == evidence.hints.classCount && match.classes + 1 != kCocoClasses));
+FamilyMatch matchDetr(const Evidence& evidence) {
+  return match(evidence, true, [&](const QueryOutputs& outputs) {
+    return outputs.huggingFaceNames &&
+           (outputs.classes == kCocoIds ||
+            (outputs.classes == evidence.hints.classCount && outputs.classes + 1 != kCocoClasses));
   });
 }
 
-Fit fitDeformableDetr(const Evidence& evidence) {
-  return fit(evidence, false, [](const Match& match) {
-    return match.huggingFaceNames && match.classes == kCocoIds;
+FamilyMatch matchDeformableDetr(const Evidence& evidence) {
+  return match(evidence, false, [](const QueryOutputs& outputs) {
+    return outputs.huggingFaceNames && outputs.classes == kCocoIds;
   });
 }
 
-Fit fitRtDetr(const Evidence& evidence) {
-  return fit(evidence, false, [](const Match& match) {
-    return match.huggingFaceNames && match.classes == kCocoClasses;
+FamilyMatch matchRtDetr(const Evidence& evidence) {
+  return match(evidence, false, [](const QueryOutputs& outputs) {
+    return outputs.huggingFaceNames && outputs.classes == kCocoClasses;
   });
 }
 
-Fit fitRfDetr(const Evidence& evidence) {
-  return fit(evidence, false, [](const Match& match) { return match.roboflowNames; });
+FamilyMatch matchRfDetr(const Evidence& evidence) {
+  return match(evidence, false, [](const QueryOutputs& outputs) { return outputs.roboflowNames; });
 }
 
 }  // namespace vidette

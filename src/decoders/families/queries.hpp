@@ -7,11 +7,11 @@
 namespace vidette {
 
 /// DETR and YOLOS: a softmax whose last class means "nothing".
-Fit fitDetr(const Evidence& evidence);
+FamilyMatch matchDetr(const Evidence& evidence);
 /// Deformable and Conditional DETR: a sigmoid for each class.
-Fit fitDeformableDetr(const Evidence& evidence);
+FamilyMatch matchDeformableDetr(const Evidence& evidence);
 /// RT-DETR and D-FINE.
-Fit fitRtDetr(const Evidence& evidence);
-Fit fitRfDetr(const Evidence& evidence);
+FamilyMatch matchRtDetr(const Evidence& evidence);
+FamilyMatch matchRfDetr(const Evidence& evidence);
 
 }  // namespace vidette

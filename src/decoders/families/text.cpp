@@ -101,52 +101,54 @@ void decodeSpeech(const TextForm& form, const Decoding& run) {
   }
 }
 
-Fit lineFit(Fit::Level level, const TextForm& form) {
+FamilyMatch lineMatch(FamilyMatch::Level level, const TextForm& form) {
   return {.level = level,
           .classCount = static_cast<int>(form.tokens),
           .decode = std::bind_front(decodeLine, form),
           .unlistedClasses = 2};
 }
 
-Fit fitAlphabet(const Evidence& evidence, std::string_view alphabet) {
+FamilyMatch matchAlphabet(const Evidence& evidence, std::string_view alphabet) {
   const std::optional<TextForm> form = formOf(evidence);
   const Labels labels{charactersOf(alphabet)};
   if (!form || form->tokens != labels.names.size() + 1) return {};
-  Fit fit = lineFit(Fit::likelyIf(evidence.input.width > 2 * evidence.input.height), *form);
-  fit.labels = labels;
-  return fit;
+  FamilyMatch match =
+      lineMatch(FamilyMatch::likelyIf(evidence.input.width > 2 * evidence.input.height), *form);
+  match.labels = labels;
+  return match;
 }
 
 }  // namespace
 
-Fit fitTextLine(const Evidence& evidence) {
+FamilyMatch matchTextLine(const Evidence& evidence) {
   const std::optional<TextForm> form = formOf(evidence);
   constexpr int kTallestLine = 64;
   const bool line =
       evidence.input.height <= kTallestLine && evidence.input.width > 2 * evidence.input.height;
   if (!form || !(line || evidence.hints.named)) return {};
-  return lineFit(Fit::certainIf(!form->logits && evidence.hints.anySize), *form);
+  return lineMatch(FamilyMatch::certainIf(!form->logits && evidence.hints.anySize), *form);
 }
 
-Fit fitCrnn(const Evidence& evidence) {
-  return fitAlphabet(evidence, "0123456789abcdefghijklmnopqrstuvwxyz");
+FamilyMatch matchCrnn(const Evidence& evidence) {
+  return matchAlphabet(evidence, "0123456789abcdefghijklmnopqrstuvwxyz");
 }
 
-Fit fitEasyOcr(const Evidence& evidence) {
-  return fitAlphabet(evidence,
-                     "0123456789!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~ €"
-                     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+FamilyMatch matchEasyOcr(const Evidence& evidence) {
+  return matchAlphabet(evidence,
+                       "0123456789!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~ €"
+                       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
 }
 
-Fit fitSpeech(const Evidence& evidence) {
+FamilyMatch matchSpeech(const Evidence& evidence) {
   const std::optional<TextForm> form = formOf(evidence);
   if (!form || evidence.outputs[0].info.elementCount() == form->tokens) return {};
-  Fit fit{Fit::Level::Likely, static_cast<int>(form->tokens), std::bind_front(decodeSpeech, *form)};
+  FamilyMatch match{FamilyMatch::Level::Likely, static_cast<int>(form->tokens),
+                    std::bind_front(decodeSpeech, *form)};
   // The vocabulary of the English models, by how common each letter is.
   const Labels english = Labels::listed(
       "<pad>,<s>,</s>,<unk>,|,E,T,A,O,N,I,H,S,R,D,L,U,M,W,C,F,G,Y,P,B,V,K,',X,J,Q,Z");
-  if (form->tokens == english.names.size()) fit.labels = english;
-  return fit;
+  if (form->tokens == english.names.size()) match.labels = english;
+  return match;
 }
 
 }  // namespace vidette

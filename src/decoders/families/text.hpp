@@ -7,12 +7,12 @@
 namespace vidette {
 
 /// PP-OCR's recogniser, and any other whose characters come from a label file.
-Fit fitTextLine(const Evidence& evidence);
+FamilyMatch matchTextLine(const Evidence& evidence);
 /// CRNN and Rosetta: digits and small letters.
-Fit fitCrnn(const Evidence& evidence);
+FamilyMatch matchCrnn(const Evidence& evidence);
 /// EasyOCR's English recogniser.
-Fit fitEasyOcr(const Evidence& evidence);
+FamilyMatch matchEasyOcr(const Evidence& evidence);
 /// wav2vec 2.0 and its kin. It gives an event for each word.
-Fit fitSpeech(const Evidence& evidence);
+FamilyMatch matchSpeech(const Evidence& evidence);
 
 }  // namespace vidette

@@ -89,31 +89,31 @@ void decodeEast(const std::vector<std::size_t>& outputs, const Planes& layout,
   found.moveInto(run.scene);
 }
 
-Fit textFit(Fit::Level level, std::function<void(const Decoding&)> decode) {
+FamilyMatch textMatch(FamilyMatch::Level level, std::function<void(const Decoding&)> decode) {
   return {level, 1, std::move(decode), Labels::listed("text")};
 }
 
 }  // namespace
 
-Fit fitDbNet(const Evidence& evidence) {
+FamilyMatch matchDbNet(const Evidence& evidence) {
   const auto map = evidence.outputs.size() == 1 ? Planes::like(evidence.outputs[0], evidence.input)
                                                 : std::nullopt;
   if (!map || map->channels != 1 || map->size != evidence.input) return {};
   const bool paddle = evidence.outputs[0].info.name.starts_with("sigmoid_0.tmp");
-  return textFit(Fit::certainIf(paddle), std::bind_front(decodeDbNet, *map));
+  return textMatch(FamilyMatch::certainIf(paddle), std::bind_front(decodeDbNet, *map));
 }
 
-Fit fitCraft(const Evidence& evidence) {
+FamilyMatch matchCraft(const Evidence& evidence) {
   // EasyOCR's export has its features as a second output.
   if (evidence.outputs.empty() || evidence.outputs.size() > 2) return {};
   const auto maps = Planes::like(evidence.outputs[0], evidence.input);
   if (!maps || maps->channels > 5 || evidence.outputs[0].info.shape.size() != 4) return {};
   const bool usual = maps->channels == 2 && maps->strideOn(evidence.input) == Point{2, 2};
   if (!usual && !evidence.hints.named) return {};
-  return textFit(Fit::Level::Possible, std::bind_front(decodeCraft, *maps));
+  return textMatch(FamilyMatch::Level::Possible, std::bind_front(decodeCraft, *maps));
 }
 
-Fit fitEast(const Evidence& evidence) {
+FamilyMatch matchEast(const Evidence& evidence) {
   for (const Layout layout : {Layout::Nhwc, Layout::Nchw}) {
     const auto found = findOutputs(evidence.outputs, {pictureShape(layout, 1, {kAny, kAny}, 1),
                                                       pictureShape(layout, 1, {kAny, kAny}, 5)});
@@ -121,7 +121,7 @@ Fit fitEast(const Evidence& evidence) {
     const auto scores = Planes::of(evidence.outputs[found[0]], layout);
     const auto geometry = Planes::of(evidence.outputs[found[1]], layout);
     if (scores && geometry && scores->size == geometry->size)
-      return textFit(Fit::Level::Likely, std::bind_front(decodeEast, found, *geometry));
+      return textMatch(FamilyMatch::Level::Likely, std::bind_front(decodeEast, found, *geometry));
   }
   return {};
 }

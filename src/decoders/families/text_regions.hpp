@@ -7,10 +7,10 @@
 namespace vidette {
 
 /// PP-OCR's differentiable binarisation: one map of shrunken lines.
-Fit fitDbNet(const Evidence& evidence);
+FamilyMatch matchDbNet(const Evidence& evidence);
 /// CRAFT, which EasyOCR uses: a map of characters and a map of the links between them.
-Fit fitCraft(const Evidence& evidence);
+FamilyMatch matchCraft(const Evidence& evidence);
 /// EAST: a score, four distances and an angle at each cell.
-Fit fitEast(const Evidence& evidence);
+FamilyMatch matchEast(const Evidence& evidence);
 
 }  // namespace vidette

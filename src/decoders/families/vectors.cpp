@@ -12,14 +12,16 @@ void decodeEmbedding(std::size_t output, const Decoding& run) {
   normalize(run.scene.embedding);
 }
 
-Fit fitEmbeddingOf(const Evidence& evidence, bool usualInput) {
-  Fit fit = evidence.outputs.size() == 1 || evidence.hints.named ? fitEmbedding(evidence) : Fit{};
-  if (fit.level == Fit::Level::No || evidence.hints.named) return fit;
+FamilyMatch matchEmbeddingOf(const Evidence& evidence, bool usualInput) {
+  FamilyMatch match = evidence.outputs.size() == 1 || evidence.hints.named
+                          ? matchEmbedding(evidence)
+                          : FamilyMatch{};
+  if (match.level == FamilyMatch::Level::No || evidence.hints.named) return match;
   const std::size_t length = vectorLength(evidence.outputs[0]);
   const bool likely = usualInput && length % 64 == 0 && evidence.hints.classCount == 0 &&
                       !isDistribution(evidence.outputs[0]);
-  fit.level = likely ? Fit::Level::Likely : Fit::Level::No;
-  return fit;
+  match.level = likely ? FamilyMatch::Level::Likely : FamilyMatch::Level::No;
+  return match;
 }
 
 void keep(const Tensor& tensor, Scene& scene) {
@@ -30,33 +32,33 @@ void keep(const Tensor& tensor, Scene& scene) {
 
 }  // namespace
 
-Fit fitEmbedding(const Evidence& evidence) {
+FamilyMatch matchEmbedding(const Evidence& evidence) {
   // Transformers give their tokens first, and the pooled vector after them.
   for (std::size_t i = 0; i < evidence.outputs.size(); ++i) {
     const std::size_t length = vectorLength(evidence.outputs[i]);
     if (length > 1 && length <= kMaxClasses)
-      return {Fit::Level::Possible, 0, std::bind_front(decodeEmbedding, i), Labels{}};
+      return {FamilyMatch::Level::Possible, 0, std::bind_front(decodeEmbedding, i), Labels{}};
   }
   return {};
 }
 
-Fit fitFaceEmbedding(const Evidence& evidence) {
-  return fitEmbeddingOf(evidence, evidence.input == Size{112, 112});
+FamilyMatch matchFaceEmbedding(const Evidence& evidence) {
+  return matchEmbeddingOf(evidence, evidence.input == Size{112, 112});
 }
 
-Fit fitPersonEmbedding(const Evidence& evidence) {
-  return fitEmbeddingOf(evidence, evidence.input.height == 2 * evidence.input.width);
+FamilyMatch matchPersonEmbedding(const Evidence& evidence) {
+  return matchEmbeddingOf(evidence, evidence.input.height == 2 * evidence.input.width);
 }
 
-Fit fitRaw(const Evidence& /*evidence*/) {
+FamilyMatch matchRaw(const Evidence& /*evidence*/) {
   const auto decode = [](const Decoding& run) {
     for (const Tensor& output : run.outputs) keep(output, run.scene);
   };
-  return {Fit::Level::Possible, 0, decode, Labels{}};
+  return {FamilyMatch::Level::Possible, 0, decode, Labels{}};
 }
 
-Fit fitGestureInputs(const Evidence& evidence) {
-  if (!matches(evidence.outputs, {{1, 63}, {1, 1}, {1, 1}, {1, 63}})) return fitRaw(evidence);
+FamilyMatch matchGestureInputs(const Evidence& evidence) {
+  if (!matches(evidence.outputs, {{1, 63}, {1, 1}, {1, 1}, {1, 63}})) return matchRaw(evidence);
   const auto decode = [](const Decoding& run) {
     for (const std::size_t index : {0, 2, 3}) {
       Tensor tensor = run.outputs[index];
@@ -64,7 +66,7 @@ Fit fitGestureInputs(const Evidence& evidence) {
       keep(tensor, run.scene);
     }
   };
-  return {Fit::Level::Possible, 0, decode, Labels{}};
+  return {FamilyMatch::Level::Possible, 0, decode, Labels{}};
 }
 
 }  // namespace vidette

@@ -6,15 +6,15 @@
 
 namespace vidette {
 
-Fit fitEmbedding(const Evidence& evidence);
+FamilyMatch matchEmbedding(const Evidence& evidence);
 /// The same from a 112x112 face, and from a person twice as high as wide.
-Fit fitFaceEmbedding(const Evidence& evidence);
-Fit fitPersonEmbedding(const Evidence& evidence);
+FamilyMatch matchFaceEmbedding(const Evidence& evidence);
+FamilyMatch matchPersonEmbedding(const Evidence& evidence);
 
 /// Every output as it is.
-Fit fitRaw(const Evidence& evidence);
+FamilyMatch matchRaw(const Evidence& evidence);
 /// Qualcomm's "tensor": a hand's landmarks as the gesture embedder takes them. For any other
 /// outputs it is the same as raw.
-Fit fitGestureInputs(const Evidence& evidence);
+FamilyMatch matchGestureInputs(const Evidence& evidence);
 
 }  // namespace vidette

@@ -30,11 +30,11 @@ class Publish final : public FilterElement {
     properties.flag("bulk", "Write out masks, maps, embeddings and tensors", options_.bulk);
     properties.number("queue-limit", "The most records that wait for a broker in memory",
                       options_.recordLimit, 1, 65536);
-    properties.number("byte-limit", "The most bytes of them", byteLimit_, Courier::kMaxRecordBytes,
-                      UINT32_MAX);
+    properties.number("byte-limit", "The most bytes of them", byteLimit_,
+                      BrokerPublisher::kMaxRecordBytes, UINT32_MAX);
     properties.text("spool", "A folder in which events wait for a broker instead", options_.spool);
     properties.number("spool-limit", "The most bytes of them", spoolLimit_,
-                      Courier::kMaxRecordBytes, UINT32_MAX);
+                      BrokerPublisher::kMaxRecordBytes, UINT32_MAX);
     const auto count = [&](const char* name, const char* blurb, auto member) {
       properties.counter(name, blurb, [this, member] { return status().*member; });
     };
@@ -50,7 +50,7 @@ class Publish final : public FilterElement {
     {
       const std::scoped_lock lock(mutex_);
       written_ = {};
-      courier_.reset();
+      publisher_.reset();
     }
     if (method_ == Method::File) {
       file_.emplace(path_.empty() ? "-" : path_, OutputFile::Mode::Append);
@@ -69,15 +69,15 @@ class Publish final : public FilterElement {
     FilterElement::stop();
     file_.reset();
     text_ = {};
-    if (!courier_) return;
-    if (!std::exchange(flushedAtEnd_, false)) courier_->flush(std::chrono::seconds(1));
-    courier_->close();
+    if (!publisher_) return;
+    if (!std::exchange(flushedAtEnd_, false)) publisher_->flush(std::chrono::seconds(1));
+    publisher_->close();
   }
 
   static void addSignals(GType type) {
     const auto flush = +[](GstElement* element, guint milliseconds) -> gboolean {
-      const auto courier = dynamic_cast<Publish&>(*Element::of(element)).courier();
-      return !courier || courier->flush(std::chrono::milliseconds(milliseconds));
+      const auto publisher = dynamic_cast<Publish&>(*Element::of(element)).publisher();
+      return !publisher || publisher->flush(std::chrono::milliseconds(milliseconds));
     };
     g_signal_new_class_handler(
         "flush", type, static_cast<GSignalFlags>(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION),
@@ -94,9 +94,9 @@ class Publish final : public FilterElement {
 
   bool sinkEvent(EventRef event) override {
     if (const std::optional<Scene> scene = framelessSceneIn(event.get())) publish(*scene, {});
-    if (courier_ && GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
+    if (publisher_ && GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
       flushedAtEnd_ = true;
-      if (!courier_->flush(Courier::kLastFlush))
+      if (!publisher_->flush(BrokerPublisher::kLastFlush))
         postWarning(gst(), concat(status().waiting, " records have not reached ", status().broker));
     }
     return FilterElement::sinkEvent(std::move(event));
@@ -124,25 +124,25 @@ class Publish final : public FilterElement {
     options_.byteLimit = byteLimit_;
     options_.spoolLimit = spoolLimit_;
     const bool topicInUrl = topic_ == kUsualTopic && !Url::parse(options_.url).path().empty();
-    auto courier = std::make_shared<Courier>(
+    auto publisher = std::make_shared<BrokerPublisher>(
         options_, [this](const std::string& text) { postWarning(gst(), text); },
         topicInUrl ? "" : topic_);
     const std::scoped_lock lock(mutex_);
-    courier_ = std::move(courier);
+    publisher_ = std::move(publisher);
   }
 
-  std::shared_ptr<Courier> courier() const {
+  std::shared_ptr<BrokerPublisher> publisher() const {
     const std::scoped_lock lock(mutex_);
-    return courier_;
+    return publisher_;
   }
 
   PublishStatus status() const {
     const std::scoped_lock lock(mutex_);
-    return courier_ ? courier_->status() : written_;
+    return publisher_ ? publisher_->status() : written_;
   }
 
   void publish(const Scene& scene, const FrameTrace& trace) {
-    if (courier_) return courier_->publish(scene, trace);
+    if (publisher_) return publisher_->publish(scene, trace);
     if (!file_ || (options_.eventsOnly && scene.events.empty())) return;
     try {
       file_->write(toJson(scene, {options_.bulk}) + "\n");
@@ -178,7 +178,7 @@ class Publish final : public FilterElement {
   std::optional<OutputFile> file_;
   bool flushedAtEnd_ = false;
   mutable std::mutex mutex_;  ///< Guards the next two against those who read the counters.
-  std::shared_ptr<Courier> courier_;
+  std::shared_ptr<BrokerPublisher> publisher_;
   PublishStatus written_;
 };
 

@@ -49,7 +49,7 @@ TensorFrame TensorMaker::frameOf(GstBuffer* buffer, StreamState& stream, Feeder&
   std::vector<Scene> nothing(work.tasks.size());
   work.attach(noted, nothing);
   frame.record = *sceneRecordOf(noted.get());
-  if (model_->recognition.fit.enlargement > 0 && model_->preprocess.channels() == 1)
+  if (model_->recognition.match.enlargement > 0 && model_->preprocess.channels() == 1)
     frame.picture = {gst_sample_new(buffer, stream.caps(), nullptr, nullptr), gst_sample_unref};
   return frame;
 }

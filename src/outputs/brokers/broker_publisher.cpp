@@ -14,8 +14,8 @@ PublishOptions checked(const PublishOptions& options) {
   constexpr std::uint32_t kMaxRecords = 65536;
   if (options.recordLimit < 1 || options.recordLimit > kMaxRecords)
     fail<UsageError>("the queue limit is ", options.recordLimit, "; expected 1 to ", kMaxRecords);
-  if (std::min(options.byteLimit, options.spoolLimit) < Courier::kMaxRecordBytes)
-    fail<UsageError>("a limit in bytes must be at least ", Courier::kMaxRecordBytes);
+  if (std::min(options.byteLimit, options.spoolLimit) < BrokerPublisher::kMaxRecordBytes)
+    fail<UsageError>("a limit in bytes must be at least ", BrokerPublisher::kMaxRecordBytes);
   return options;
 }
 
@@ -32,7 +32,8 @@ Scene eventsOf(const Scene& scene) {
 
 }  // namespace
 
-Courier::Courier(const PublishOptions& options, Notify warn, const std::string& topic)
+BrokerPublisher::BrokerPublisher(const PublishOptions& options, Notify warn,
+                                 const std::string& topic)
     : options_(checked(options)),
       address_(brokerAddressOf(options.url, topic)),
       warn_(std::move(warn)),
@@ -41,7 +42,7 @@ Courier::Courier(const PublishOptions& options, Notify warn, const std::string& 
       status_{.broker = withoutSecrets(Url::parse(options.url).withoutLogin())},
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-void Courier::publish(const Scene& scene, const FrameTrace& trace) {
+void BrokerPublisher::publish(const Scene& scene, const FrameTrace& trace) {
   const bool hasEvents = !scene.events.empty();
   if (options_.eventsOnly && !hasEvents) return;
   std::string record = toJson(scene, {options_.bulk});
@@ -61,10 +62,10 @@ void Courier::publish(const Scene& scene, const FrameTrace& trace) {
     enqueue({0, scene.source, std::move(record), true, trace});
 }
 
-void Courier::enqueue(Parcel parcel) {
+void BrokerPublisher::enqueue(Message message) {
   std::unique_lock lock(mutex_);
   const std::uint64_t before = outbox_.waiting();
-  outbox_.add(std::move(parcel));
+  outbox_.add(std::move(message));
   const bool overflowed = outbox_.waiting() <= before;
   const std::string problem = outbox_.takeProblem();
   lock.unlock();
@@ -75,27 +76,27 @@ void Courier::enqueue(Parcel parcel) {
   warnOnce("spool", problem + ". Events wait in memory instead.");
 }
 
-bool Courier::flush(std::chrono::milliseconds timeout) {
+bool BrokerPublisher::flush(std::chrono::milliseconds timeout) {
   constexpr std::chrono::milliseconds kLongest = std::chrono::hours(24 * 365);
   std::unique_lock lock(mutex_);
   return changed_.wait_for(lock, std::min(timeout, kLongest),
                            [this] { return outbox_.waiting() == 0; });
 }
 
-void Courier::close() {
+void BrokerPublisher::close() {
   thread_ = {};
   const std::scoped_lock lock(mutex_);
   outbox_.abandon();
 }
 
-PublishStatus Courier::status() const {
+PublishStatus BrokerPublisher::status() const {
   const std::scoped_lock lock(mutex_);
   PublishStatus status = status_;
   outbox_.report(status);
   return status;
 }
 
-void Courier::work(const std::stop_token& stop) {
+void BrokerPublisher::work(const std::stop_token& stop) {
   prepareNetworkThread("vdt-publish");
   for (Retry retry; retry.await(stop);) {
     try {
@@ -114,7 +115,7 @@ void Courier::work(const std::stop_token& stop) {
   }
 }
 
-void Courier::exchange(const std::stop_token& stop) {
+void BrokerPublisher::exchange(const std::stop_token& stop) {
   using namespace std::chrono_literals;
   using Clock = std::chrono::steady_clock;
   constexpr auto kPatience = 20s;
@@ -127,10 +128,10 @@ void Courier::exchange(const std::stop_token& stop) {
       changed_.wait_for(lock, stop, 200ms, [this] { return outbox_.hasNext(); });
       heard = Clock::now();
     }
-    while (const std::optional<Parcel> parcel = outbox_.takeNext()) {
+    while (const std::optional<Message> message = outbox_.takeNext()) {
       lock.unlock();
-      client_->send(topicFor(address_, parcel->source), parcel->source, parcel->record,
-                    parcel->ticket);
+      client_->send(topicFor(address_, message->source), message->source, message->record,
+                    message->ticket);
       lock.lock();
     }
     const bool expects = outbox_.underWay() > 0;
@@ -148,7 +149,7 @@ void Courier::exchange(const std::stop_token& stop) {
   }
 }
 
-void Courier::settle(std::vector<Receipt>& receipts) {
+void BrokerPublisher::settle(std::vector<Receipt>& receipts) {
   for (const Receipt& receipt : std::exchange(receipts, {})) {
     if (!receipt.refusal.empty()) {
       noteError(receipt.refusal);
@@ -164,13 +165,13 @@ void Courier::settle(std::vector<Receipt>& receipts) {
   }
 }
 
-void Courier::noteError(const std::string& text) {
+void BrokerPublisher::noteError(const std::string& text) {
   const std::scoped_lock lock(mutex_);
   ++status_.errors;
   status_.lastError = text;
 }
 
-void Courier::warnOnce(const std::string& kind, const std::string& text) {
+void BrokerPublisher::warnOnce(const std::string& kind, const std::string& text) {
   std::unique_lock lock(mutex_);
   const bool isNew = said_.insert(kind).second;
   lock.unlock();
@@ -178,20 +179,20 @@ void Courier::warnOnce(const std::string& kind, const std::string& text) {
 }
 
 Publisher::Publisher(const PublishOptions& options, std::function<void(const std::string&)> warn)
-    : courier_(std::make_unique<Courier>(options, std::move(warn))) {}
+    : publisher_(std::make_unique<BrokerPublisher>(options, std::move(warn))) {}
 
 Publisher::~Publisher() = default;
 
 void Publisher::publish(const Scene& scene) {
-  courier_->publish(scene);
+  publisher_->publish(scene);
 }
 
 bool Publisher::flush(std::chrono::milliseconds timeout) {
-  return courier_->flush(timeout);
+  return publisher_->flush(timeout);
 }
 
 PublishStatus Publisher::status() const {
-  return courier_->status();
+  return publisher_->status();
 }
 
 }  // namespace vidette

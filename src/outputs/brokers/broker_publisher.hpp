@@ -12,17 +12,17 @@
 namespace vidette {
 
 /// Keeps a connection to a broker, and empties an outbox into it. Publisher is its public face.
-class Courier {
+class BrokerPublisher {
  public:
   static constexpr std::size_t kMaxRecordBytes = 64 << 10;
   /// How long the end of a stream waits for a broker.
   static constexpr std::chrono::milliseconds kLastFlush{5000};
 
   /// `topic`, if given, stands in for the URL's path.
-  Courier(const PublishOptions& options, Notify warn, const std::string& topic = "");
-  ~Courier() { close(); }
-  Courier(const Courier&) = delete;
-  Courier& operator=(const Courier&) = delete;
+  BrokerPublisher(const PublishOptions& options, Notify warn, const std::string& topic = "");
+  ~BrokerPublisher() { close(); }
+  BrokerPublisher(const BrokerPublisher&) = delete;
+  BrokerPublisher& operator=(const BrokerPublisher&) = delete;
 
   void publish(const Scene& scene, const FrameTrace& trace = {});
   bool flush(std::chrono::milliseconds timeout);
@@ -31,7 +31,7 @@ class Courier {
   PublishStatus status() const;
 
  private:
-  void enqueue(Parcel parcel);
+  void enqueue(Message message);
   void work(const std::stop_token& stop);
   void exchange(const std::stop_token& stop);
   void settle(std::vector<Receipt>& receipts);

@@ -11,12 +11,12 @@ Outbox::Outbox(const PublishOptions& options, const std::string& destination) : 
   sent_ = spool_->count();
 }
 
-void Outbox::add(Parcel parcel) {
+void Outbox::add(Message message) {
   ++sent_;
-  parcel.ticket = ++lastTicket_;
-  if (parcel.hasEvents && addToSpool(parcel)) return;
-  heldBytes_ += parcel.record.size();
-  held_.emplace(lastTicket_, std::move(parcel));
+  message.ticket = ++lastTicket_;
+  if (message.hasEvents && addToSpool(message)) return;
+  heldBytes_ += message.record.size();
+  held_.emplace(lastTicket_, std::move(message));
   while (held_.size() > options_.recordLimit || heldBytes_ > options_.byteLimit) {
     // One that is under way may yet arrive, so it cannot be called dropped.
     const auto oldest = held_.upper_bound(lastTaken_);
@@ -27,16 +27,16 @@ void Outbox::add(Parcel parcel) {
   }
 }
 
-bool Outbox::addToSpool(const Parcel& parcel) {
+bool Outbox::addToSpool(const Message& message) {
   if (!spool_) return false;
   try {
-    while (spool_->bytes() + parcel.record.size() > options_.spoolLimit) {
-      const std::optional<Parcel> oldest = spool_->firstAfter(lastTaken_);
+    while (spool_->bytes() + message.record.size() > options_.spoolLimit) {
+      const std::optional<Message> oldest = spool_->firstAfter(lastTaken_);
       if (!oldest) return false;
       spool_->remove(oldest->ticket);
       ++dropped_;
     }
-    spool_->add(parcel);
+    spool_->add(message);
     return true;
   } catch (const Error& error) {
     problem_ = error.what();
@@ -49,17 +49,17 @@ void Outbox::dropAtOnce() {
   ++dropped_;
 }
 
-void Outbox::release(Held::iterator parcel) {
-  heldBytes_ -= parcel->second.record.size();
-  held_.erase(parcel);
+void Outbox::release(Held::iterator message) {
+  heldBytes_ -= message->second.record.size();
+  held_.erase(message);
 }
 
-std::optional<Parcel> Outbox::takeNext() {
+std::optional<Message> Outbox::takeNext() {
   // Enough to hide a round trip. The rest of the budget stays free to drop from.
   constexpr std::size_t kMaxUnderWay = 64;
   const std::size_t window = std::clamp<std::size_t>(options_.recordLimit / 4, 1, kMaxUnderWay);
   if (underWay_.size() >= window) return std::nullopt;
-  std::optional<Parcel> next;
+  std::optional<Message> next;
   if (spool_ && spool_->count() > 0) next = spool_->firstAfter(lastTaken_);
   const auto held = held_.upper_bound(lastTaken_);
   if (held != held_.end() && (!next || held->first < next->ticket)) next = held->second;

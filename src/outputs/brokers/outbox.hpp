@@ -16,11 +16,11 @@ class Outbox {
   Outbox(const PublishOptions& options, const std::string& destination);
 
   /// Makes room by dropping the oldest plain records, and then the oldest with events.
-  void add(Parcel parcel);
+  void add(Message message);
   void dropAtOnce();
 
   /// The oldest that is not under way, unless too many are. It is under way from then on.
-  std::optional<Parcel> takeNext();
+  std::optional<Message> takeNext();
   void settle(std::uint64_t ticket, bool delivered);
   /// The connection is gone, so what was under way must be sent again.
   void rewind();
@@ -36,10 +36,10 @@ class Outbox {
   std::string takeProblem() { return std::exchange(problem_, ""); }
 
  private:
-  using Held = std::map<std::uint64_t, Parcel>;
+  using Held = std::map<std::uint64_t, Message>;
 
-  bool addToSpool(const Parcel& parcel);
-  void release(Held::iterator parcel);
+  bool addToSpool(const Message& message);
+  void release(Held::iterator message);
 
   PublishOptions options_;
   std::optional<Spool> spool_;

@@ -38,15 +38,15 @@ std::uint64_t Spool::lastTicket() {
   return last;
 }
 
-void Spool::add(const Parcel& parcel) {
+void Spool::add(const Message& message) {
   database_.run("INSERT INTO records VALUES (?, ?, ?)",
-                {static_cast<std::int64_t>(parcel.ticket), parcel.source, parcel.record});
+                {static_cast<std::int64_t>(message.ticket), message.source, message.record});
   ++count_;
-  bytes_ += parcel.record.size();
+  bytes_ += message.record.size();
 }
 
-std::optional<Parcel> Spool::firstAfter(std::uint64_t ticket) {
-  std::optional<Parcel> first;
+std::optional<Message> Spool::firstAfter(std::uint64_t ticket) {
+  std::optional<Message> first;
   database_.run("SELECT * FROM records WHERE ticket > ? ORDER BY ticket LIMIT 1",
                 {static_cast<std::int64_t>(ticket)}, [&](const Database::Row& row) {
                   first = {static_cast<std::uint64_t>(row.integer(0)), row.text(1), row.text(2),

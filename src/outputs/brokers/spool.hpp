@@ -8,7 +8,7 @@
 namespace vidette {
 
 /// A record on its way to a broker.
-struct Parcel {
+struct Message {
   std::uint64_t ticket = 0;  ///< Rises in the order of publishing.
   std::string source{};
   std::string record{};
@@ -26,8 +26,8 @@ class Spool {
   std::uint64_t bytes() const { return bytes_; }
   std::uint64_t lastTicket();
 
-  void add(const Parcel& parcel);
-  std::optional<Parcel> firstAfter(std::uint64_t ticket);
+  void add(const Message& message);
+  std::optional<Message> firstAfter(std::uint64_t ticket);
   void remove(std::uint64_t ticket);
 
  private:

@@ -24,9 +24,9 @@ class NoticeBoard {
 };
 
 /// All that the NVR is, apart from its web server. It works for as long as it exists.
-class Station {
+class Service {
  public:
-  Station(NvrJob given, Tell told);
+  Service(NvrJob given, Tell told);
 
   Json status();
 

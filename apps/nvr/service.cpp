@@ -1,4 +1,4 @@
-#include "nvr/station.hpp"
+#include "nvr/service.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -97,7 +97,7 @@ Json NoticeBoard::latest() const {
   return list;
 }
 
-Station::Station(NvrJob given, Tell told)
+Service::Service(NvrJob given, Tell told)
     : job(forService(std::move(given))),
       board(std::move(told)),
       tell(std::bind_front(&NoticeBoard::post, &board)),
@@ -116,7 +116,7 @@ Station::Station(NvrJob given, Tell told)
           tell),
       watcher_(watchCameras, std::cref(cameras), tell) {}
 
-Json Station::resources() {
+Json Service::resources() {
   const std::scoped_lock lock(mutex_);
   if (Clock::now() - monitored_ > std::chrono::seconds(1)) {
     monitored_ = Clock::now();
@@ -125,7 +125,7 @@ Json Station::resources() {
   return resources_;
 }
 
-Json Station::status() {
+Json Service::status() {
   std::map<std::string, Analysis::Status> analyses = analysis.statuses();
   Json list = Json::array();
   for (const Channel& channel : cameras.all())
