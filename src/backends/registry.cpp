@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/text.hpp"
 
 namespace vidette {

@@ -8,7 +8,7 @@
 #include "rtsp/media_server.hpp"
 #include "rtsp/pusher.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/processor.hpp"
 #include "util/text_pattern.hpp"
 
 namespace vidette {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "media/media_part.hpp"
+#include "media/parts.hpp"
 #include "util/text.hpp"
 
 namespace vidette {

@@ -7,7 +7,7 @@
 #include "model/loader.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/partial_file.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"

@@ -7,7 +7,7 @@
 #include "model/readers/readers.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/processor.hpp"
 
 namespace vidette {
 namespace {

@@ -10,7 +10,7 @@
 #include "model/model_file.hpp"
 #include "model/speed_trial.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/processor.hpp"
 #include "util/text.hpp"
 
 namespace vidette {

@@ -7,7 +7,7 @@
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/processor.hpp"
 
 namespace vidette {
 namespace {

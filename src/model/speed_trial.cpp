@@ -7,8 +7,9 @@
 #include "preprocess/placement.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/partial_file.hpp"
+#include "util/processor.hpp"
 #include "util/text_file.hpp"
 
 namespace vidette {

@@ -14,7 +14,7 @@
 #include "pipeline/source_threads.hpp"
 #include "rtsp/media_server.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/processor.hpp"
 
 namespace vidette {
 namespace {

@@ -7,7 +7,7 @@
 #include "model/executor.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/text.hpp"
 #include "vidette/tools.hpp"
 

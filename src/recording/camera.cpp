@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "gst/encoding/encoders.hpp"
 #include "gst/support/initialize.hpp"
 #include "job/live_settings.hpp"
+#include "media/parts.hpp"
 #include "recording/packet_queue.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"

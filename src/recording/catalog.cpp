@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "gst/encoding/encoders.hpp"
+#include "media/parts.hpp"
 #include "recording/event_store.hpp"
 #include "recording/record_store.hpp"
 #include "recording/storage.hpp"

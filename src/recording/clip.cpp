@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/rect.hpp"
-#include "gst/encoding/encoders.hpp"
+#include "media/parts.hpp"
 #include "recording/footage.hpp"
 #include "util/fail.hpp"
 #include "util/partial_file.hpp"

@@ -1,7 +1,7 @@
 #include "recording/footage.hpp"
 
 #include "core/timeline.hpp"
-#include "gst/encoding/encoders.hpp"
+#include "media/parts.hpp"
 #include "util/fail.hpp"
 #include "vidette/recording.hpp"
 

@@ -7,7 +7,7 @@
 #include <charconv>
 
 #include "core/timeline.hpp"
-#include "gst/encoding/encoders.hpp"
+#include "media/parts.hpp"
 #include "util/digest.hpp"
 #include "util/partial_file.hpp"
 #include "util/url.hpp"

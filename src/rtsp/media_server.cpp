@@ -12,7 +12,7 @@
 
 #include "util/digest.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/owned.hpp"
 #include "util/retry.hpp"
 #include "util/text.hpp"

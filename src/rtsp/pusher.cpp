@@ -4,6 +4,7 @@
 #include "gst/encoding/encoders.hpp"
 #include "gst/meta/scene_meta.hpp"
 #include "gst/support/pads.hpp"
+#include "media/parts.hpp"
 #include "util/fail.hpp"
 #include "util/retry.hpp"
 #include "util/threads.hpp"

@@ -9,7 +9,7 @@
 #include "model/speed_trial.hpp"
 #include "preprocess/placement.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/processor.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"
 #include "vidette/model_tools.hpp"

@@ -2,7 +2,7 @@
 #include "model/catalog/catalog.hpp"
 #include "model/catalog/scripts.hpp"
 #include "pipeline/window.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "vidette/tools.hpp"
 
 namespace vidette {

@@ -1,6 +1,6 @@
 #include "model/catalog/catalog.hpp"
 #include "model/catalog/scripts.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "vidette/model_tools.hpp"
 
 namespace vidette {

@@ -144,10 +144,10 @@ void JsonValue::allowOnly(const std::vector<std::string>& known) const {
   }
 }
 
-Triple JsonValue::triple() const {
+std::array<float, 3> JsonValue::triple() const {
   const std::vector<JsonValue> values = isArray() ? items() : std::vector{*this};
   if (values.size() != 1 && values.size() != 3) refuse("one number or three");
-  Triple triple{};
+  std::array<float, 3> triple{};
   for (std::size_t i = 0; i < 3; ++i) {
     triple[i] = static_cast<float>(values[i % values.size()].number());
   }

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "core/color.hpp"
 
 namespace vidette {
 
@@ -42,7 +41,7 @@ class JsonValue {
   float between(double least, double most) const;
   std::vector<float> numbers(std::size_t count) const;
   /// One number for all three channels, or a list of one or three.
-  Triple triple() const;
+  std::array<float, 3> triple() const;
   std::string dump() const;
 
   void allowOnly(const std::vector<std::string>& known) const;

@@ -5,16 +5,15 @@
 #include <memory>
 #include <vector>
 
+#include "gst/encoding/encode.hpp"
+#include "gst/source/source.hpp"
+
 namespace vidette {
 
 class Executor;
-class StreamTelemetry;
 struct InferSettings;
-struct LiveSettings;
-struct SharedCamera;
 struct Site;
 
-GType sourceType();
 GType inferType();
 GType detectType();
 GType classifyType();
@@ -31,10 +30,6 @@ GType trackType();
 GType zonesType();
 GType overlayType();
 GType publishType();
-GType encodeType();
-
-/// Part of vdtsource.
-GType stampType();
 
 /// Every element that users can name.
 std::vector<GType> publicTypes();
@@ -43,12 +38,6 @@ std::vector<GType> publicTypes();
 void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
 /// Sets all of its properties at once.
 void useSettings(GstElement* infer, const InferSettings& settings);
-/// Sets all of the properties that vdtsource has for live sources.
-void useLiveSettings(GstElement* source, const LiveSettings& settings);
-/// Makes a live vdtsource report to this.
-void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry);
-/// Makes vdtsource read this, if it has a feed. Its location is then only a name.
-void useCamera(GstElement* source, const SharedCamera& camera);
 /// Gives vdtzones more to watch than its properties do.
 void useSite(GstElement* zones, const Site& site);
 

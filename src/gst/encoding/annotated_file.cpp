@@ -1,6 +1,6 @@
 #include "gst/encoding/annotated_file.hpp"
 
-#include "gst/elements/elements.hpp"
+#include "gst/encoding/encode.hpp"
 #include "gst/support/graph.hpp"
 #include "outputs/output_file.hpp"
 #include "util/fail.hpp"

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "core/timeline.hpp"
-#include "gst/elements/elements.hpp"
+#include "gst/encoding/encode.hpp"
 #include "gst/encoding/encoders.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/gpu_access.hpp"

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <atomic>
 
+#include "gst/libav/encoder.hpp"
 #include "gst/support/graph.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/text.hpp"
 
 namespace vidette {
@@ -55,12 +56,12 @@ GstElement* addX264(GstElement* bin, const EncoderSettings& given) {
   return addElement(bin, "x264enc", settings);
 }
 
-}  // namespace
-
-Libav& libavPart() {
-  return *reinterpret_cast<decltype(&vidette_libav_v1)>(
-      symbolOfPart("libav", "vidette_libav_v1"))();
+GstElement* makeLibavEncoder(const EncoderSettings& settings) {
+  return reinterpret_cast<decltype(&vidette_libav_encoder_v1)>(
+      symbolOfPart("libav", "vidette_libav_encoder_v1"))(&settings);
 }
+
+}  // namespace
 
 Codec codecNamed(const std::string& name) {
   const auto* found = std::ranges::find(kCodecNames, name);
@@ -83,7 +84,7 @@ const char* hardwareEncoderFor(const EncoderSettings& settings, Size size) {
 GstElement* addEncoder(GstElement* bin, const char* factory, const EncoderSettings& given) {
   if (factory == nullptr) {
     return usesX264Element(given.codec) ? addX264(bin, given)
-                                        : addElement(bin, libavPart().makeEncoder(given), {});
+                                        : addElement(bin, makeLibavEncoder(given), {});
   }
   // Makers name these differently. Those that an element lacks are passed over.
   const std::string interval = std::to_string(given.keyInterval);

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <gst/gst.h>
+
 #include "media/muxing/libav.hpp"
 
 namespace vidette {
-
-/// Throws if FFmpeg's libraries are missing.
-Libav& libavPart();
 
 /// Throws UsageError for a name that is not in kCodecNames.
 Codec codecNamed(const std::string& name);

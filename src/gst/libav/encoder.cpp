@@ -1,3 +1,5 @@
+#include "gst/libav/encoder.hpp"
+
 #include <gst/video/gstvideoencoder.h>
 
 #include <deque>
@@ -208,8 +210,6 @@ void initEncoderClass(void* klass, void* /*data*/) {
   };
 }
 
-}  // namespace
-
 GstElement* makeEncoder(const EncoderSettings& settings) {
   static const GType kType = g_type_register_static_simple(
       GST_TYPE_VIDEO_ENCODER, "VdtAvEncoder", sizeof(GstVideoEncoderClass), initEncoderClass,
@@ -225,4 +225,9 @@ GstElement* makeEncoder(const EncoderSettings& settings) {
   return GST_ELEMENT(element);
 }
 
+}  // namespace
 }  // namespace vidette::libav
+
+GstElement* vidette_libav_encoder_v1(const vidette::EncoderSettings* settings) {
+  return vidette::libav::makeEncoder(*settings);
+}

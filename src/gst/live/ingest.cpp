@@ -1,6 +1,6 @@
 #include "gst/live/ingest.hpp"
 
-#include "gst/elements/elements.hpp"
+#include "gst/encoding/encode.hpp"
 #include "gst/live/packet_caps.hpp"
 #include "gst/live/sound_guard.hpp"
 #include "gst/support/decoding.hpp"

@@ -7,7 +7,7 @@
 #include <glib.h>
 
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 
 namespace vidette {
 namespace {

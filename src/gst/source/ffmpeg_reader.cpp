@@ -8,7 +8,7 @@
 #include "gst/support/graph.hpp"
 #include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
-#include "media/media_part.hpp"
+#include "media/parts.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {

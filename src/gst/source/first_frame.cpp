@@ -1,7 +1,7 @@
 #include "gst/source/first_frame.hpp"
 
-#include "gst/elements/elements.hpp"
 #include "gst/meta/scene_meta.hpp"
+#include "gst/source/source.hpp"
 #include "gst/support/graph.hpp"
 #include "util/fail.hpp"
 

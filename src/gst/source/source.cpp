@@ -1,16 +1,16 @@
 #include <mutex>
 #include <utility>
 
-#include "gst/elements/elements.hpp"
 #include "gst/live/live_feed.hpp"
 #include "gst/source/file_reader.hpp"
+#include "gst/source/source.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
 #include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
-#include "media/media_part.hpp"
+#include "media/parts.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"

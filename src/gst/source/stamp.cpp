@@ -1,6 +1,6 @@
 #include "gst/base/filter_element.hpp"
-#include "gst/elements/elements.hpp"
 #include "gst/meta/sound_meta.hpp"
+#include "gst/source/source.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {

@@ -1,7 +1,7 @@
 #include "gst/support/gpu_access.hpp"
 
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 
 namespace vidette {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <gst/gst.h>
-
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -53,9 +51,6 @@ class StreamWriter {
 class Libav {
  public:
   virtual ~Libav() = default;
-
-  /// A floating element for H.265 or AV1, which takes I420.
-  virtual GstElement* makeEncoder(const EncoderSettings& settings) = 0;
 
   /// Connects to rtsp:// or rtmp://. The keyframe only describes the stream.
   virtual std::unique_ptr<StreamWriter> openStream(const std::string& url, Codec codec, Size size,

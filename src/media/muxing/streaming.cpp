@@ -227,10 +227,6 @@ class Part final : public Libav {
   // Errors reach the user as exceptions, and the log would show passwords.
   Part() { av_log_set_level(AV_LOG_QUIET); }
 
-  GstElement* makeEncoder(const EncoderSettings& settings) override {
-    return libav::makeEncoder(settings);
-  }
-
   std::unique_ptr<StreamWriter> openStream(const std::string& url, Codec codec, Size size,
                                            const EncodedFrame& keyframe,
                                            std::stop_token stop) override {

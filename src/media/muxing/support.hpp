@@ -11,7 +11,6 @@ TrackFormat trackOf(const AVCodecParameters& parameters);
 Packet packetWith(std::string_view bytes, bool key);
 std::shared_ptr<const std::string> bytesOf(const AVPacket& packet);
 
-GstElement* makeEncoder(const EncoderSettings& settings);
 std::unique_ptr<Muxer> makeMuxer(MuxerSetup setup);
 std::unique_ptr<Demuxer> makeDemuxer(int descriptor);
 std::unique_ptr<Converter> makeVideoConverter(int longestSide);

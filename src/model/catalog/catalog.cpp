@@ -7,7 +7,7 @@
 #include "model/catalog/hub.hpp"
 #include "model/catalog/scripts.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/json_value.hpp"
 #include "util/partial_file.hpp"
 #include "util/text.hpp"

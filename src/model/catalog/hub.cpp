@@ -8,7 +8,7 @@
 #include "model/catalog/download.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/json_value.hpp"
 #include "util/partial_file.hpp"
 #include "util/text.hpp"

@@ -3,7 +3,7 @@
 #include <glib.h>
 
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/owned.hpp"
 #include "util/text.hpp"
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "util/fail.hpp"
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "util/owned.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"

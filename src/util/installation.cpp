@@ -1,13 +1,7 @@
-#include "util/host.hpp"
+#include "util/installation.hpp"
 
 #include <dlfcn.h>
 #include <glib.h>
-#include <hwy/targets.h>
-#include <sched.h>
-
-#include <algorithm>
-#include <cmath>
-#include <fstream>
 
 #include "util/fail.hpp"
 #include "util/text.hpp"
@@ -17,7 +11,7 @@ namespace {
 
 std::filesystem::path installPrefix() {
   Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&usableCores), &library);
+  dladdr(reinterpret_cast<void*>(&dataFolder), &library);
   return std::filesystem::weakly_canonical(
       std::filesystem::absolute(library.dli_fname).parent_path() / VIDETTE_PREFIX_FROM_LIBDIR);
 }
@@ -27,27 +21,6 @@ std::filesystem::path installPrefix() {
 const std::filesystem::path kPrefix = installPrefix();
 
 }  // namespace
-
-int usableCores() {
-  cpu_set_t set;
-  int cores = sched_getaffinity(0, sizeof set, &set) == 0
-                  ? CPU_COUNT(&set)
-                  : static_cast<int>(g_get_num_processors());
-  double quota = 0;
-  double period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
-  }
-  return std::max(cores, 1);
-}
-
-std::string instructionSets() {
-  std::string names;
-  for (std::int64_t rest = hwy::SupportedTargets(); rest != 0; rest &= rest - 1) {
-    names += std::string(names.empty() ? "" : " ") + hwy::TargetName(rest & -rest);
-  }
-  return names;
-}
 
 std::filesystem::path backendFolder() {
   return kPrefix / VIDETTE_LIBDIR / "vidette";

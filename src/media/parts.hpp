@@ -1,6 +1,7 @@
 #pragma once
 
 #include "media/media.hpp"
+#include "media/muxing/libav.hpp"
 
 namespace vidette {
 
@@ -8,6 +9,9 @@ namespace vidette {
 Media& requireMediaPart();
 /// Null in that case.
 Media* mediaPart();
+
+/// Throws if FFmpeg's libraries are missing.
+Libav& libavPart();
 
 std::unique_ptr<Deinterlacer> makeDeinterlacer(const AVFrame& first);
 

@@ -1,6 +1,6 @@
-#include "media/media_part.hpp"
+#include "media/parts.hpp"
 
-#include "util/host.hpp"
+#include "util/installation.hpp"
 #include "vidette/error.hpp"
 
 namespace vidette {
@@ -19,6 +19,11 @@ Media* mediaPart() {
     }
   }();
   return kPart;
+}
+
+Libav& libavPart() {
+  return *reinterpret_cast<decltype(&vidette_libav_v1)>(
+      symbolOfPart("libav", "vidette_libav_v1"))();
 }
 
 std::unique_ptr<Deinterlacer> makeDeinterlacer(const AVFrame& first) {

@@ -6,12 +6,6 @@
 
 namespace vidette {
 
-/// The cores that this process may use, after its affinity and its container's quota.
-int usableCores();
-
-/// Names the vector instructions of this processor, for comparing it with another.
-std::string instructionSets();
-
 /// A symbol of the optional library libvidette-`part`.so, which stays loaded. Throws if it, or a
 /// library that it needs, is missing.
 void* symbolOfPart(const std::string& part, const char* symbol);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <gst/gst.h>
+
+namespace vidette {
+
+GType encodeType();
+
+}  // namespace vidette

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <memory>
+
+namespace vidette {
+
+class StreamTelemetry;
+struct LiveSettings;
+struct SharedCamera;
+
+GType sourceType();
+/// Part of vdtsource.
+GType stampType();
+
+void useLiveSettings(GstElement* element, const LiveSettings& settings);
+/// Makes a live vdtsource report to this.
+void useTelemetry(GstElement* element, std::shared_ptr<StreamTelemetry> telemetry);
+/// Makes vdtsource read this, if it has a feed. Its location is then only a name.
+void useCamera(GstElement* element, const SharedCamera& camera);
+
+}  // namespace vidette
