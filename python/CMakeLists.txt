@@ -1,6 +1,6 @@
 # The files go where share/ is installed from.
 set(packages share/vidette/python)
-file(GLOB_RECURSE files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py *.pyi py.typed)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py *.pyi py.typed)
 foreach(file IN LISTS files)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${packages}/${file} COPYONLY)
 endforeach()
@@ -13,7 +13,9 @@ if(Python_FOUND)
   find_package(nanobind 2.4 CONFIG QUIET)
 endif()
 if(nanobind_FOUND)
-  nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE native/module.cpp native/running_job.cpp)
+  nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE native/module.cpp
+                      native/option_rows.cpp native/running_job.cpp)
+  target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(_native PRIVATE vidette)
   set_target_properties(_native PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${packages}/vidette

@@ -10,13 +10,9 @@ void addModelOptions(CLI::App& app, Stage& stage, const char* name) {
   addModelOption(app, name, stage.model, "NAME|FILE",
                  "A file, a name in 'vidette models', or hf:OWNER/REPO")
       ->required(*name != '-');
-  addModelOption(app, "--model-info", stage.modelInfo, "FILE|JSON",
-                 "Describes a model that cannot describe itself");
-  addModelOption(app, "--labels", stage.labels, "FILE", "Class names");
-  addModelOption(app, "--module", stage.module, "NAME",
-                 "The model's family, where it does not show it");
-  addModelOption(app, "--settings", stage.settings, "FILE|JSON", "For the family's decoder");
-  addBackendOptions(app, stage);
+  addStageOptions(
+      app, stage,
+      {"model-info", "labels", "module", "settings", "backend", "device", "backend-options"});
 }
 
 void addDemo(CLI::App& parent, Command& command) {
@@ -111,7 +107,7 @@ void addInspect(CLI::App& parent, Command& command) {
   const auto job = std::make_shared<InspectJob>();
   CLI::App& app = *parent.add_subcommand("inspect", "Show what will be done with a model, and why");
   addModelOptions(app, job->stage, "model");
-  addModelOption(app, "--input-shape", job->stage.inputShape, "auto|native|WxH", kInputShapeHelp);
+  addStageOptions(app, job->stage, {"input-shape"});
   app.add_option("--write-info", job->writeModelInfo, "Write an editable model-info")
       ->type_name("FILE");
   app.add_option("--sample", job->sample, "An image or a video to preprocess")->type_name("FILE");
@@ -146,8 +142,7 @@ void addBench(CLI::App& parent, Command& command) {
   app.add_option("--frames", job->frames, "For each run (default: 200)")->type_name("N");
   app.add_option("--rounds", job->rounds, "Runs of each setting (default: 3)")->type_name("N");
   addModelOptions(app, job->stage, "--model");
-  addModelOption(app, "--input-shape", job->stage.inputShape, "auto|native|WxH", kInputShapeHelp);
-  addSpeedOptions(app, job->stage);
+  addStageOptions(app, job->stage, {"input-shape", "workers", "threads"});
   app.callback([&command, job] { command = [job] { return bench(*job); }; });
 }
 
@@ -158,7 +153,7 @@ void addEval(CLI::App& parent, Command& command) {
   app.add_option("--images", job->images, "Default: 'images' beside the annotations")
       ->type_name("DIR");
   addModelOptions(app, job->stage, "--model");
-  addModelOption(app, "--input-shape", job->stage.inputShape, "auto|native|WxH", kInputShapeHelp);
+  addStageOptions(app, job->stage, {"input-shape"});
   addModelOption(app, "--confidence", job->stage.confidence, "X",
                  "The least score (default: 0.001)");
   app.callback([&command, job] { command = [job] { return evaluate(*job); }; });

@@ -46,6 +46,13 @@ struct Stage {
   int workers = 0;      ///< Runs of the model at one time. 0 chooses, here and below.
   int threads = 0;      ///< For each run.
 
+  std::optional<float> nmsThreshold{};  ///< The overlap at which the weaker of two boxes goes.
+  int results = 0;                      ///< The most for a frame. 0 is all.
+  int batchSize = 1;
+  int batchTimeoutMs = 20;  ///< How long to wait for a full batch.
+  /// For frames that come too fast: "wait", or "skip" their inference. "auto" skips live ones.
+  std::string overload = "auto";
+
   bool operator==(const Stage&) const = default;
 };
 
@@ -128,6 +135,9 @@ struct Source {
   double framesPerSecond = 0;
   int videoTrack = 0;           ///< Which of a file's video tracks to read, from 1. 0 is the first.
   std::string reader = "auto";  ///< What reads files: "ffmpeg", or "gstreamer" with its plugins.
+  /// What of the job's is not for this source, by its key in a job file: any output, "track",
+  /// "skip-decoding", "gpu-frames", "lines", "zones", "rules" or "stationary".
+  std::vector<std::string> off{};
 };
 
 struct Job {

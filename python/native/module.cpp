@@ -8,6 +8,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "option_rows.hpp"
 #include "running_job.hpp"
 #include "vidette/architecture.hpp"
 #include "vidette/tools.hpp"
@@ -108,6 +109,7 @@ void bindJobs(nb::module_& module) {
           notices.emplace_back(notice.kind == Notice::Kind::Failure, bytesOf(notice.text));
         return notices;
       });
+  module.def("options", optionRows);
   module.def("load_job", [](const std::string& path) { return bytesOf(toJson(loadJob(path))); });
   module.def("split_job", [](const nb::bytes& job) {
     std::vector<std::tuple<nb::bytes, bool, std::vector<std::string>>> parts;

@@ -5,48 +5,39 @@ import functools
 import json
 import logging
 import os
+import re
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vidette._errors import UsageError
+from vidette._options import JobOptions, OutputOptions, SourceOptions, StageOptions
 
-Path = str | os.PathLike[str]
 Decoder = Callable[[list[NDArray[np.float32]], tuple[int, int]], ArrayLike]
 """Takes a model's outputs, and its input's width and height. Gives rows of left, top, right,
 bottom, confidence and class id, in the input's pixels."""
 
 
-class ModelOptions(TypedDict, total=False):
+class ModelOptions(StageOptions, total=False):
     """The command line's flags for a model, and a decoder."""
 
-    classes: Sequence[str | int]
-    confidence: float
-    labels: Path
-    model_info: Path | Mapping[str, Any]
-    module: str
-    settings: Path | Mapping[str, Any]
     decoder: Decoder
-    backend: str
-    device: str
-    backend_options: Sequence[str]
-    input_shape: str
-    interval: int
-    motion: bool
-    tiles: bool
-    tile_size: int
-    workers: int
-    threads: int
-    alphabet: str
-    pattern: str
-    gallery: Path
+
+
+class RunOptions(ModelOptions, SourceOptions, OutputOptions, JobOptions, total=False):
+    """The command line's flags."""
+
+
+def take(options: dict[str, Any], kind: type) -> dict[str, Any]:
+    """Removes the options of one kind, and gives them as a job file spells them."""
+    return keys_of({key: options.pop(key) for key in kind.__annotations__ if key in options})
 
 
 def note(text: bytes) -> None:
-    logging.getLogger("vidette").warning("%s", text.decode(errors="replace"))
+    logging.getLogger("vidette").warning("%s", in_python_words(text.decode(errors="replace")))
 
 
 def keys_of(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,11 +66,31 @@ def decode(text: bytes) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def errors_without_lines() -> Iterator[None]:
+def errors_about_arguments() -> Iterator[None]:
+    """Rewords what the library says about the job's text."""
     try:
         yield
     except UsageError as error:
-        raise UsageError(str(error).removeprefix("the job, line 1: ")) from None
+        raise UsageError(in_python_words(str(error).removeprefix("the job, line 1: "))) from None
+
+
+def in_python_words(text: str) -> str:
+    for kind in (StageOptions, SourceOptions, OutputOptions, JobOptions):
+        for name in kind.__annotations__:
+            text = re.sub(rf"(?<![\w/.-]){name.replace('_', '-')}(?![\w/-]|\.\w)", name, text)
+    text = re.sub(r"(?<=there is no key ')[^']*", lambda key: key[0].replace("-", "_"), text)
+    for theirs, ours in _WORDS.items():
+        text = text.replace(theirs, ours)
+    return text
+
+
+_WORDS = {
+    "there is no key": "there is no argument or key",
+    "is a group of keys;": "is a dict;",
+    "is empty; expected": "is None; expected",
+    "expected keys with values": "expected a dict",
+    "expected true or false": "expected True or False",
+}
 
 
 def _plain(value: Any) -> Any:

@@ -8,16 +8,17 @@ from numpy.typing import ArrayLike
 from vidette import _job
 from vidette._errors import UsageError
 from vidette._frame import Frame
+from vidette._options import Path
 
 
 class Model:
     """Loads a file, a name in the catalog or hf:OWNER/REPO. Threads may call it at once."""
 
-    def __init__(self, model: _job.Path = "", **options: Unpack[_job.ModelOptions]) -> None:
+    def __init__(self, model: Path = "", **options: Unpack[_job.ModelOptions]) -> None:
         from vidette import _native
 
         job = {"sources": "-", "stages": _job.keys_of({"model": model, **options})}
-        with _job.errors_without_lines():
+        with _job.errors_about_arguments():
             self._model = _native.ImageModel(_job.encode_arguments(job), _job.note)
 
     def __call__(self, image: ArrayLike, *, bgr: bool = False) -> Frame:

@@ -9,6 +9,7 @@ from typing import Any, Self, Unpack
 from vidette import _job
 from vidette._errors import Error, UsageError
 from vidette._frame import Frame
+from vidette._options import JobOptions, OutputOptions, Path, SourceOptions
 
 
 class Run:
@@ -23,8 +24,7 @@ class Run:
     def __init__(self, job: bytes) -> None:
         from vidette import _native
 
-        with _job.errors_without_lines():
-            self._job = _native.RunningJob(job, _native.ModelCache(), True)
+        self._job = _native.RunningJob(job, _native.ModelCache(), True)
         self._failures: list[str] = []
         self._closed = False
         _open.add(self)
@@ -96,16 +96,16 @@ def _stop_all() -> None:
 
 
 def run(
-    source: _job.Path | Sequence[_job.Path] | Mapping[str, Any],
-    model: _job.Path | None = None,
+    source: Path | Sequence[Path] | Mapping[str, Any],
+    model: Path | None = None,
     *,
-    then: Sequence[_job.Path | Mapping[str, Any]] | _job.Path | Mapping[str, Any] = (),
+    then: Sequence[Path | Mapping[str, Any]] | Path | Mapping[str, Any] = (),
     track: bool = True,
     lines: Mapping[str, Any] | None = None,
     zones: Mapping[str, Any] | None = None,
     rules: Mapping[str, Any] | None = None,
     outputs: Mapping[str, Any] | None = None,
-    **options: Unpack[_job.ModelOptions],
+    **options: Unpack[_job.RunOptions],
 ) -> Run:
     """Starts a model on videos, images, sound, folders or cameras, or starts a job file.
 
@@ -119,13 +119,33 @@ def run(
             raise UsageError("a job file takes no other arguments. Put them in the file.")
         job = _job.decode(_native.load_job(os.fspath(source)))
         return Run(_job.encode({**job, "resume": False}))
-    stages = [_job.keys_of({"model": model or "", **options})]
+    rest = dict(options)
+    of_sources = _job.take(rest, SourceOptions)
+    job = {
+        "sources": _with_options(source, of_sources) if of_sources else source,
+        "outputs": {**_job.take(rest, OutputOptions), **_job.keys_of(outputs or {})},
+        "track": track,
+        "resume": False,
+        **_job.take(rest, JobOptions),
+        **_job.keys_of({"lines": lines, "zones": zones, "rules": rules}),
+    }
+    stages = [_job.keys_of({"model": model or "", **rest})]
     for given in [then] if isinstance(then, str | os.PathLike | Mapping) else then:
         stage = _job.keys_of(given if isinstance(given, Mapping) else {"model": given})
         stages.append({"then": stage.pop("model", ""), **stage})
-    site = _job.keys_of({"lines": lines, "zones": zones, "rules": rules})
-    job = {"sources": source, "stages": stages, "track": track, "resume": False, **site}
-    return Run(_job.encode_arguments({**job, "outputs": _job.keys_of(outputs or {})}))
+    with _job.errors_about_arguments():
+        return Run(_job.encode_arguments({**job, "stages": stages}))
+
+
+def _with_options(sources: Any, options: Mapping[str, Any]) -> Any:
+    def one(source: Any) -> dict[str, Any]:
+        return {**options, **(source if isinstance(source, Mapping) else {"location": source})}
+
+    if isinstance(sources, Mapping):
+        return {name: one(source) for name, source in sources.items()}
+    return [
+        one(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)
+    ]
 
 
 def _is_job_file(name: str) -> bool:

@@ -1,5 +1,6 @@
 #include "analytics/rules.hpp"
 
+#include <set>
 #include <utility>
 
 #include "core/objects.hpp"
@@ -8,34 +9,53 @@
 namespace vidette {
 namespace {
 
-/// Only a stage's best class counts: it may list the others too.
-bool holds(const Object& object, const std::vector<std::string>& name) {
-  const std::string* stage = nullptr;
-  for (const Classification& found : object.classifications) {
-    constexpr float kSure = 0.5F;
-    const bool best = stage == nullptr || *stage != found.stage;
-    if ((best || found.confidence >= kSure) && isOneOf(found, name)) return true;
-    stage = &found.stage;
+/// Which of some names an object has among its classes and parts.
+class FoundNames {
+ public:
+  FoundNames(const std::vector<std::string>& names, const Object& object, const Scene& scene)
+      : names_(names) {
+    if (names.empty()) return;
+    addHeldBy(object);
+    // One detector often finds both people and their helmets.
+    for (const Object& other : scene.objects) {
+      if (&other != &object && intersection(other.box, object.box).area() > other.box.area() / 2)
+        add(other);
+    }
   }
-  return std::ranges::any_of(
-      object.objects, [&](const Object& part) { return isOneOf(part, name) || holds(part, name); });
-}
 
-/// One detector often finds both people and their helmets.
-bool covers(const Object& object, const std::vector<std::string>& name, const Scene& scene) {
-  return std::ranges::any_of(scene.objects, [&](const Object& other) {
-    return &other != &object && intersection(other.box, object.box).area() > other.box.area() / 2 &&
-           isOneOf(other, name);
-  });
-}
+  std::size_t count() const { return places_.size(); }
+
+ private:
+  template <typename Item>
+  void add(const Item& item) {
+    for (const std::size_t place : namesOfClass(item.label, item.classId, names_))
+      places_.insert(place);
+  }
+
+  /// Only a stage's best class counts: it may list the others too.
+  void addHeldBy(const Object& object) {
+    const std::string* stage = nullptr;
+    for (const Classification& found : object.classifications) {
+      constexpr float kSure = 0.5F;
+      const bool best = stage == nullptr || *stage != found.stage;
+      if (best || found.confidence >= kSure) add(found);
+      stage = &found.stage;
+    }
+    for (const Object& part : object.objects) {
+      add(part);
+      addHeldBy(part);
+    }
+  }
+
+  const std::vector<std::string>& names_;
+  std::set<std::size_t> places_;
+};
 
 }  // namespace
 
 bool hasRightParts(const Rule& rule, const Object& object, const Scene& scene) {
-  const auto has = [&](const std::string& name) {
-    return holds(object, {name}) || covers(object, {name}, scene);
-  };
-  return std::ranges::all_of(rule.with, has) && std::ranges::none_of(rule.without, has);
+  return FoundNames(rule.with, object, scene).count() == rule.with.size() &&
+         FoundNames(rule.without, object, scene).count() == 0;
 }
 
 bool RuleTimer::observe(bool holds, std::int64_t nowNs, std::int64_t neededNs) {

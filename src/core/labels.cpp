@@ -49,4 +49,26 @@ Labels Labels::cocoById() {
   return labels;
 }
 
+std::vector<std::size_t> namesOfClass(std::string_view label, int classId,
+                                      const std::vector<std::string>& names) {
+  const std::string whole = lowercase(label);
+  const std::vector<std::string_view> pieces = split(whole, ',');
+  const auto same = [](std::string_view own, const std::string& name) {
+    return trim(own) == lowercase(trim(name));
+  };
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::size_t count = 0;
+    if ((!whole.empty() && same(whole, names[i])) ||
+        (classId >= 0 && names[i] == std::to_string(classId))) {
+      count = 1;
+    } else if (pieces.size() > 1 && i + pieces.size() <= names.size() &&
+               std::equal(pieces.begin(), pieces.end(), &names[i], same)) {
+      count = pieces.size();
+    }
+    for (std::size_t place = i; place < i + count; ++place) places.push_back(place);
+  }
+  return places;
+}
+
 }  // namespace vidette

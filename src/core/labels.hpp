@@ -35,4 +35,9 @@ inline constexpr int kCocoIds = 91;
 /// The most classes that a model or a label file may have.
 inline constexpr int kMaxClasses = 100'000;
 
+/// The places of the names that mean a class: its label in any case, or its id. A list that was
+/// split at commas has a label with commas as several names in a row.
+std::vector<std::size_t> namesOfClass(std::string_view label, int classId,
+                                      const std::vector<std::string>& names);
+
 }  // namespace vidette

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/labels.hpp"
 #include "util/text.hpp"
 #include "vidette/scene.hpp"
 
@@ -19,9 +20,7 @@ void forEachObject(Objects& objects, const Visit& visit) {
 /// Whether an object's label, in any case, or its class id is among the names.
 template <typename Item>
 bool isOneOf(const Item& object, const std::vector<std::string>& names) {
-  return std::ranges::any_of(names, [&](const std::string& name) {
-    return lowercase(name) == lowercase(object.label) || name == std::to_string(object.classId);
-  });
+  return !namesOfClass(object.label, object.classId, names).empty();
 }
 
 /// Moves a model's results into the scene or the object that it was shown.

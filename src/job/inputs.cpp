@@ -8,6 +8,7 @@
 #include "job/live_location.hpp"
 #include "job/output_formats.hpp"
 #include "job/overwrite_guard.hpp"
+#include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
@@ -316,6 +317,7 @@ std::vector<JobPart> splitJob(const Job& job) {
     source.site = settings.site;
     source.outputs = settings.outputs;
     source.camera = nullptr;
+    source.off.clear();
     source.backgroundSeconds = 0;
     Outputs& outputs = source.outputs;
     outputs.annotated = input.annotated + input.pushUrl;
@@ -325,14 +327,15 @@ std::vector<JobPart> splitJob(const Job& job) {
     const bool plain =
         input.live() || start.filename() == fs::path(input.path).stem().string() + "_";
     outputs.snapshots = plain ? start.parent_path() : start;
-    if (settings.site.lines.empty()) {
-      outputs.counts.clear();
-      outputs.everySeconds = 0;
-    }
+    if (settings.site.lines.empty()) outputs.counts.clear();
+    // What a source turned off may have left these idle.
+    if (outputs.counts.empty()) outputs.everySeconds = 0;
+    if (outputs.publish.empty()) outputs.spool.clear();
+    if (!settings.draws() && outputs.snapshots.empty()) outputs.blur = outputs.pixelate = {};
     parts.push_back({{.sources = {source},
-                      .track = job.track,
-                      .skipDecoding = job.skipDecoding,
-                      .gpuFrames = job.gpuFrames},
+                      .track = settings.track,
+                      .skipDecoding = settings.skipDecoding,
+                      .gpuFrames = settings.gpuFrames},
                      input.live(),
                      input.notes});
   }

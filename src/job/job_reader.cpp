@@ -1,8 +1,10 @@
 #include "job/job_reader.hpp"
 
+#include <cmath>
+
+#include "job/checks.hpp"
 #include "job/live_location.hpp"
-#include "job/source_settings.hpp"
-#include "media/muxing/libav.hpp"
+#include "job/options.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"
@@ -12,34 +14,91 @@ namespace vidette {
 
 namespace fs = std::filesystem;
 
+template <typename Owner>
+std::string JobReader::textFrom(Value value, const Option<Owner>& option) const {
+  if (option.form == Form::Path) return pathFrom(value);
+  if (option.form == Form::Model) return modelFrom(value);
+  if (option.form == Form::Location) return locationFrom(value);
+  std::string text = value.text();
+  if (option.form == Form::Choice && !text.empty() &&
+      std::ranges::count(option.choices(), text) == 0)
+    value.expected("one of " + join(option.choices()));
+  return text;
+}
+
+template <typename Owner>
+void JobReader::readOption(Value value, const Option<Owner>& option, Owner& owner) const {
+  const auto whole = [&](int& member) {
+    const bool withUnit = option.form == Form::Milliseconds && !parseNumber(trim(value.text()));
+    member = withUnit ? static_cast<int>(std::lround(std::min(1000 * value.seconds(), 1e9)))
+                      : value.integer(std::min(static_cast<int>(option.least), member),
+                                      static_cast<int>(option.most));
+  };
+  const auto list = [&](std::vector<std::string>& member) {
+    // Text is split at commas, unless it is a URL.
+    if (!value.isList() && Url::isOne(value.text())) {
+      member = {value.text()};
+    } else {
+      member = value.names(static_cast<std::size_t>(option.most));
+    }
+  };
+  option.in(owner, ByType{whole, list, [&](bool& member) { member = value.boolean(); },
+                          [&](std::string& member) { member = textFrom(value, option); },
+                          [&](std::optional<float>& member) {
+                            member = value.number(option.least, option.most);
+                          },
+                          [&](double& member) {
+                            member = option.form == Form::Seconds ? value.seconds()
+                                                                  : value.number(0, option.most);
+                          }});
+}
+
+template <typename Table, typename Owner>
+std::vector<YamlValue::Field> JobReader::fieldsFor(const Table& table, Owner& owner) const {
+  std::vector<Field> fields;
+  for (const Option<Owner>& option : table)
+    fields.push_back({option.key, [&, this](Value value) { readOption(value, option, owner); }});
+  return fields;
+}
+
+namespace {
+
+/// Makes a field note its key, in place of being read, when its value turns it off.
+void allowTurningOff(YamlValue::Field& field, std::vector<std::string>* off) {
+  field.read = [read = std::move(field.read), off](const YamlValue& value) {
+    if (!value.isOff()) return read(value);
+    if (off != nullptr) off->push_back(value.key());
+  };
+}
+
+YamlValue::Field& fieldNamed(std::vector<YamlValue::Field>& fields, const std::string& key) {
+  return *std::ranges::find(fields, key, &YamlValue::Field::key);
+}
+
+}  // namespace
+
 YamlValue JobReader::parse() const {
   return YamlValue::parse(readTextFile(file_, "job file", YamlValue::kMaxBytes), file_);
 }
 
 Job JobReader::read(Value root, const Extension& extension) const {
-  Job job{.resume = true};
+  Job job = usualJob();
   SiteReader site;
   std::vector<YamlValue> sources;
   bool named = false;
-  std::vector<Field> fields = commonFields(job.stages, job.outputs, site);
+  std::vector<Field> fields = commonFields(job.stages, job.outputs, site, nullptr);
   fields.insert(fields.begin(), {{"version", [](Value value) { value.integer(1, 1); }},
-                                 {"sources",
-                                  [&](Value value) {
+                                 {"sources", [&](Value value) {
                                     sources = (named = value.isMap()) ? value.members(kMaxSources)
                                                                       : value.items(kMaxSources);
-                                  }},
-                                 flag("track", job.track),
-                                 flag("resume", job.resume),
-                                 flag("skip-decoding", job.skipDecoding),
-                                 flag("gpu-frames", job.gpuFrames),
-                                 text("metrics", job.metrics),
-                                 path("telemetry", job.telemetry)});
+                                  }}});
+  std::ranges::move(fieldsFor(kJobOptions, job), std::back_inserter(fields));
   fields.insert(fields.end(), extension.ofJob.begin(), extension.ofJob.end());
   root.read(fields);
   if (sources.empty() && extension.needsSources) root.refuse("the job has no sources");
   for (Value source : sources)
     job.sources.push_back(
-        sourceFrom(source, named, site,
+        sourceFrom(source, named, job, site,
                    extension.ofNextSource ? extension.ofNextSource() : std::vector<Field>{}));
   if (sources.empty()) job.site = site.finish();
   // Its rules may name zones that each source lays out for itself.
@@ -83,76 +142,43 @@ Stage JobReader::stageFrom(Value value) const {
   if (!value.isMap()) return {.model = modelFrom(value)};
   Stage stage;
   const auto model = [&](Value own) {
-    if (!stage.model.empty()) own.refuse("a stage has one model. Start the next with a dash.");
+    if (!stage.model.empty())
+      own.refuse("a stage has one model, and the next needs a stage of its own");
     stage.model = modelFrom(own);
     stage.chained = own.key() == "then";
   };
-  value.read({{"model", model},
-              {"then", model},
-              path("model-info", stage.modelInfo),
-              path("labels", stage.labels),
-              names("classes", stage.classes),
-              {"confidence", [&](Value own) { stage.confidence = own.number(0, 1); }},
-              count("interval", stage.interval, 1, kMaxInterval),
-              text("backend", stage.backend),
-              text("device", stage.device),
-              names("backend-options", stage.backendOptions),
-              text("module", stage.module),
-              path("settings", stage.settings),
-              text("alphabet", stage.alphabet),
-              text("pattern", stage.pattern),
-              path("gallery", stage.gallery),
-              names("on", stage.objectClasses),
-              count("refresh", stage.refresh, 0, kMaxInterval),
-              text("input-shape", stage.inputShape),
-              flag("motion", stage.motion),
-              count("workers", stage.workers, 0, kMaxWorkers),
-              count("threads", stage.threads, 0, kMaxWorkers),
-              flag("tiles", stage.tiles),
-              count("tile-size", stage.tileSize, 0, kMaxTileSize)});
+  std::vector<Field> fields = fieldsFor(kStageOptions, stage);
+  fieldNamed(fields, "model").read = model;
+  fields.insert(fields.begin() + 1, {"then", model});
+  value.read(fields);
   stage.tiles = stage.tiles || stage.tileSize > 0;
   return stage;
 }
 
-void JobReader::readOutputs(Value value, Outputs& outputs) const {
-  value.read({path("json", outputs.json),
-              path("csv", outputs.csv),
-              path("mot", outputs.mot),
-              path("out", outputs.annotated),
-              path("events", outputs.events),
-              path("counts", outputs.counts),
-              {"every", [&](Value own) { outputs.everySeconds = own.seconds(); }},
-              path("tracks", outputs.tracks),
-              path("snapshots", outputs.snapshots),
-              names("blur", outputs.blur),
-              names("pixelate", outputs.pixelate),
-              flag("draw", outputs.draw),
-              flag("show", outputs.show),
-              flag("bulk", outputs.bulk),
-              text("serve", outputs.serve),
-              text("codec", outputs.codec),
-              count("bitrate", outputs.bitrate, 0, kMaxBitrate),
-              {"publish",
-               [&](Value all) {
-                 for (Value one : all.items(kMaxBrokers)) outputs.publish.push_back(one.text());
-               }},
-              flag("events-only", outputs.eventsOnly),
-              flag("append", outputs.append),
-              path("spool", outputs.spool)});
-}
-
 std::vector<YamlValue::Field> JobReader::commonFields(std::vector<Stage>& stages, Outputs& outputs,
-                                                      SiteReader& site) const {
+                                                      SiteReader& site,
+                                                      std::vector<std::string>* off) const {
   std::vector<Field> fields = site.fields();
+  std::vector<Field> ofOutputs = fieldsFor(kOutputOptions, outputs);
+  for (Field& field : fields) allowTurningOff(field, off);
+  for (Field& field : ofOutputs) {
+    allowTurningOff(field, off);
+    // So does any other way of writing the default, such as "no" or 0.
+    field.read = [read = std::move(field.read), off, &outputs](Value value) {
+      read(value);
+      const bool isDefault = !optionNamed(kOutputOptions, value.key())->isSetIn(outputs);
+      if (off != nullptr && isDefault && !value.isOff()) off->push_back(value.key());
+    };
+  }
   fields.insert(fields.begin(), {"stages", [&](Value all) {
                                    for (Value one : all.items(kMaxStages))
                                      stages.push_back(stageFrom(one));
                                  }});
-  fields.push_back({"outputs", [&](Value value) { readOutputs(value, outputs); }});
+  fields.push_back({"outputs", [ofOutputs](Value value) { value.read(ofOutputs); }});
   return fields;
 }
 
-Source JobReader::sourceFrom(Value value, bool named, const SiteReader& around,
+Source JobReader::sourceFrom(Value value, bool named, const Job& job, const SiteReader& around,
                              std::vector<Field> more) const {
   Source source{.id = named ? value.key() : ""};
   if (!value.isMap()) {
@@ -160,22 +186,23 @@ Source JobReader::sourceFrom(Value value, bool named, const SiteReader& around,
     return source;
   }
   SiteReader site;
-  std::vector<Field> fields = commonFields(source.stages, source.outputs, site);
-  fields.insert(fields.begin(),
-                {{"location", [&](Value own) { source.location = locationFrom(own); }},
-                 {"timeout", [&](Value own) { source.timeoutSeconds = own.seconds(); }},
-                 {"poll", [&](Value own) { source.pollSeconds = own.seconds(); }},
-                 flag("sound", source.sound),
-                 path("ca", source.caFile),
-                 text("fingerprint", source.fingerprint),
-                 {"fps", [&](Value own) { source.framesPerSecond = own.number(0, kMaxFrameRate); }},
-                 count("video-track", source.videoTrack, 1, kMaxVideoTrack),
-                 text("reader", source.reader),
-                 {"start-time", [&](Value own) {
-                    source.startTime = own.text();
-                    own.verify([&] { WallTime(source.startTime).after(0); });
-                  }}});
-  if (!named) fields.push_back(text("id", source.id));
+  std::vector<Field> fields = fieldsFor(kSourceOptions, source);
+  if (named) std::erase_if(fields, [](const Field& field) { return field.key == "id"; });
+  fieldNamed(fields, "start-time").read = [&](Value own) {
+    source.startTime = own.text();
+    own.verify([&] { WallTime(source.startTime).after(0); });
+  };
+  std::ranges::move(commonFields(source.stages, source.outputs, site, &source.off),
+                    std::back_inserter(fields));
+  for (const Option<Job>& option : kJobOptions) {
+    if (!option.has(kPerSource)) continue;
+    fields.push_back({option.key, [&](Value own) {
+                        const auto member = std::get<bool Job::*>(option.member);
+                        if (own.boolean() && !(job.*member))
+                          own.refuse(own.key() + " can be turned on only for the whole job");
+                        if (!own.boolean()) source.off.push_back(own.key());
+                      }});
+  }
   std::ranges::move(more, std::back_inserter(fields));
   value.read(fields);
   if (source.location.empty()) value.refuse("a source has no location");

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "analytics/site.hpp"
+#include "job/option.hpp"
 
 namespace vidette {
 
@@ -49,11 +50,16 @@ class JobReader {
   }
 
  private:
-  void readOutputs(Value value, Outputs& outputs) const;
-  /// What both a job and a source have.
-  std::vector<Field> commonFields(std::vector<Stage>& stages, Outputs& outputs,
-                                  SiteReader& site) const;
-  Source sourceFrom(Value value, bool named, const SiteReader& around,
+  template <typename Owner>
+  std::string textFrom(Value value, const Option<Owner>& option) const;
+  template <typename Owner>
+  void readOption(Value value, const Option<Owner>& option, Owner& owner) const;
+  template <typename Table, typename Owner>
+  std::vector<Field> fieldsFor(const Table& table, Owner& owner) const;
+  /// What both a job and a source have. `off` takes the keys that a source turns off.
+  std::vector<Field> commonFields(std::vector<Stage>& stages, Outputs& outputs, SiteReader& site,
+                                  std::vector<std::string>* off) const;
+  Source sourceFrom(Value value, bool named, const Job& job, const SiteReader& around,
                     std::vector<Field> more) const;
 
   std::filesystem::path file_;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "job/options.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 #include "vidette/job.hpp"
@@ -44,6 +45,10 @@ std::string spelt(Number value) {
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr};
 }
 
+std::string spelt(const std::optional<float>& value) {
+  return spelt(value.value_or(0));
+}
+
 template <typename Item>
 std::string spelt(const std::vector<Item>& items) {
   std::vector<std::string> texts;
@@ -59,6 +64,15 @@ class Members {
     return value == usual ? *this : put(key, spelt(value));
   }
 
+  template <typename Table, typename Owner>
+  Members& addOptions(const Table& table, const Owner& owner, const Owner& usual = {}) {
+    for (const Option<Owner>& option : table) {
+      if (!option.isSameIn(owner, usual))
+        put(option.key, option.in(owner, [](const auto& value) { return spelt(value); }));
+    }
+    return *this;
+  }
+
   Members& put(const std::string& key, const std::string& json) {
     if (json != "{}" && json != "[]") members_.push_back(quotedKey(key) + ":" + json);
     return *this;
@@ -71,56 +85,9 @@ class Members {
 };
 
 std::string spelt(const Stage& stage) {
-  const Stage usual;
-  Members members;
-  if (stage.confidence) members.put("confidence", spelt(*stage.confidence));
-  return members.put(stage.chained ? "then" : "model", spelt(stage.model))
-      .add("model-info", stage.modelInfo)
-      .add("labels", stage.labels)
-      .add("classes", stage.classes)
-      .add("interval", stage.interval, usual.interval)
-      .add("backend", stage.backend, usual.backend)
-      .add("device", stage.device, usual.device)
-      .add("backend-options", stage.backendOptions)
-      .add("module", stage.module)
-      .add("settings", stage.settings)
-      .add("alphabet", stage.alphabet)
-      .add("pattern", stage.pattern)
-      .add("gallery", stage.gallery)
-      .add("on", stage.objectClasses)
-      .add("refresh", stage.refresh, usual.refresh)
-      .add("input-shape", stage.inputShape, usual.inputShape)
-      .add("motion", stage.motion)
-      .add("workers", stage.workers)
-      .add("threads", stage.threads)
-      .add("tiles", stage.tiles)
-      .add("tile-size", stage.tileSize)
-      .json();
-}
-
-std::string spelt(const Outputs& outputs) {
   return Members()
-      .add("json", outputs.json)
-      .add("csv", outputs.csv)
-      .add("mot", outputs.mot)
-      .add("out", outputs.annotated)
-      .add("events", outputs.events)
-      .add("counts", outputs.counts)
-      .add("every", outputs.everySeconds)
-      .add("tracks", outputs.tracks)
-      .add("snapshots", outputs.snapshots)
-      .add("blur", outputs.blur)
-      .add("pixelate", outputs.pixelate)
-      .add("draw", outputs.draw)
-      .add("show", outputs.show)
-      .add("bulk", outputs.bulk)
-      .add("serve", outputs.serve)
-      .add("codec", outputs.codec)
-      .add("bitrate", outputs.bitrate)
-      .add("publish", outputs.publish)
-      .add("events-only", outputs.eventsOnly)
-      .add("append", outputs.append)
-      .add("spool", outputs.spool)
+      .put(stage.chained ? "then" : "model", spelt(stage.model))
+      .addOptions(kStageOptions, stage, Stage{.model = stage.model})
       .json();
 }
 
@@ -152,43 +119,29 @@ std::string speltRules(const std::vector<Rule>& rules) {
 
 /// Of a job or a source.
 template <typename Owner>
-Members commonMembers(const Owner& owner) {
-  return Members()
-      .add("stages", owner.stages)
+Members commonMembers(const Owner& owner, const std::vector<std::string>& off) {
+  Members members;
+  Members outputs;
+  for (const std::string& key : off)
+    (optionNamed(kOutputOptions, key) != nullptr ? outputs : members).put(key, "false");
+  return members.add("stages", owner.stages)
       .put("lines", speltZones(owner.site.lines, true))
       .put("zones", speltZones(owner.site.zones, false))
       .put("rules", speltRules(owner.site.rules))
       .add("stationary", owner.site.stationarySeconds)
-      .put("outputs", spelt(owner.outputs));
+      .put("outputs", outputs.addOptions(kOutputOptions, owner.outputs).json());
 }
 
 std::string spelt(const Source& source) {
-  return commonMembers(source)
-      .add("location", source.location)
-      .add("id", source.id)
-      .add("start-time", source.startTime)
-      .add("timeout", source.timeoutSeconds, Source().timeoutSeconds)
-      .add("poll", source.pollSeconds)
-      .add("sound", source.sound, true)
-      .add("ca", source.caFile)
-      .add("fingerprint", source.fingerprint)
-      .add("fps", source.framesPerSecond)
-      .add("video-track", source.videoTrack)
-      .add("reader", source.reader, Source().reader)
-      .json();
+  return commonMembers(source, source.off).addOptions(kSourceOptions, source).json();
 }
 
 }  // namespace
 
 std::string toJson(const Job& job) {
-  return commonMembers(job)
+  return commonMembers(job, {})
       .put("sources", spelt(job.sources))
-      .add("track", job.track, true)
-      .add("resume", job.resume, true)
-      .add("skip-decoding", job.skipDecoding)
-      .add("gpu-frames", job.gpuFrames)
-      .add("metrics", job.metrics)
-      .add("telemetry", job.telemetry)
+      .addOptions(kJobOptions, job, usualJob())
       .json();
 }
 

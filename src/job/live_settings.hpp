@@ -7,10 +7,6 @@
 
 namespace vidette {
 
-inline constexpr unsigned kLeastTimeoutMs = 200;
-inline constexpr unsigned kMostTimeoutMs = 3'600'000;
-inline constexpr unsigned kMostPollMs = 86'400'000;
-
 /// How a live source is read.
 struct LiveSettings {
   unsigned timeoutMs = 5000;

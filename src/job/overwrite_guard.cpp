@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "job/options.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
@@ -33,8 +34,10 @@ void OverwriteGuard::addInput(const std::string& path) {
 }
 
 void OverwriteGuard::addInputs(const Stage& stage) {
-  for (const std::string& path : {stage.model, stage.modelInfo, stage.labels, stage.settings})
-    addInput(path);
+  for (const Option<Stage>& option : kStageOptions) {
+    if (option.form == Form::Path || option.form == Form::Model)
+      addInput(stage.*std::get<std::string Stage::*>(option.member));
+  }
 }
 
 void OverwriteGuard::addOutput(const std::string& path) {

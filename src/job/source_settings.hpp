@@ -1,21 +1,9 @@
 #pragma once
 
-#include "core/rect.hpp"
-#include "job/live_settings.hpp"
-#include "media/file_kinds.hpp"
-#include "outputs/answer_tables.hpp"
+#include "util/wall_time.hpp"
 #include "vidette/job.hpp"
 
 namespace vidette {
-
-inline constexpr std::size_t kMaxStages = 16;
-inline constexpr std::size_t kMaxBrokers = 8;
-inline constexpr int kMaxWorkers = 256;
-inline constexpr int kMaxInterval = 100'000;
-inline constexpr int kMaxTileSize = kMaxPictureSide;
-
-/// Throws UsageError for stages that cannot be right.
-void checkStages(const std::vector<Stage>& stages);
 
 /// What is to be done with one source: the job's settings, with its own laid over them.
 struct SourceSettings {
@@ -23,10 +11,8 @@ struct SourceSettings {
   Site site{};
   Outputs outputs{};
   bool track = true;
-  StartTime start{};
+  std::optional<WallTime> start{};
   Source source{};  ///< As it was given.
-  LiveSettings live{};
-  double backgroundSeconds = 0;
   bool skipDecoding = false;
   bool gpuFrames = false;
   bool lowLatency = false;

@@ -4,9 +4,6 @@
 
 namespace vidette {
 
-inline constexpr int kMaxFrameRate = 10'000;
-inline constexpr int kMaxVideoTrack = 1000;
-
 // By the name alone.
 bool hasVideoExtension(const std::filesystem::path& path);
 bool hasImageExtension(const std::filesystem::path& path);

@@ -29,17 +29,16 @@ std::vector<bool> wantedClasses(const std::vector<std::string>& classes, const L
   const std::vector<std::string>& names = labels.names;
   const std::size_t known = std::max<std::size_t>(classCount, names.size());
   std::vector<bool> wanted(known > 0 ? known : kMaxClasses);
-  for (const std::string& given : classes) {
-    const std::string name = lowercase(trim(given));
-    bool found = false;
-    for (std::size_t id = 0; id < names.size(); ++id) {
-      if (!name.empty() && lowercase(names[id]) == name) wanted[id] = found = true;
-    }
-    if (found) continue;
-    const double id = parseNumber(name).value_or(-1);
-    if (id < 0 || id >= static_cast<double>(wanted.size()) || id != std::floor(id)) {
-      refuseClass(given, labels);
-    }
+  std::vector<bool> found(classes.size());
+  for (std::size_t id = 0; id < names.size(); ++id) {
+    for (const std::size_t place : namesOfClass(names[id], -1, classes))
+      wanted[id] = found[place] = true;
+  }
+  for (std::size_t place = 0; place < classes.size(); ++place) {
+    if (found[place]) continue;
+    const double id = parseNumber(trim(classes[place])).value_or(-1);
+    if (id < 0 || id >= static_cast<double>(wanted.size()) || id != std::floor(id))
+      refuseClass(classes[place], labels);
     wanted[static_cast<std::size_t>(id)] = true;
   }
   return wanted;
@@ -124,7 +123,7 @@ DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem:
   return {.stage = file.stem().string(),
           .labels = facts.labels.value.value_or(Labels{}),
           .confidence = options.confidence.value_or(0),
-          .maxResults = options.results,
+          .maxResults = static_cast<std::size_t>(options.results),
           .labelFile = options.labels,
           .settingsText = facts.settings.value ? facts.settings.value->json.dump() : "",
           .wantedNames = options.classes};
@@ -141,7 +140,7 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                    .confidence = family.defaults.confidence,
                    .nmsThreshold = options.nmsThreshold.value_or(
                        facts.nmsThreshold.value.value_or(family.defaults.nmsThreshold)),
-                   .maxResults = options.results,
+                   .maxResults = static_cast<std::size_t>(options.results),
                    .softmax = facts.softmax.value,
                    .keypoints = facts.keypoints.value.value_or(Labels{})};
   spec.wanted = wantedClasses(options.classes, spec.labels, recognition.match.classCount);

@@ -21,8 +21,8 @@ namespace {
 void shareCores(Model& model) {
   constexpr int kMaxAutomaticWorkers = 16;
   const int cores = usableCores();
-  const auto workers = static_cast<int>(model.options.workers);
-  const auto threads = static_cast<int>(model.options.threads);
+  const auto workers = model.options.workers;
+  const auto threads = model.options.threads;
   const int wanted = workers > 0 ? workers : std::min(cores, kMaxAutomaticWorkers);
   model.threads = threads > 0 ? threads : std::max(cores / wanted, 1);
   model.workers = workers > 0 ? workers : std::clamp(cores / model.threads, 1, wanted);
@@ -220,7 +220,7 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
 
   const std::size_t fixedBatch = model.info.inputs.fixedBatch;
   model.batchSize = fixedBatch > 0 ? fixedBatch : options.batchSize;
-  if (options.batchSize > 1 && model.batchSize != options.batchSize) {
+  if (options.batchSize > 1 && std::cmp_not_equal(model.batchSize, options.batchSize)) {
     model.info.assumptions.push_back(
         concat("has a fixed batch of ", fixedBatch, "; using that, not ", options.batchSize));
   }

@@ -1,5 +1,6 @@
 #include "pipeline/delivery.hpp"
 
+#include "outputs/answer_tables.hpp"
 #include "outputs/tables.hpp"
 
 namespace vidette {

@@ -2,9 +2,9 @@
 #include "gst/inference/enrol.hpp"
 #include "gst/support/initialize.hpp"
 #include "gst/support/picture_file.hpp"
+#include "job/checks.hpp"
+#include "job/model_instances.hpp"
 #include "job/source_settings.hpp"
-#include "job/stage_options.hpp"
-#include "model/instances.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
@@ -20,7 +20,7 @@ ImageModel::ImageModel(const Stage& stage, const std::function<void(const std::s
     fail<UsageError>("chains, tiles, motion and intervals need a pipeline");
   initializeGStreamer();
   const Notify notify = note ? note : [](const std::string& /*text*/) {};
-  const std::shared_ptr<Executor> executor = acquireExecutor("", optionsOf(stage), notify);
+  const std::shared_ptr<Executor> executor = acquireExecutor("", ModelOptions{stage}, notify);
   if (executor->model().info.sound) fail<UsageError>(executor->model().stage(), " takes sound");
   impl_ = std::make_unique<Impl>(executor, galleryOf(executor, nullptr, {}, notify));
 }

@@ -8,13 +8,13 @@
 #include "analytics/site.hpp"
 #include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/inference/model_properties.hpp"
 #include "gst/live/camera_feed.hpp"
 #include "gst/meta/events.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/video_frame.hpp"
 #include "model/executor.hpp"
 #include "util/fail.hpp"
-#include "util/text.hpp"
 #include "vidette/gst.h"
 
 namespace vidette {
@@ -45,22 +45,19 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
     : stages_(*context.stages),
       deliver_(std::move(deliver)),
       pipeline_(hold(gst_pipeline_new(nullptr))) {
+  const SourceSettings& settings = *input.settings;
+  const bool skips = settings.skipDecoding && !stages_.onFrames.empty();
   source_ = addElement(
       pipeline(), sourceType(),
-      {{"location", input.live() ? input.liveLocation : input.path},
-       {"source-id", input.id},
-       {"video-track", std::to_string(input.settings->source.videoTrack)},
-       {"reader", input.settings->source.reader},
-       {"decoder-threads", std::to_string(decoderThreads(stages_, *input.settings))},
-       {"needed-interval", std::to_string(input.settings->skipDecoding && !stages_.onFrames.empty()
-                                              ? stages_.onFrames.front().stage.interval
-                                              : 1)}});
-  g_object_set(source_, "fps", input.settings->source.framesPerSecond, nullptr);
-  useLiveSettings(source_, input.settings->live);
+      {{"decoder-threads", std::to_string(decoderThreads(stages_, settings))},
+       {"needed-interval", std::to_string(skips ? stages_.onFrames.front().stage.interval : 1)}});
+  Source source = settings.source;
+  source.location = input.live() ? input.liveLocation : input.path;
+  source.id = input.id;
+  useSource(source_, source);
   useTelemetry(source_, context.telemetry);
   if (input.camera)
-    useCamera(source_,
-              {feedOf(*input.camera), std::llround(input.settings->backgroundSeconds * kSecondNs)});
+    useCamera(source_, {feedOf(*input.camera), std::llround(source.backgroundSeconds * kSecondNs)});
   onBuffers(source_, padOf(source_, "src").get(),
             [this](GstBuffer* /*buffer*/) { flowing_ = true; });
   if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {
@@ -76,13 +73,8 @@ InputGraph::~InputGraph() {
 
 GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<LoadedStage>& stages) {
   for (const auto& [stage, executor] : stages) {
-    GstElement* infer = addElement(pipeline(), stage.chained ? classifyType() : inferType(),
-                                   {{"inference-interval", std::to_string(stage.interval)},
-                                    {"object-class", join(stage.objectClasses, ",")},
-                                    {"reclassify-interval", std::to_string(stage.refresh)},
-                                    {"tiles", stage.tiles ? "true" : "false"},
-                                    {"motion", stage.motion ? "true" : "false"},
-                                    {"tile-size", std::to_string(stage.tileSize)}});
+    GstElement* infer = addElement(pipeline(), stage.chained ? classifyType() : inferType());
+    useSettings(infer, {{stage}});
     useExecutor(infer, executor);
     link({std::exchange(upstream, infer), infer});
   }

@@ -2,13 +2,13 @@
 
 #include <gst/video/video.h>
 
+#include "draw/hiding.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/encoding/upright_pixels.hpp"
 #include "gst/meta/scene_meta.hpp"
 #include "gst/support/pads.hpp"
 #include "gst/support/video_frame.hpp"
 #include "util/fail.hpp"
-#include "util/text.hpp"
 
 namespace vidette {
 
@@ -84,10 +84,8 @@ GstElement* PictureOutputs::addQueue(GstElement* upstream) {
 
 void PictureOutputs::addDrawing(GstElement* upstream, const Input& input, const Options& options) {
   const Outputs& outputs = input.settings->outputs;
-  overlay_ = addElement(pipeline_, overlayType(),
-                        {{"blur", join(outputs.blur, ",")},
-                         {"pixelate", join(outputs.pixelate, ",")},
-                         {"draw", outputs.draw ? "true" : "false"}});
+  overlay_ = addElement(pipeline_, overlayType(), {{"draw", outputs.draw ? "true" : "false"}});
+  useHiding(overlay_, {outputs.blur, outputs.pixelate});
   GstElement* queue = addQueue(upstream);
   if (input.onGpu()) {
     link({queue, overlay_});

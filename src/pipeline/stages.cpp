@@ -3,8 +3,8 @@
 #include "analytics/site.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
-#include "job/stage_options.hpp"
-#include "model/instances.hpp"
+#include "job/checks.hpp"
+#include "job/model_instances.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
@@ -12,10 +12,10 @@ namespace {
 
 using Finders = std::vector<std::shared_ptr<Executor>>;
 
-bool canFind(const Model& model, const std::string& name) {
-  const std::vector<std::string>& names = model.info.decoding.labels.names;
-  return parseNumber(name) || std::ranges::any_of(names, [&](const std::string& label) {
-           return lowercase(label) == lowercase(name);
+bool canFind(const Model& model, const std::vector<std::string>& names, std::size_t place) {
+  return parseNumber(names[place]) ||
+         std::ranges::any_of(model.info.decoding.labels.names, [&](const std::string& label) {
+           return std::ranges::count(namesOfClass(label, -1, names), place) > 0;
          });
 }
 
@@ -25,11 +25,14 @@ std::shared_ptr<Executor> finderFor(const LoadedStage& chained, const Finders& f
   if (finders.empty())
     fail<UsageError>(stage, " is to run on objects, but no model before it finds any");
   std::shared_ptr<Executor> finder = finders.back();
-  for (const std::string& name : chained.stage.objectClasses) {
-    const auto found = std::find_if(finders.rbegin(), finders.rend(),
-                                    [&](const auto& own) { return canFind(own->model(), name); });
+  const std::vector<std::string>& names = chained.stage.objectClasses;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto found = std::find_if(finders.rbegin(), finders.rend(), [&](const auto& own) {
+      return canFind(own->model(), names, i);
+    });
     if (found == finders.rend())
-      fail<UsageError>(stage, " is to run on '", name, "', but no model before it has that class");
+      fail<UsageError>(stage, " is to run on '", names[i],
+                       "', but no model before it has that class");
     finder = *found;
   }
   return finder;
@@ -57,16 +60,18 @@ void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>
     std::ranges::move(classesOf(loaded), std::back_inserter(known));
   }
   const auto require = [&](const std::vector<std::string>& names, const std::string& user) {
-    for (const std::string& name : names) {
-      if (std::ranges::any_of(known,
-                              [&](const Classification& one) { return isOneOf(one, {name}); }))
-        continue;
-      std::vector<std::string> labels;
-      for (const Classification& one : known) labels.push_back(one.label);
-      fail<UsageError>(user, " names the class '", excerpt(name),
-                       "', which no model gives or keeps",
-                       labels.empty() ? "" : ". The nearest is '" + nearestTo(name, labels) + "'");
+    std::vector<bool> given(names.size());
+    std::vector<std::string> labels;
+    for (const Classification& one : known) {
+      labels.push_back(one.label);
+      for (const std::size_t place : namesOfClass(one.label, one.classId, names))
+        given[place] = true;
     }
+    const auto missing = std::find(given.begin(), given.end(), false);
+    if (missing == given.end()) return;
+    const std::string& name = names[missing - given.begin()];
+    fail<UsageError>(user, " names the class '", excerpt(name), "', which no model gives or keeps",
+                     labels.empty() ? "" : ". The nearest is '" + nearestTo(name, labels) + "'");
   };
   require(settings.outputs.blur, "blur");
   require(settings.outputs.pixelate, "pixelate");
@@ -82,14 +87,14 @@ void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>
 
 LoadedStage loadOnce(const Stage& stage, bool lowLatency, std::vector<LoadedStage>& loaded,
                      const Notify& notify) {
-  for (LoadedStage known : loaded) {
-    // When a model runs is no concern of the model's.
-    known.stage.interval = stage.interval;
-    known.stage.motion = stage.motion;
-    if (known.stage == stage) return known;
+  for (const LoadedStage& known : loaded) {
+    // A gallery is enrolled from the objects that the stage runs on.
+    const bool sameGallery =
+        stage.gallery.empty() ||
+        (known.stage.chained == stage.chained && known.stage.objectClasses == stage.objectClasses);
+    if (sameGallery && differences({known.stage}, {stage}).empty()) return {stage, known.executor};
   }
-  ModelOptions options = optionsOf(stage);
-  options.lowLatency = lowLatency && !stage.chained && !stage.tiles;
+  const ModelOptions options{stage, false, lowLatency && !stage.chained && !stage.tiles};
   return loaded.emplace_back(stage, acquireExecutor("", options, notify));
 }
 

@@ -10,6 +10,7 @@
 
 #include <array>
 
+#include "job/checks.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
 #include "util/installation.hpp"
@@ -94,19 +95,6 @@ std::string MediaServer::program() {
   return g_file_test(VIDETTE_MEDIAMTX, G_FILE_TEST_IS_EXECUTABLE) ? VIDETTE_MEDIAMTX : "";
 }
 
-void MediaServer::checkPath(const std::string& path) {
-  const auto isAllowed = [](char letter) {
-    return g_ascii_isalnum(letter) || letter == '-' || letter == '.' || letter == '_';
-  };
-  constexpr std::size_t kMaxLength = 200;
-  for (const std::string_view part : split(path, '/')) {
-    if (part.empty() || part.starts_with('.') || path.size() > kMaxLength ||
-        !std::ranges::all_of(part, isAllowed))
-      fail<UsageError>("'", excerpt(path), "' cannot be a stream's path; expected at most ",
-                       kMaxLength, " ASCII letters, digits and -._ with single slashes between");
-  }
-}
-
 MediaServer::MediaServer(Endpoint endpoint, Notify notify)
     : endpoint_(std::move(endpoint)), notify_(std::move(notify)), password_(randomPassword()) {
   if (program().empty()) fail("serving RTSP needs the program mediamtx, which is not on PATH");
@@ -158,7 +146,7 @@ std::string MediaServer::runOnce(const std::stop_token& stop,
 }
 
 Url MediaServer::urlOf(const std::string& path) const {
-  checkPath(path);
+  checkServedPath(path);
   const bool everywhere = endpoint_.host == "0.0.0.0" || endpoint_.host == "::";
   return {.scheme = "rtsp",
           .host = everywhere ? "127.0.0.1" : endpoint_.host,

@@ -14,8 +14,6 @@ class MediaServer {
  public:
   /// Empty if it is not installed.
   static std::string program();
-  /// Throws UsageError for a path that it would refuse.
-  static void checkPath(const std::string& path);
 
   /// Returns once it listens, or throws.
   MediaServer(Endpoint endpoint, Notify notify);

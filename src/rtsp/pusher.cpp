@@ -35,14 +35,6 @@ std::string nameOfTarget(Url url) {
 
 }  // namespace
 
-void Pusher::checkUrl(const std::string& text) {
-  const Url url = Url::parse(text);
-  constexpr std::array kSchemes{"rtsp", "rtsps", "rtmp", "rtmps"};
-  if (std::ranges::count(kSchemes, url.scheme) == 0 || url.host.empty())
-    fail<UsageError>("cannot push video to ", url.scheme, "://", url.host,
-                     "; expected rtsp://HOST/PATH or rtmp://HOST/PATH");
-}
-
 Pusher::Pusher(GstElement* pipeline, GstElement* upstream, const std::string& url,
                const std::vector<Setting>& encoding, Notify notify)
     : libav_(libavPart()),
@@ -131,8 +123,9 @@ void Pusher::pushUntilBroken(const std::stop_token& stop) {
       Size size;
       gst_structure_get(format, "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT,
                         &size.height, nullptr);
-      const Codec codec =
-          codecNamed(gst_structure_get_name(format) + std::string_view("video/x-").size());
+      const std::string_view kind = gst_structure_get_name(format);
+      const auto* name = std::ranges::find(kCodecNames, kind.substr(kind.find('-') + 1));
+      const auto codec = static_cast<Codec>(name - kCodecNames.begin());
       writer = libav_.openStream(url_, codec, size, frame, stop);
       std::unique_lock lock(mutex_);
       everPushed_ = true;

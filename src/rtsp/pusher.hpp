@@ -14,9 +14,6 @@ namespace vidette {
 /// again, and never makes the frames wait. Stop the pipeline before it is destroyed.
 class Pusher {
  public:
-  /// Throws UsageError unless it is rtsp:// or rtmp://, with or without TLS.
-  static void checkUrl(const std::string& url);
-
   /// `encoding` is for vdtencode.
   Pusher(GstElement* pipeline, GstElement* upstream, const std::string& url,
          const std::vector<Setting>& encoding, Notify notify);

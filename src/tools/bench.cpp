@@ -4,7 +4,7 @@
 #include "analytics/agreement.hpp"
 #include "gst/source/first_frame.hpp"
 #include "gst/support/initialize.hpp"
-#include "job/stage_options.hpp"
+#include "job/checks.hpp"
 #include "model/loader.hpp"
 #include "model/speed_trial.hpp"
 #include "preprocess/placement.hpp"
@@ -120,7 +120,7 @@ BenchReport benchModel(const BenchJob& job, const NoteCallback& note) {
     fail<UsageError>("expected 1 to ", kMaxFrames, " frames, and 1 to ", kMaxRounds, " rounds");
   requireFile(job.video, "video");
   initializeGStreamer();
-  const Model model = Model::load(optionsOf(job.stage), note);
+  const Model model = Model::load(ModelOptions{job.stage}, note);
   if (model.info.sound)
     fail<UsageError>("the model listens, and only models of pictures are compared");
   const FirstFrame frame(job.video);

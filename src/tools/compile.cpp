@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "job/checks.hpp"
 #include "job/overwrite_guard.hpp"
-#include "job/stage_options.hpp"
 #include "model/manifest.hpp"
 #include "model/model_file.hpp"
 #include "tools/calibration.hpp"
@@ -64,7 +64,7 @@ LoadOptions settingsFor(const CompileJob& job, const std::vector<TensorInfo>& in
 
 std::string compileModel(const CompileJob& job, const NoteCallback& note) {
   check(job);
-  ModelOptions options = optionsOf(job.stage);
+  ModelOptions options = ModelOptions{job.stage};
   const Model plain = Model::load(options, note);
   if (formatOf(plain.file) == ModelFormat::Compiled)
     fail(plain.file.string(), " is compiled already. Give its source.");

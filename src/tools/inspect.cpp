@@ -1,5 +1,5 @@
+#include "job/checks.hpp"
 #include "job/overwrite_guard.hpp"
-#include "job/stage_options.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/model.hpp"
 #include "model/readers/names.hpp"
@@ -125,7 +125,7 @@ ModelReport inspectModel(const InspectJob& job, const NoteCallback& note) {
   check(job);
   Model model;
   try {
-    model = Model::load(optionsOf(job.stage), note);
+    model = Model::load(ModelOptions{job.stage}, note);
   } catch (const UsageError&) {
     throw;
   } catch (const DownloadError&) {

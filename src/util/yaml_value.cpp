@@ -98,6 +98,12 @@ bool YamlValue::isList() const {
   return node_->IsSequence();
 }
 
+bool YamlValue::isOff() const {
+  if (!node_->IsScalar()) return isList() && node_->size() == 0;
+  const std::string word = lowercase(trim(text()));
+  return node_->Tag() != "!" && (word == "false" || word == "off");
+}
+
 void YamlValue::read(const std::vector<Field>& fields) const {
   std::vector<std::string> keys;
   for (const Field& field : fields) keys.push_back(field.key);
@@ -163,10 +169,9 @@ std::string YamlValue::text() const {
   return text;
 }
 
-std::vector<std::string> YamlValue::names() const {
-  constexpr std::size_t kMaxNames = 1000;
+std::vector<std::string> YamlValue::names(std::size_t most) const {
   std::vector<std::string> names;
-  for (const YamlValue& item : items(kMaxNames)) {
+  for (const YamlValue& item : items(most)) {
     const std::string text = item.text();
     for (const std::string_view name :
          isList() ? std::vector<std::string_view>{text} : split(text, ',')) {

@@ -29,6 +29,8 @@ class YamlValue {
   const std::string& key() const { return key_; }
   bool isMap() const;
   bool isList() const;
+  /// Whether it is false, or an empty list. Quoted text is neither.
+  bool isOff() const;
 
   /// Reads each member with its field, and names the nearest key for one that has none.
   void read(const std::vector<Field>& fields) const;
@@ -38,7 +40,7 @@ class YamlValue {
 
   std::string text() const;
   /// A list, or text with commas.
-  std::vector<std::string> names() const;
+  std::vector<std::string> names(std::size_t most = 1000) const;
   bool boolean() const;
   double number(double least, double most) const;
   int integer(int least, int most) const;
@@ -50,12 +52,12 @@ class YamlValue {
   /// Gives an error of `check` this value's line.
   void verify(const std::function<void()>& check) const;
   [[noreturn]] void refuse(const std::string& problem) const;
+  [[noreturn]] void expected(const std::string& what) const;
 
  private:
   YamlValue(const YAML::Node& node, std::string origin, std::string key, int line);
 
   double quantity(const std::map<std::string, double>& units, const char* what) const;
-  [[noreturn]] void expected(const std::string& what) const;
 
   std::shared_ptr<const YAML::Node> node_;
   std::string origin_;

@@ -1,6 +1,6 @@
 #include <future>
 
-#include "model/instances.hpp"
+#include "job/model_instances.hpp"
 #include "support/basics.hpp"
 
 namespace vidette::test {
@@ -8,9 +8,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::shared_ptr<Executor> load(ModelOptions options, const std::string& id = "") {
+std::shared_ptr<Executor> load(Stage options, const std::string& id = "") {
   options.model = tinyModel(options.model);
-  return acquireExecutor(id, options, [](const std::string&) {});
+  return acquireExecutor(id, {options}, [](const std::string&) {});
 }
 
 std::future<Executor::Result> submit(
@@ -36,7 +36,7 @@ TEST(Executor, ABatchOfThreeSizesEqualsEachFrameAlone) {
   Executor::Source alone(load({.model = "finder"}));
   for (const char* model : {"finder", "finder_batch4"}) {
     const auto executor =
-        load({.model = model, .batchSize = 4, .batchTimeoutMs = 10000, .workers = 1});
+        load({.model = model, .workers = 1, .batchSize = 4, .batchTimeoutMs = 10000});
     Executor::Source source(executor);
     // Twice, in another order, so that each item's padding must be written anew.
     for (int round = 1; round <= 2; ++round, std::ranges::reverse(pictures)) {

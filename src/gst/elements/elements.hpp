@@ -11,6 +11,7 @@
 namespace vidette {
 
 class Executor;
+struct HidingStyle;
 struct InferSettings;
 struct Site;
 
@@ -38,6 +39,8 @@ std::vector<GType> publicTypes();
 void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
 /// Sets all of its properties at once.
 void useSettings(GstElement* infer, const InferSettings& settings);
+/// Tells vdtoverlay what to hide.
+void useHiding(GstElement* overlay, const HidingStyle& hiding);
 /// Gives vdtzones more to watch than its properties do.
 void useSite(GstElement* zones, const Site& site);
 

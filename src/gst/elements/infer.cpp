@@ -9,7 +9,7 @@
 #include "gst/inference/queued_element.hpp"
 #include "gst/inference/result_signals.hpp"
 #include "gst/meta/batch.hpp"
-#include "model/instances.hpp"
+#include "job/model_instances.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
@@ -26,9 +26,7 @@ enum class Kind : std::uint8_t { Infer, Detect, Classify };
 
 class Infer final : public QueuedElement {
  public:
-  explicit Infer(Kind kind) : kind_(kind) {
-    if (kind == Kind::Classify) settings.selection.region = Selection::Region::Objects;
-  }
+  explicit Infer(Kind kind) : kind_(kind) { settings.chained = kind == Kind::Classify; }
 
   void declare(Properties& properties) override {
     settings.declare(properties);
@@ -58,9 +56,8 @@ class Infer final : public QueuedElement {
     // Results are taken in order, so a worker that finishes early needs a further frame to start
     // on.
     const std::size_t busy = 2 * concurrency_;
-    depth_ = std::max(
-        busy, std::min(busy * std::max(settings.selection.interval, settings.motion ? 3U : 1U),
-                       kMaxHeldFrames));
+    depth_ = std::max(busy, std::min(busy * std::max(settings.interval, settings.motion ? 3 : 1),
+                                     kMaxHeldFrames));
     setDepth(depth_, std::max(depth_, kMaxHeldFrames));
     skipped_ = 0;
     InferCaps caps(model, tensorsIn, downstream.get());
@@ -105,7 +102,7 @@ class Infer final : public QueuedElement {
         listens ? kMaxHeldSounds : std::max(depth_, skips ? kMaxHeldFrames : 0);
     // The queue can fill before a batch does.
     const bool sparse =
-        settings.selection.interval > 1 || settings.motion || onObjects() || caps_.takesTensors();
+        settings.interval > 1 || settings.motion || onObjects() || caps_.takesTensors();
     if (sparse && queue().size() >= depth && source_->unfinished() < executor_->model().batchSize)
       hurry();
     // Extra frames are held for a slow model. For a slow downstream they would only add delay.
@@ -154,7 +151,7 @@ class Infer final : public QueuedElement {
   }
 
  private:
-  bool onObjects() const { return settings.selection.region == Selection::Region::Objects; }
+  bool onObjects() const { return settings.chained; }
 
   std::shared_ptr<Executor> loaded() const {
     const std::scoped_lock lock(mutex_);
@@ -170,14 +167,13 @@ class Infer final : public QueuedElement {
   }
 
   std::shared_ptr<Executor> load(bool tensorsIn, bool tensorsOut) {
-    ModelOptions options = settings.model;
+    ModelOptions options = static_cast<const ModelOptions&>(settings);
     if (options.model.empty() && kind_ != Kind::Detect)
       fail<UsageError>("no model is set. Set the property 'model' to a file or a catalog name.");
     options.undecoded = tensorsIn || tensorsOut;
     // In the split chain, what is said of the model at its end also decides its preprocessing.
     if (const auto decoder = tensorsIn ? kDecoderOptions.ask(sourcePad()) : std::nullopt) {
-      for (const auto member :
-           {&ModelOptions::module, &ModelOptions::modelInfo, &ModelOptions::labels}) {
+      for (const auto member : {&Stage::module, &Stage::modelInfo, &Stage::labels}) {
         if ((options.*member).empty()) options.*member = *decoder.*member;
       }
     }
@@ -188,16 +184,15 @@ class Infer final : public QueuedElement {
     const Model& model = executor_->model();
     if (caps_.takesTensors())
       return makeTensorFeeder(std::make_shared<const ModelInfo>(model.info));
-    const Selection& selection = settings.selection;
-    FeederOptions options{selection.interval, selection.objectClasses, settings.refresh, nullptr,
-                          warner()};
+    FeederOptions options{static_cast<unsigned>(settings.interval), settings.objectClasses,
+                          static_cast<unsigned>(settings.refresh), nullptr, warner()};
     options.motion = settings.motion;
     if (settings.tiles) options.tileSize = settings.tileSize;
     if (model.info.sound) return makeSoundFeeder(model.info, options);
     if (!model.options.gallery.empty()) {
       const auto finder = onObjects() ? kFinder.ask(sinkPad()) : std::nullopt;
       options.gallery =
-          galleryOf(executor_, finder.value_or(nullptr), selection.objectClasses, warner());
+          galleryOf(executor_, finder.value_or(nullptr), settings.objectClasses, warner());
     }
     const auto makeOne = [&model, options,
                           make = onObjects() ? makeObjectFeeder : makeFrameFeeder] {
@@ -211,8 +206,7 @@ class Infer final : public QueuedElement {
   }
 
   bool skipsOnOverload() {
-    if (settings.overload != InferSettings::Overload::Auto)
-      return settings.overload == InferSettings::Overload::Skip;
+    if (settings.overload != "auto") return settings.overload == "skip";
     if (!skips_) skips_ = isUpstreamLive(sinkPad());
     return *skips_;
   }

@@ -19,20 +19,22 @@ class OverlayElement final : public FilterElement {
     properties.number("thickness", "Of lines, in pixels (0: by the picture's size)", thickness_, 0,
                       100);
     properties.number("font-size", "In pixels (0: by the picture's size)", fontSize_, 0, 400);
-    properties.list("blur", "The labels or ids of the objects to hide, with commas", hiding_.blur);
-    properties.list("pixelate", "Likewise, in blocks", hiding_.pixelate);
+    properties.list("blur", "The labels or ids of the objects to hide, with commas", hiding.blur);
+    properties.list("pixelate", "Likewise, in blocks", hiding.pixelate);
     properties.fraction("blur-margin", "How much more to hide on each side of a box", margin_,
                         HidingStyle{}.margin);
     properties.flag("draw", "Draw the results even though something is hidden", draw_);
     gpu().declare(properties);
   }
 
-  void start() override { hiding_.margin = margin_.value_or(HidingStyle{}.margin); }
+  void start() override { hiding.margin = margin_.value_or(HidingStyle{}.margin); }
 
   void stop() override {
     FilterElement::stop();
     forget();
   }
+
+  HidingStyle hiding;
 
  protected:
   void process(BufferRef& buffer) override {
@@ -42,9 +44,9 @@ class OverlayElement final : public FilterElement {
 
   // While something is to be hidden, a frame that no detector saw waits for the next that one did.
   GstFlowReturn chain(BufferRef buffer) override {
-    if (hiding_.empty()) return FilterElement::chain(std::move(buffer));
+    if (hiding.empty()) return FilterElement::chain(std::move(buffer));
     Frame frame = take(std::move(buffer));
-    const std::vector<Secret> own = secretsIn(frame.scene, hiding_);
+    const std::vector<Secret> own = secretsIn(frame.scene, hiding);
     frame.secrets = memory_.update(own, frame.scene, frame.detected);
     const bool detected = frame.detected;
     for (std::size_t i = 0; detected && i < waiting_.size(); ++i)
@@ -82,7 +84,7 @@ class OverlayElement final : public FilterElement {
   }
 
   BufferRef paint(Frame frame) {
-    const bool draws = (draw_ || hiding_.empty()) && Overlay::hasAnythingToDraw(frame.scene);
+    const bool draws = (draw_ || hiding.empty()) && Overlay::hasAnythingToDraw(frame.scene);
     // Mapping to write may copy the pixels.
     if (draws || !frame.secrets.empty()) {
       if (!isOnGl(stream().caps())) spares_.makePixelsOwn(frame.buffer.get());
@@ -104,7 +106,7 @@ class OverlayElement final : public FilterElement {
     for (; count > 0; --count) {
       Frame frame = std::move(waiting_.front());
       waiting_.pop_front();
-      if (blind) frame.secrets = {{Rect::of(frame.scene.size).box(), hiding_.blur.empty()}};
+      if (blind) frame.secrets = {{Rect::of(frame.scene.size).box(), hiding.blur.empty()}};
       if (flow == GST_FLOW_OK) flow = gst_pad_push(sourcePad(), paint(std::move(frame)).release());
     }
     return flow;
@@ -118,7 +120,6 @@ class OverlayElement final : public FilterElement {
   bool labels_ = true;
   unsigned thickness_ = 0;
   unsigned fontSize_ = 0;
-  HidingStyle hiding_;
   std::optional<float> margin_;
   bool draw_ = false;
 
@@ -141,6 +142,10 @@ GType overlayType() {
       .create = create<OverlayElement>,
   });
   return kType;
+}
+
+void useHiding(GstElement* overlay, const HidingStyle& hiding) {
+  dynamic_cast<OverlayElement&>(*Element::of(overlay)).hiding = hiding;
 }
 
 }  // namespace vidette

@@ -15,7 +15,7 @@ namespace {
 class Preprocess final : public ConvertElement {
  public:
   void declare(Properties& properties) override {
-    selection_.declare(properties);
+    declareSelectionProperties(properties, options_);
     gpu().declare(properties);
     properties.text("model-info", "Describes the input, unless vdtinfer follows",
                     options_.modelInfo);
@@ -26,7 +26,7 @@ class Preprocess final : public ConvertElement {
 
   void start() override {
     auto maker = std::make_shared<TensorMaker>(takerOfTensors());
-    if (selection_.region == Selection::Region::Objects) requireChainable(*maker->model());
+    if (options_.chained) requireChainable(*maker->model());
     const std::scoped_lock lock(mutex_);
     maker_ = std::move(maker);
   }
@@ -96,12 +96,11 @@ class Preprocess final : public ConvertElement {
   std::unique_ptr<Feeder> makeFeeder() {
     const ModelInfo& model = *maker_->model();
     const FeederOptions options{
-        .interval = selection_.interval,
-        .objectClasses = selection_.objectClasses,
+        .interval = static_cast<unsigned>(options_.interval),
+        .objectClasses = options_.objectClasses,
         .warn = [this](const std::string& text) { postWarning(gst(), text); }};
     if (model.sound) return makeSoundFeeder(model, options);
-    return (selection_.region == Selection::Region::Objects ? makeObjectFeeder : makeFrameFeeder)(
-        model, options);
+    return (options_.chained ? makeObjectFeeder : makeFrameFeeder)(model, options);
   }
 
   GstFlowReturn listen(GstBuffer* buffer) {
@@ -128,7 +127,6 @@ class Preprocess final : public ConvertElement {
     return push(std::move(out), maker_->caps());
   }
 
-  Selection selection_;
   ModelOptions options_;
   unsigned width_ = 0;
   unsigned height_ = 0;

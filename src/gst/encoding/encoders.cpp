@@ -63,13 +63,6 @@ GstElement* makeLibavEncoder(const EncoderSettings& settings) {
 
 }  // namespace
 
-Codec codecNamed(const std::string& name) {
-  const auto* found = std::ranges::find(kCodecNames, name);
-  if (found == kCodecNames.end())
-    fail<UsageError>("the codec is '", excerpt(name), "'; expected h264, h265 or av1");
-  return static_cast<Codec>(found - kCodecNames.begin());
-}
-
 bool usesX264Element(Codec codec) {
   return codec == Codec::H264 && hasElement("x264enc");
 }

@@ -6,9 +6,6 @@
 
 namespace vidette {
 
-/// Throws UsageError for a name that is not in kCodecNames.
-Codec codecNamed(const std::string& name);
-
 /// Whether the software encoder is GStreamer's x264enc. Otherwise it is FFmpeg's.
 bool usesX264Element(Codec codec);
 

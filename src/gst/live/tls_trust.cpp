@@ -83,8 +83,7 @@ bool TlsTrust::accepts(GTlsCertificate* certificate, GTlsCertificateFlags faults
   }
   const std::scoped_lock lock(mutex_);
   refusal_ = concat("the camera's TLS certificate ", why, ". Its SHA-256 fingerprint is ", seen,
-                    ". To trust it, give that as --fingerprint, or its CA's file as --ca (in a job "
-                    "file: fingerprint or ca)");
+                    ". To trust it, set fingerprint to that, or ca to its CA's file.");
   return false;
 }
 

@@ -7,7 +7,9 @@
 #include "gst/support/decoding.hpp"
 #include "gst/support/element.hpp"
 #include "gst/support/graph.hpp"
+#include "gst/support/option_properties.hpp"
 #include "gst/support/video_frame.hpp"
+#include "job/options.hpp"
 #include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
 #include "media/parts.hpp"
@@ -19,17 +21,12 @@
 namespace vidette {
 namespace {
 
-enum class Reader : std::uint8_t { Auto, Ffmpeg, GStreamer };
-
 class SourceBin final : public Element, private FileOutputs {
  public:
   void declare(Properties& properties) override {
-    properties.text("location",
-                    "A file, frames/%06d.jpg, - for standard input, a URL, /dev/videoN, "
-                    "mic:[DEVICE] or a GStreamer fragment",
-                    location_);
-    properties.text("source-id",
-                    "The source's name in records (unset: the location, without secrets)", id_);
+    for (const Option<Source>& option : kSourceOptions) {
+      if (option.property != nullptr) declareOption(properties, option, source, option.help);
+    }
     properties.number("decoder-threads", "For a software decoder (0: its own choice)", threads_, 0,
                       64);
     properties.text(
@@ -40,22 +37,6 @@ class SourceBin final : public Element, private FileOutputs {
     properties.number("needed-interval",
                       "Of a file, only every Nth frame and those that others refer to are decoded",
                       neededInterval_, 1, 100'000);
-    properties.real("fps", "The rate of frames that have no times. It makes a folder one video.",
-                    framesPerSecond_, kMaxFrameRate);
-    properties.number("video-track", "Which video track of a file to read, from 1 (0: the first)",
-                      videoTrack_, 0, kMaxVideoTrack);
-    properties.choice("reader", "What reads files", reader_, "VdtReader",
-                      {{"auto", "FFmpeg, if it is there and downstream takes system memory"},
-                       {"ffmpeg", "FFmpeg's libraries"},
-                       {"gstreamer", "GStreamer's demuxers and decoders, a vendor's among them"}});
-    properties.number("timeout", "Milliseconds without data after which a live source reconnects",
-                      live.timeoutMs, kLeastTimeoutMs, kMostTimeoutMs);
-    properties.number("poll", "Milliseconds between requests to a URL that gives one picture",
-                      live.pollMs, 0, kMostPollMs);
-    properties.flag("sound", "Whether the source's sound is read at all", live.sound);
-    properties.text("ca", "For TLS: a file with a certificate authority to trust", live.caFile);
-    properties.text("fingerprint", "For TLS: the SHA-256 of a certificate to trust",
-                    live.fingerprint);
     properties.report("telemetry", "A live source's health and timing, as JSON", [this] {
       std::unique_lock lock(mutex_);
       const std::shared_ptr<StreamTelemetry> telemetry = telemetry_;
@@ -67,10 +48,11 @@ class SourceBin final : public Element, private FileOutputs {
   void construct() override { mainPad_ = addGhostPad(gst(), padTemplate("src")); }
 
   void start() override {
-    if (location_.empty()) fail<UsageError>("no source is set. Set the property 'location'.");
+    if (source.location.empty()) fail<UsageError>("no source is set. Set the property 'location'.");
     if (camera.feed)
-      return openLive({.kind = LiveLocation::Kind::Shared, .name = location_, .shared = camera});
-    if (const auto location = LiveLocation::of(location_)) return openLive(*location);
+      return openLive(
+          {.kind = LiveLocation::Kind::Shared, .name = source.location, .shared = camera});
+    if (const auto location = LiveLocation::of(source.location)) return openLive(*location);
     openFile();
   }
 
@@ -83,18 +65,18 @@ class SourceBin final : public Element, private FileOutputs {
 
   std::shared_ptr<StreamTelemetry> given;  ///< Used in place of its own.
   SharedCamera camera;
-  LiveSettings live;
+  Source source;
 
  private:
   void openLive(const LiveLocation& location) {
-    LiveFeed::Options options{.connection = {location, live, threads_},
-                              .id = id_.empty() ? location.name : id_};
+    LiveFeed::Options options{.connection = {location, LiveSettings::of(source), threads_},
+                              .id = source.id.empty() ? location.name : source.id};
     {
       const std::scoped_lock lock(mutex_);
       options.connection.telemetry = telemetry_ =
           given ? given : std::make_shared<StreamTelemetry>(options.id);
     }
-    if (!audioCaps_.empty() && live.sound) {
+    if (!audioCaps_.empty() && source.sound) {
       options.offerSound = [this](Outlet& outlet) {
         addAudioPad(parseCaps("audio/x-raw").get());
         setGhostTarget(audioPad_, outlet.gst());
@@ -110,7 +92,7 @@ class SourceBin final : public Element, private FileOutputs {
 
   GstElement* addStamp(bool countsUndecoded) {
     return addElement(gst(), stampType(),
-                      {{"source-id", id_.empty() ? escapedUtf8(location_) : id_},
+                      {{"source-id", source.id.empty() ? escapedUtf8(source.location) : source.id},
                        {"counts-undecoded", countsUndecoded ? "true" : "false"}});
   }
 
@@ -121,21 +103,23 @@ class SourceBin final : public Element, private FileOutputs {
 
   void openFile() {
     std::error_code absent;
-    const bool frames = isFramePattern(location_) ||
-                        (framesPerSecond_ > 0 && std::filesystem::is_directory(location_, absent));
-    if (!frames && !isPipe(location_)) {
-      requireFile(location_, "input");
-      if (std::filesystem::is_empty(location_)) fail("the input ", location_, " is an empty file");
+    const bool frames =
+        isFramePattern(source.location) ||
+        (source.framesPerSecond > 0 && std::filesystem::is_directory(source.location, absent));
+    if (!frames && !isPipe(source.location)) {
+      requireFile(source.location, "input");
+      if (std::filesystem::is_empty(source.location))
+        fail("the input ", source.location, " is an empty file");
     }
-    const bool withAudio = !audioCaps_.empty() && live.sound;
+    const bool withAudio = !audioCaps_.empty() && source.sound;
     keptAudio_.reset(withAudio ? gst_caps_from_string(audioCaps_.c_str()) : nullptr);
     if (withAudio && !keptAudio_)
       fail<UsageError>("audio-caps is '", audioCaps_, "', which are not caps");
 
     const bool needsDeviceMemory =
         downstreamTakes(kAnyVideoCaps) && !downstreamTakes("video/x-raw");
-    const bool ffmpeg = reader_ == Reader::Ffmpeg ||
-                        (reader_ == Reader::Auto && mediaPart() != nullptr && !needsDeviceMemory);
+    const bool ffmpeg = source.reader == "ffmpeg" ||
+                        (source.reader == "auto" && mediaPart() != nullptr && !needsDeviceMemory);
     converter_ = addVideoConverter(gst());
     GstElement* stamp = addStamp(ffmpeg);
     link({converter_, stamp});
@@ -143,13 +127,16 @@ class SourceBin final : public Element, private FileOutputs {
     // Not yet linked to the reader, these could start after it, and refuse its first frame.
     for (GstElement* early : {stamp, converter_}) gst_element_set_state(early, GST_STATE_PAUSED);
     (ffmpeg ? readWithFfmpeg : readWithGStreamer)(
-        gst(), {location_, framesPerSecond_, videoTrack_, threads_, neededInterval_}, *this);
+        gst(),
+        {source.location, source.framesPerSecond, static_cast<unsigned>(source.videoTrack),
+         threads_, neededInterval_},
+        *this);
   }
 
   bool choosesSound(bool hasVideo, bool hasSound) override {
     const bool sound = downstreamTakes("audio/x-raw") &&
                        (!downstreamTakes(kAnyVideoCaps) || (!hasVideo && hasSound));
-    if (sound && !live.sound) fail("its sound is needed, and is turned off");
+    if (sound && !source.sound) fail("its sound is needed, and is turned off");
     if (!(sound ? hasSound : hasVideo)) fail("it has no ", sound ? "sound" : "video");
     return sound;
   }
@@ -181,14 +168,9 @@ class SourceBin final : public Element, private FileOutputs {
     link(from, padOf(converter, "sink").get());
   }
 
-  std::string location_;
-  std::string id_;
   std::string audioCaps_;
   unsigned threads_ = 0;
   unsigned neededInterval_ = 1;
-  double framesPerSecond_ = 0;
-  unsigned videoTrack_ = 0;
-  Reader reader_ = Reader::Auto;
 
   CapsRef keptAudio_;
   GstElement* converter_ = nullptr;
@@ -216,16 +198,16 @@ GType sourceType() {
   return kType;
 }
 
-void useCamera(GstElement* source, const SharedCamera& camera) {
-  dynamic_cast<SourceBin&>(*Element::of(source)).camera = camera;
+void useCamera(GstElement* element, const SharedCamera& camera) {
+  dynamic_cast<SourceBin&>(*Element::of(element)).camera = camera;
 }
 
-void useLiveSettings(GstElement* source, const LiveSettings& settings) {
-  dynamic_cast<SourceBin&>(*Element::of(source)).live = settings;
+void useSource(GstElement* element, const Source& source) {
+  dynamic_cast<SourceBin&>(*Element::of(element)).source = source;
 }
 
-void useTelemetry(GstElement* source, std::shared_ptr<StreamTelemetry> telemetry) {
-  dynamic_cast<SourceBin&>(*Element::of(source)).given = std::move(telemetry);
+void useTelemetry(GstElement* element, std::shared_ptr<StreamTelemetry> telemetry) {
+  dynamic_cast<SourceBin&>(*Element::of(element)).given = std::move(telemetry);
 }
 
 }  // namespace vidette

@@ -7,14 +7,15 @@
 namespace vidette {
 
 class StreamTelemetry;
-struct LiveSettings;
 struct SharedCamera;
+struct Source;
 
 GType sourceType();
 /// Part of vdtsource.
 GType stampType();
 
-void useLiveSettings(GstElement* element, const LiveSettings& settings);
+/// Sets all the properties of vdtsource that are options of a source.
+void useSource(GstElement* element, const Source& source);
 /// Makes a live vdtsource report to this.
 void useTelemetry(GstElement* element, std::shared_ptr<StreamTelemetry> telemetry);
 /// Makes vdtsource read this, if it has a feed. Its location is then only a name.

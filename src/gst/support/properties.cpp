@@ -1,5 +1,6 @@
 #include "gst/support/properties.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "util/text.hpp"
@@ -46,10 +47,7 @@ void Properties::flag(const char* name, const char* blurb, bool& member) {
 
 void Properties::number(const char* name, const char* blurb, unsigned& member, unsigned least,
                         unsigned most) {
-  entries_.push_back(
-      {[=, &member] { return g_param_spec_uint(name, name, blurb, least, most, member, kSetting); },
-       [&member](GValue* value) { g_value_set_uint(value, member); },
-       [&member](const GValue* value) { member = g_value_get_uint(value); }});
+  scaled(name, blurb, member, 1, least, most);
 }
 
 void Properties::integer(const char* name, const char* blurb, int& member, int least, int most) {
@@ -57,6 +55,26 @@ void Properties::integer(const char* name, const char* blurb, int& member, int l
       {[=, &member] { return g_param_spec_int(name, name, blurb, least, most, member, kSetting); },
        [&member](GValue* value) { g_value_set_int(value, member); },
        [&member](const GValue* value) { member = g_value_get_int(value); }});
+}
+
+GParamSpec* Properties::numberSpec(const char* name, const char* blurb, unsigned least,
+                                   unsigned most, unsigned usual) {
+  return g_param_spec_uint(name, name, blurb, least, most, usual, kSetting);
+}
+
+void Properties::word(const char* name, const char* blurb, std::string& member,
+                      const std::vector<std::string>& words) {
+  std::vector<Choice> choices;
+  for (const std::string& word : words)
+    choices.push_back({g_intern_string(word.c_str()), g_intern_string(word.c_str())});
+  std::string type = std::string("Vdt") + name;
+  type[3] = g_ascii_toupper(type[3]);
+  addChoice(
+      name, blurb, enumType(g_intern_string(type.c_str()), choices),
+      [words, &member] {
+        return static_cast<int>(std::ranges::find(words, member) - words.begin());
+      },
+      [words, &member](int index) { member = words.at(index); });
 }
 
 void Properties::real(const char* name, const char* blurb, double& member, double most) {

@@ -2,6 +2,7 @@
 
 #include <gst/gst.h>
 
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -18,6 +19,7 @@ class Properties {
     std::function<GParamSpec*()> makeSpec;
     std::function<void(GValue*)> get;
     std::function<void(const GValue*)> set;
+    bool live = false;
   };
 
   struct Choice {
@@ -31,6 +33,25 @@ class Properties {
   void flag(const char* name, const char* blurb, bool& member);
   void number(const char* name, const char* blurb, unsigned& member, unsigned least, unsigned most);
   void integer(const char* name, const char* blurb, int& member, int least, int most);
+  /// One of some words, as an enumeration.
+  void word(const char* name, const char* blurb, std::string& member,
+            const std::vector<std::string>& words);
+  /// A whole number that is `factor` times the member. The member's first value is allowed too.
+  template <typename Number>
+  void scaled(const char* name, const char* blurb, Number& member, int factor, double least,
+              double most) {
+    const auto whole = [factor](double value) {
+      return static_cast<unsigned>(std::llround(factor * value));
+    };
+    entries_.push_back({[=, &member] {
+                          return numberSpec(name, blurb, std::min(whole(least), whole(member)),
+                                            whole(most), whole(member));
+                        },
+                        [=, &member](GValue* value) { g_value_set_uint(value, whole(member)); },
+                        [=, &member](const GValue* value) {
+                          member = static_cast<Number>(g_value_get_uint(value)) / factor;
+                        }});
+  }
   /// From 0 up.
   void real(const char* name, const char* blurb, double& member, double most);
   /// A numerator and a denominator.
@@ -51,9 +72,14 @@ class Properties {
         [&member](int value) { member = static_cast<Enum>(value); });
   }
 
+  /// The property that was declared last can be set while playing. See Element::applyChanges().
+  void makeLastLive() { entries_.back().live = true; }
+
   const std::vector<Entry>& entries() const { return entries_; }
 
  private:
+  static GParamSpec* numberSpec(const char* name, const char* blurb, unsigned least, unsigned most,
+                                unsigned usual);
   static GType enumType(const char* name, const std::vector<Choice>& choices);
   void addChoice(const char* name, const char* blurb, GType type, const std::function<int()>& get,
                  const std::function<void(int)>& set);

@@ -115,7 +115,7 @@ def test_a_snapshot_url_is_a_camera_if_it_is_polled(model):
     camera = WebCamera()
     done = vidette("run", camera.url, *model, "--json", "-")
     assert len(parse_records(done.stdout)) == 1
-    assert "add --poll" in done.stderr
+    assert "set poll" in done.stderr
 
     started = time.monotonic()
     job = Run(camera.url, *model, "--poll", "200ms")
@@ -141,7 +141,7 @@ def test_the_nvr_records_and_analyses_snapshots(finder):
     nvr = Nvr(finder, {"polled": {"location": url, "poll": "200ms"}, "once": url}).start()
     nvr.await_footage("polled", 1)
     nvr.until(lambda: nvr.camera("polled")["analyser"]["inferences"] > 0)
-    nvr.until(lambda: "poll: 1s" in nvr.messages())
+    nvr.until(lambda: "set poll" in nvr.messages())
     nvr.finish()
 
 

@@ -2,10 +2,19 @@
 
 import re
 import sys
+from pathlib import Path
 
 from support.cli import ROOT, command
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"]
+
+
+def test_what_is_made_from_the_option_table_is_up_to_date():
+    command(sys.executable, ROOT / "docs/option_files.py", "made")
+    made = [path for path in Path("made").rglob("*") if path.is_file()]
+    assert len(made) == 3
+    for path in made:
+        assert path.read_text() == (ROOT / path.relative_to("made")).read_text()
 
 
 def test_the_element_reference_is_the_plugins():

@@ -1,11 +1,28 @@
-#include "model/instances.hpp"
+#include "job/model_instances.hpp"
 
 #include <map>
 
+#include "job/options.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 
 namespace vidette {
+
+std::vector<std::string> differences(const ModelOptions& a, const ModelOptions& b) {
+  std::vector<std::string> names;
+  for (const Option<Stage>& option : kStageOptions) {
+    if (!option.has(kLoadsModel) || option.isSameIn(a, b)) continue;
+    std::error_code missing;
+    if (option.form == Form::Path || option.form == Form::Model) {
+      const auto path = std::get<std::string Stage::*>(option.member);
+      if (std::filesystem::equivalent(a.*path, b.*path, missing)) continue;
+    }
+    names.emplace_back(option.property);
+  }
+  if (a.lowLatency != b.lowLatency) names.emplace_back("low-latency");
+  if (a.undecoded != b.undecoded) names.emplace_back("kind of input or output");
+  return names;
+}
 
 std::shared_ptr<Executor> acquireExecutor(const std::string& id, const ModelOptions& options,
                                           const Notify& notify) {

@@ -1,0 +1,151 @@
+#include "job/checks.hpp"
+
+#include <glib.h>
+
+#include <cmath>
+
+#include "analytics/site.hpp"
+#include "job/options.hpp"
+#include "model/any_shape.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
+#include "util/text_pattern.hpp"
+#include "util/url.hpp"
+
+namespace vidette {
+namespace {
+
+template <typename Owner>
+void checkValue(const Option<Owner>& option, const Owner& owner) {
+  const auto number = [&](double value) {
+    if (value >= option.least && value <= option.most) return;
+    const char* unit = option.form == Form::Seconds        ? " s"
+                       : option.form == Form::Milliseconds ? " ms"
+                                                           : "";
+    fail<UsageError>("the ", option.key, " is ", value, unit, "; expected a number from ",
+                     option.least, " to ", std::llround(option.most), unit);
+  };
+  const auto word = [&](const std::string& value) {
+    if (option.form == Form::Choice && std::ranges::count(option.choices(), value) == 0)
+      fail<UsageError>("the ", option.key, " is '", excerpt(value), "'; expected one of ",
+                       join(option.choices()));
+  };
+  const auto list = [&](const std::vector<std::string>& items) {
+    if (static_cast<double>(items.size()) > option.most)
+      fail<UsageError>(option.key, " has ", items.size(), " items; expected at most ", option.most);
+  };
+  option.in(owner,
+            ByType{number, word, list, [](bool /*value*/) {}, [&](int value) { number(value); },
+                   [&](const std::optional<float>& value) { number(value.value_or(0)); }});
+}
+
+template <typename Table, typename Owner>
+void checkValues(const Table& table, const Owner& owner) {
+  for (const auto& option : table) {
+    if (option.isSetIn(owner)) checkValue(option, owner);
+  }
+}
+
+void checkOff(const Source& source, const std::string& key) {
+  const Option<Outputs>* output = optionNamed(kOutputOptions, key);
+  const Option<Job>* ofJob = optionNamed(kJobOptions, key);
+  if (output == nullptr && (ofJob == nullptr || !ofJob->has(kPerSource)) &&
+      std::ranges::count(kSiteKeys, key) == 0)
+    fail<UsageError>("a source cannot turn off '", excerpt(key), "'");
+  const Site& site = source.site;
+  if ((output != nullptr && output->isSetIn(source.outputs)) ||
+      (key == "lines" && !site.lines.empty()) || (key == "zones" && !site.zones.empty()) ||
+      (key == "rules" && !site.rules.empty()) ||
+      (key == "stationary" && site.stationarySeconds > 0))
+    fail<UsageError>("a source both sets '", key, "' and turns it off");
+}
+
+void refuseIdleOptions(const SourceSettings& settings) {
+  const Outputs& outputs = settings.outputs;
+  if (outputs.everySeconds != 0 && outputs.counts.empty())
+    fail<UsageError>("a period is given, but no file for the counts");
+  if (settings.hides() && !settings.draws() && outputs.snapshots.empty())
+    fail<UsageError>("there are classes to hide, but no picture is written or shown");
+  if (!outputs.spool.empty() && outputs.publish.empty())
+    fail<UsageError>("there is a spool, but no broker to publish to");
+}
+
+void checkShortcuts(const SourceSettings& settings) {
+  if (settings.skipDecoding && settings.stages.front().interval == 1)
+    fail<UsageError>(
+        "decoding can be skipped only with an interval, since the model needs every frame");
+  if (settings.skipDecoding && (settings.draws() || !settings.outputs.mot.empty()))
+    fail<UsageError>(
+        "decoding cannot be skipped, since annotated video and MOT rows need every frame");
+  if (settings.gpuFrames && settings.outputs.show)
+    fail<UsageError>("GPU frames cannot be shown in a window");
+}
+
+}  // namespace
+
+void checkStages(const std::vector<Stage>& stages) {
+  if (stages.size() > kMaxStages)
+    fail<UsageError>("the job has ", stages.size(), " models; expected at most ", kMaxStages);
+  for (const Stage& stage : stages) {
+    checkValues(kStageOptions, stage);
+    if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
+      fail<UsageError>("only a chained model has a refresh, or classes to run on");
+    if (stage.chained && stage.motion)
+      fail<UsageError>("a chained model follows the motion of the one before");
+    if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
+    parseInputShape(stage.inputShape);
+    if (!stage.pattern.empty()) {
+      [[maybe_unused]] const TextPattern checked(stage.pattern);
+    }
+  }
+}
+
+void checkSource(const Source& source) {
+  checkValues(kSourceOptions, source);
+  for (const std::string& key : source.off) checkOff(source, key);
+  const double period = source.backgroundSeconds;
+  if (period != 0 && !(source.camera && period >= 0.1 && period <= 3600))
+    fail<UsageError>(
+        "analysis in the background needs a Camera, and a period from 0.1 s to an hour");
+}
+
+void checkSettings(const SourceSettings& settings, bool pruned) {
+  const Outputs& outputs = settings.outputs;
+  checkStages(settings.stages);
+  check(settings.site);
+  checkValues(kOutputOptions, outputs);
+  if (!settings.track &&
+      (!isEmpty(settings.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
+    fail<UsageError>(
+        "lines, zones, rules, tracks and snapshots need tracking, which is turned off");
+  if (!pruned) refuseIdleOptions(settings);
+  if (Url::isOne(outputs.annotated)) checkPushUrl(outputs.annotated);
+  if (!outputs.serve.empty()) {
+    const std::string path = Endpoint::parse(outputs.serve).path;
+    if (!path.empty()) checkServedPath(path);
+  }
+  checkShortcuts(settings);
+}
+
+void checkPushUrl(const std::string& text) {
+  const Url url = Url::parse(text);
+  constexpr std::array kSchemes{"rtsp", "rtsps", "rtmp", "rtmps"};
+  if (std::ranges::count(kSchemes, url.scheme) == 0 || url.host.empty())
+    fail<UsageError>("cannot push video to ", url.scheme, "://", url.host,
+                     "; expected rtsp://HOST/PATH or rtmp://HOST/PATH");
+}
+
+void checkServedPath(const std::string& path) {
+  const auto isAllowed = [](char letter) {
+    return g_ascii_isalnum(letter) || letter == '-' || letter == '.' || letter == '_';
+  };
+  constexpr std::size_t kMaxLength = 200;
+  for (const std::string_view part : split(path, '/')) {
+    if (part.empty() || part.starts_with('.') || path.size() > kMaxLength ||
+        !std::ranges::all_of(part, isAllowed))
+      fail<UsageError>("'", excerpt(path), "' cannot be a stream's path; expected at most ",
+                       kMaxLength, " ASCII letters, digits and -._ with single slashes between");
+  }
+}
+
+}  // namespace vidette
