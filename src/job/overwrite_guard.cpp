@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <set>
 
 #include "job/options.hpp"
 #include "util/fail.hpp"
@@ -27,6 +28,24 @@ std::string identityOf(const std::string& path) {
   return unreachable ? absolute : resolved;
 }
 
+/// The names of snapshots are not known ahead, only how they start.
+void refuseOverwritingBySnapshots(const std::vector<Input>& inputs) {
+  std::error_code unreachable;
+  std::set<std::string> starts;
+  for (const Input& input : inputs) {
+    if (!input.snapshotStart.empty())
+      starts.insert(std::filesystem::weakly_canonical(
+          std::filesystem::absolute(input.snapshotStart), unreachable));
+  }
+  for (const Input& input : inputs) {
+    const std::string path =
+        starts.empty() ? "" : std::filesystem::weakly_canonical(input.path, unreachable);
+    if (path.ends_with(".jpg") && starts.contains(path.substr(0, path.rfind('_') + 1)))
+      fail<UsageError>("a snapshot could overwrite the input ", input.path,
+                       ". Choose another folder.");
+  }
+}
+
 }  // namespace
 
 void OverwriteGuard::addInput(const std::string& path) {
@@ -47,6 +66,26 @@ void OverwriteGuard::addOutput(const std::string& path) {
   if (fresh) return;
   if (path == "-") fail<UsageError>("only one output can go to standard output");
   fail<UsageError>("the output ", path, " would overwrite ", use->second, ". Choose another name.");
+}
+
+void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
+  OverwriteGuard guard;
+  std::set<const SourceSettings*> allSettings;
+  std::set<std::pair<std::size_t, std::string>> tables;  // Sources may share one of a kind.
+  for (const Input& input : inputs) {
+    if (!input.live()) guard.addInput(input.path);
+    if (!allSettings.insert(input.settings.get()).second) continue;
+    for (const Stage& stage : input.settings->stages) guard.addInputs(stage);
+    const std::vector<std::string> paths = input.settings->tables();
+    for (std::size_t kind = 0; kind < paths.size(); ++kind) tables.emplace(kind, paths[kind]);
+  }
+  for (const auto& [kind, path] : tables) guard.addOutput(path);
+  for (const Input& input : inputs) {
+    guard.addOutput(input.annotated);
+    guard.addOutput(input.mot);
+  }
+  guard.addOutput(job.telemetry);
+  refuseOverwritingBySnapshots(inputs);
 }
 
 }  // namespace vidette

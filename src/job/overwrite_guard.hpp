@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "vidette/job.hpp"
+#include "job/inputs.hpp"
 
 namespace vidette {
 
@@ -19,5 +19,8 @@ class OverwriteGuard {
  private:
   std::map<std::string, std::string> uses_;  ///< From a file's identity to what it is.
 };
+
+/// The same for all of a job.
+void refuseOverwriting(const Job& job, const std::vector<Input>& inputs);
 
 }  // namespace vidette

@@ -1,0 +1,54 @@
+#include "job/job_parts.hpp"
+
+#include "job/found_input.hpp"
+#include "util/fail.hpp"
+
+namespace vidette {
+
+namespace fs = std::filesystem;
+
+Job jobFor(const Input& input) {
+  const SourceSettings& settings = *input.settings;
+  Source source = settings.source;
+  source.location = input.live() ? input.liveLocation : input.path;
+  source.id = input.id;
+  source.stages = settings.stages;
+  source.site = settings.site;
+  source.outputs = settings.outputs;
+  source.camera = nullptr;
+  source.off.clear();
+  source.backgroundSeconds = 0;
+  Outputs& outputs = source.outputs;
+  outputs.annotated = input.annotated + input.pushUrl;
+  outputs.mot = input.mot;
+  // Names that would clash get a folder of their own.
+  const fs::path start = input.snapshotStart;
+  const bool plain = input.live() || start.filename() == fs::path(input.path).stem().string() + "_";
+  outputs.snapshots = plain ? start.parent_path() : start;
+  if (settings.site.lines.empty()) outputs.counts.clear();
+  // What a source turned off may have left these idle.
+  if (outputs.counts.empty()) outputs.everySeconds = 0;
+  if (outputs.publish.empty()) outputs.spool.clear();
+  if (!settings.draws() && outputs.snapshots.empty()) outputs.blur = outputs.pixelate = {};
+  return {.sources = {source},
+          .track = settings.track,
+          .skipDecoding = settings.skipDecoding,
+          .gpuFrames = settings.gpuFrames};
+}
+
+std::vector<JobPart> splitJob(const Job& job) {
+  std::vector<JobPart> parts;
+  const std::vector<Input> inputs = planInputs(job);
+  for (const Input& input : inputs) {
+    if (input.path == "-") fail<UsageError>("a job that reads standard input cannot be split");
+    // As a source, the folder would stand for those inputs again.
+    if (input.inFolder && isFolder(input.path) && &input != &inputs.back() &&
+        (&input + 1)->path.starts_with((fs::path(input.path) / "").string()))
+      fail<UsageError>("the job cannot be split, since ", input.path,
+                       " holds frames beside other inputs");
+    parts.push_back({jobFor(input), input.live(), input.notes});
+  }
+  return parts;
+}
+
+}  // namespace vidette
