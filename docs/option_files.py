@@ -15,9 +15,9 @@ OFF = {"enum": [False, "off", []]}
 
 PAGE = """# Options
 
-Each option is a flag of [`vidette run`](command-line.md), a key of a [job file](job-file.md), and an
-argument in [Python](python.md), where its dashes are underscores. Most are also properties of the
-[elements](element-reference.md). `scripts/generate` makes this page.
+Each option is a flag of [`vidette run`](command-line.md), a key of a [job file](job-file.md), and
+an argument in [Python](python.md), where its dashes are underscores. Most are also properties of
+the [elements](element-reference.md). `scripts/generate` makes this page.
 
 A duration is like `500ms`, `3s`, `5m`, `1h` or `1d`. A bare number is seconds, but for
 `batch-timeout`, where it is milliseconds. Elements take milliseconds.

@@ -11,7 +11,7 @@ vidette_sources(kernels util core preprocess decoders/common decoders/families d
 add_library(vidette_kernels OBJECT ${kernels})
 # The tests link these objects directly, to reach what the library hides.
 vidette_sources(objects backends model model/catalog model/readers monitor media job outputs
-                outputs/brokers
+                outputs/brokers outputs/sinks
                 gst/base gst/elements gst/source gst/inference gst/live gst/meta gst/muxing gst/python gst/split
                 gst/support gst/encoding rtsp pipeline recording tools)
 add_library(vidette_objects OBJECT ${objects})

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <exception>
 
@@ -7,6 +10,10 @@
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   using namespace vidette;
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe ends the job in good order instead.
+  // Else the next file to be opened would be taken for a closed standard stream.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
   try {
     return cli::parseArguments(count, arguments)();
   } catch (const UsageError& error) {

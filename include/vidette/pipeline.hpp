@@ -112,8 +112,16 @@ class VIDETTE_API Pipeline {
   void onResult(std::function<void(const Result&)> callback);
   void onNotice(std::function<void(const Notice&)> callback);
 
+  /// Loads the models, and throws for all that would fail the job before its first frame, and for
+  /// files that are missing. It writes no output and connects to nothing. Call it before run().
+  void check();
+  /// Loads the models, and gives text that changes with the settings, the inputs and every file
+  /// that the models were made from. Call it before run().
+  std::string fingerprint();
+
   /// Loads the models and works until every input has ended or stop() is called. Call it once.
-  /// Throws if a model or a shared output fails; an input that fails is a Notice.
+  /// Throws if a model fails, or if no output can be written. An input or a single output that
+  /// fails is a Notice.
   Summary run();
 
   /// Makes run() finish the frames under way, close the files and return. It does not wait, and

@@ -35,6 +35,7 @@ enum Trait : std::uint16_t {
   kAddsUp = 1 << 6,     ///< A source's list adds to the job's.
   kPerSource = 1 << 7,  ///< An option of the job that a source can turn off.
   kOfCameras = 1 << 8,
+  kTable = 1 << 9,  ///< A file that several inputs can share.
 };
 
 inline constexpr const char* kNoFlag = "";

@@ -81,4 +81,13 @@ SourceSettings SourceSettings::of(const Job& job, const Source& source) {
   return settings;
 }
 
+std::vector<std::string> SourceSettings::tables() const {
+  std::vector<std::string> paths;
+  for (const Option<Outputs>& option : kOutputOptions) {
+    if (option.has(kTable))
+      paths.push_back(outputs.*std::get<std::string Outputs::*>(option.member));
+  }
+  return paths;
+}
+
 }  // namespace vidette

@@ -26,9 +26,7 @@ struct SourceSettings {
     return !outputs.annotated.empty() || !outputs.serve.empty() || outputs.show;
   }
   /// The paths, or "-", of the tables that several inputs can share. Some are empty.
-  std::vector<std::string> tables() const {
-    return {outputs.json, outputs.csv, outputs.events, outputs.counts, outputs.tracks};
-  }
+  std::vector<std::string> tables() const;
 };
 
 }  // namespace vidette

@@ -10,6 +10,8 @@
 #include "model/model_file.hpp"
 #include "model/speed_trial.hpp"
 #include "util/fail.hpp"
+#include "util/file_stamps.hpp"
+#include "util/log.hpp"
 #include "util/processor.hpp"
 #include "util/text.hpp"
 
@@ -97,13 +99,17 @@ class Chooser {
     try {
       loadInto(trial);
     } catch (const BackendError& error) {
+      logInfo(Topic::Model, "passed over ", error.what());
       reasons_.emplace_back(error.what());
       return false;
     } catch (const Error&) {
       if (!best_.network) throw;
       return false;  // Runtimes differ in how much of the metadata they give.
     }
-    if (!best_.network || isClearlyFaster(trial, best_)) best_ = std::move(trial);
+    const bool better = !best_.network || isClearlyFaster(trial, best_);
+    logInfo(Topic::Model, "tried ", setup.backend, " with ", setup.workers, " workers of ",
+            setup.threads, " threads: ", better ? "the best so far" : "not clearly faster");
+    if (better) best_ = std::move(trial);
     return true;
   }
 
@@ -213,8 +219,11 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   if (!load.runtimeOptions.empty() && options.backend == "auto") {
     fail<UsageError>("backend options belong to one runtime, so name the backend too");
   }
-  const std::filesystem::path file = model.file = modelAt(locateModel(options.model, notify));
+  const std::filesystem::path located = locateModel(options.model, notify);
+  const ReadLog log;
+  const std::filesystem::path file = model.file = modelAt(located);
   model = Chooser(model, load, graph).choose();
+  model.filesRead = log.stamps();
   // One request copies while the other computes.
   if (model.network->device != "cpu" && options.workers == 0) model.workers = 2;
 
@@ -224,6 +233,9 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
     model.info.assumptions.push_back(
         concat("has a fixed batch of ", fixedBatch, "; using that, not ", options.batchSize));
   }
+  logInfo(Topic::Model, file.filename().string(), " is of the family ", model.family().name,
+          " and runs on ", model.backend, " (", model.network->device, "), with ", model.workers,
+          " workers of ", model.threads, " threads and batches of ", model.batchSize);
   for (const std::string& assumption : model.info.assumptions) {
     notify(file.filename().string() + " " + assumption);
   }

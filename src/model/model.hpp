@@ -16,7 +16,8 @@ struct Model {
 
   std::size_t batchSize = 1;
   std::size_t workers = 1;
-  int threads = 1;  ///< For each worker.
+  int threads = 1;          ///< For each worker.
+  std::string filesRead{};  ///< The stamps of all that describes it.
 
   const Family& family() const { return info.family(); }
   const std::string& stage() const { return info.stage(); }

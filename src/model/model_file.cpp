@@ -1,9 +1,14 @@
 #include "model/model_file.hpp"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <set>
 
 #include "util/fail.hpp"
+#include "util/owned.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"
 
@@ -85,6 +90,29 @@ std::vector<std::string> backendsFor(ModelFormat format) {
 
 fs::path manifestOf(const fs::path& compiled) {
   return compiled.string() + ".manifest.json";
+}
+
+std::vector<fs::path> weightFilesOf(const fs::path& model) {
+  if (formatOf(model) == ModelFormat::OpenVinoOnly)
+    return {fs::path(model).replace_extension(".bin"),
+            fs::path(model).replace_extension(".pdiparams")};
+  const Owned<GMappedFile, g_mapped_file_unref> file(
+      g_mapped_file_new(model.c_str(), FALSE, nullptr));
+  if (!file || formatOf(model) != ModelFormat::Onnx) return {};
+  std::string_view rest(g_mapped_file_get_contents(file.get()),
+                        g_mapped_file_get_length(file.get()));
+  // ONNX names such a file in an entry with this key, which Protocol Buffers writes in one way.
+  constexpr std::string_view kEntry = "\x0A\x08location\x12";
+  std::set<fs::path> files;
+  while (const void* found = memmem(rest.data(), rest.size(), kEntry.data(), kEntry.size())) {
+    rest = {static_cast<const char*>(found) + kEntry.size(), rest.end()};
+    if (rest.size() < 2) break;
+    const auto first = static_cast<std::uint8_t>(rest[0]);
+    const std::size_t length =
+        first < 128 ? first : first - 128 + 128 * static_cast<std::uint8_t>(rest[1]);
+    files.insert(model.parent_path() / rest.substr(first < 128 ? 1 : 2, length));
+  }
+  return {files.begin(), files.end()};
 }
 
 fs::path modelAt(const fs::path& path) {

@@ -1,6 +1,13 @@
 #include "outputs/snapshots.hpp"
 
+#include <utility>
+
+#include "core/jpeg.hpp"
 #include "core/mapping.hpp"
+#include "preprocess/rgb_copy.hpp"
+#include "util/fail.hpp"
+#include "util/partial_file.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {
@@ -12,6 +19,8 @@ ImageView canvasOf(Image& image) {
 }  // namespace
 
 void SnapshotTaker::see(const Scene& scene) {
+  // Track ids start again with the process, and a camera's past cannot be run again.
+  if (!std::exchange(begun_, true) && scene.utcNs) start_ += concat(*scene.utcNs / kSecondNs, "-");
   if (!hiding_.empty()) secrets_ = memory_.update(secretsIn(scene, hiding_), scene, scene.inferred);
 }
 
@@ -29,8 +38,8 @@ Image SnapshotTaker::ofFrame(const Object& marked, const MapFrame& frame) {
 }
 
 Image SnapshotTaker::cut(const Box& box, const MapFrame& frame) const {
-  const std::unique_ptr<VideoFrame> pixels = frame();
-  const ImageView& image = pixels->view();
+  const std::shared_ptr<const ImageView> pixels = frame();
+  const ImageView& image = *pixels;
   const Rect upright =
       intersection(covering(box), Rect::of(uprightSize(image.size, image.orientation)));
   if (upright.empty()) return {};
@@ -40,6 +49,12 @@ Image SnapshotTaker::cut(const Box& box, const MapFrame& frame) const {
     secret.box = Mapping::translation(-upright.x, -upright.y)(secret.box);
   hide(canvasOf(snapshot), secrets);
   return snapshot;
+}
+
+std::string SnapshotTaker::save(const Image& picture, const std::string& name) const {
+  std::string path = concat(start_, name, ".jpg");
+  writeWholeFile(path, encodeJpeg(picture.rgb, picture.size));
+  return path;
 }
 
 }  // namespace vidette

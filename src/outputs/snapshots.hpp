@@ -1,21 +1,24 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "core/rect.hpp"
 #include "draw/overlay.hpp"
 #include "draw/secret_memory.hpp"
-#include "gst/support/picture_file.hpp"
+#include "vidette/image.hpp"
 
 namespace vidette {
 
 /// Maps the pixels of the frame in hand.
-using MapFrame = std::function<std::unique_ptr<VideoFrame>()>;
+using MapFrame = std::function<std::shared_ptr<const ImageView>()>;
 
 /// Cuts pictures out of one input's frames, with whatever the job hides hidden.
 class SnapshotTaker {
  public:
-  explicit SnapshotTaker(HidingStyle hiding) : hiding_(std::move(hiding)) {}
+  /// `start` is that of the paths that it saves to.
+  SnapshotTaker(HidingStyle hiding, std::string start)
+      : hiding_(std::move(hiding)), start_(std::move(start)) {}
 
   /// Call it with every frame's upright scene, before the others.
   void see(const Scene& scene);
@@ -24,9 +27,13 @@ class SnapshotTaker {
   /// The whole frame, with one object marked.
   Image ofFrame(const Object& marked, const MapFrame& frame);
   Image cut(const Box& box, const MapFrame& frame) const;
+  /// Gives the path.
+  std::string save(const Image& picture, const std::string& name) const;
 
  private:
   HidingStyle hiding_;
+  std::string start_;
+  bool begun_ = false;
   SecretMemory memory_;
   std::vector<Secret> secrets_;
   Overlay overlay_;

@@ -107,7 +107,9 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
     deliver_(upright(record->scene), record->trace, [&] {
       GstVideoInfo info;
       gst_video_info_from_caps(&info, CapsRef(gst_pad_get_current_caps(pad)).get());
-      return std::make_unique<VideoFrame>(buffer, info, record->scene.orientation, GST_MAP_READ);
+      const auto frame =
+          std::make_shared<VideoFrame>(buffer, info, record->scene.orientation, GST_MAP_READ);
+      return std::shared_ptr<const ImageView>(frame, &frame->view());
     });
   });
   deliverOutages(last);

@@ -4,7 +4,6 @@
 
 #include "gst/source/file_reader.hpp"
 #include "gst/support/graph.hpp"
-#include "outputs/tables.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 
@@ -15,14 +14,6 @@ constexpr GstClockTime kPollInterval = 50 * GST_MSECOND;
 
 }  // namespace
 
-InputRun::InputRun(const Input& input, const GraphContext& context, JobStatistics& statistics,
-                   Deliver deliver, Answers::Write write)
-    : input_(input),
-      context_(context),
-      statistics_(statistics),
-      deliver_(std::move(deliver)),
-      answers_(input, context.stages->chosenLabels, std::move(write)) {}
-
 bool InputRun::run(const Notify& notify) {
   if (!input_.problem.empty()) fail(input_.problem);
   InputGraph graph(input_, context_, std::bind_front(&InputRun::take, this));
@@ -30,7 +21,7 @@ bool InputRun::run(const Notify& notify) {
   const bool whole = watchBus(graph, notify);
   graph.close(whole && frames_ > 0);
   statistics_.addSteps(graph.steps());
-  answers_.finish();
+  sinks_.close();
 
   if (!error_.empty()) {
     fail(error_,
@@ -47,26 +38,26 @@ bool InputRun::run(const Notify& notify) {
 
 void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame) {
   if (!frame && !scene.durationNs) {
-    answers_.breakOff();
     statistics_.addOutage(input_.id);
-    return deliver_({scene}, trace);
+    sinks_.gap(scene);
+    return callbacks_.deliver({scene});
+  }
+  {
+    const StepClock::Scope timed(statistics_.writing);
+    sinks_.write({scene, frame, trace});
   }
   if (scene.durationNs) {
     statistics_.addWindow(scene);
     ++windows_;
     if (frames_ == 0) positionNs_ = scene.ptsNs.value_or(0) + *scene.durationNs;
-    return deliver_({scene}, trace);
+    callbacks_.deliver({scene});
+  } else {
+    newestTrack_ = statistics_.addFrame(scene, newestTrack_);
+    positionNs_ = scene.ptsNs.value_or(0);
+    ++frames_;
+    callbacks_.deliver({scene, [&](const Box& box) { return sinks_.crop(box, frame); }});
   }
-  if (!input_.mot.empty()) {
-    if (!mot_) mot_.emplace(input_.mot, OutputFile::Mode::Replace);
-    mot_->write(motRows(scene, static_cast<std::int64_t>(frames_) + 1,
-                        input_.settings->track && !input_.still));
-  }
-  answers_.take(scene, frame);
-  newestTrack_ = statistics_.addFrame(scene, newestTrack_);
-  positionNs_ = scene.ptsNs.value_or(0);
-  ++frames_;
-  deliver_({scene, [&](const Box& box) { return answers_.crop(box, frame); }}, trace);
+  if (input_.settings->outputs.publish.empty()) trace.pass(StreamTelemetry::Point::Delivery);
 }
 
 bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {

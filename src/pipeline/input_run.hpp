@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "outputs/answers.hpp"
-#include "outputs/output_file.hpp"
+#include "outputs/input_sinks.hpp"
+#include "pipeline/callbacks.hpp"
 #include "pipeline/input_graph.hpp"
 #include "pipeline/job_statistics.hpp"
 #include "util/notice.hpp"
@@ -13,10 +13,13 @@ namespace vidette {
 /// Takes one input from its first frame to its closed outputs.
 class InputRun {
  public:
-  using Deliver = std::function<void(const Result&, const FrameTrace&)>;
-
-  InputRun(const Input& input, const GraphContext& context, JobStatistics& statistics,
-           Deliver deliver, Answers::Write write);
+  InputRun(const Input& input, const GraphContext& context, InputSinks& sinks,
+           JobStatistics& statistics, Callbacks& callbacks)
+      : input_(input),
+        context_(context),
+        sinks_(sinks),
+        statistics_(statistics),
+        callbacks_(callbacks) {}
 
   /// False if it was stopped early. Throws if the input failed. What came before is in the outputs.
   bool run(const Notify& notify);
@@ -32,11 +35,10 @@ class InputRun {
 
   const Input& input_;
   const GraphContext& context_;
+  InputSinks& sinks_;
   JobStatistics& statistics_;
-  Deliver deliver_;
-  Answers answers_;
+  Callbacks& callbacks_;
 
-  std::optional<OutputFile> mot_;
   std::uint64_t newestTrack_ = 0;
   std::atomic<std::uint64_t> frames_ = 0;
   std::atomic<std::uint64_t> windows_ = 0;

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/telemetry.hpp"
 #include "job/inputs.hpp"
 #include "vidette/pipeline.hpp"
 
@@ -24,6 +25,8 @@ class JobStatistics {
 
   Progress progress() const;
   Summary summary() const;
+
+  StepClock writing;
 
  private:
   mutable std::mutex mutex_;

@@ -2,19 +2,25 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 #include <utility>
 
 #include "gst/support/initialize.hpp"
+#include "job/fingerprint.hpp"
 #include "job/folder_contents.hpp"
+#include "media/file_kinds.hpp"
+#include "media/frame_lists.hpp"
 #include "model/executor.hpp"
 #include "monitor/metrics.hpp"
-#include "pipeline/delivery.hpp"
 #include "pipeline/input_run.hpp"
 #include "pipeline/resume_log.hpp"
 #include "pipeline/source_threads.hpp"
 #include "rtsp/media_server.hpp"
+#include "util/digest.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 #include "util/processor.hpp"
+#include "util/text_file.hpp"
 
 namespace vidette {
 namespace {
@@ -22,6 +28,15 @@ namespace {
 Summary::Step stepOf(std::string name, const StepClock& clock) {
   const StepClock::Reading time = clock.read();
   return {std::move(name), time.calls, time.cpuSeconds, time.wallSeconds};
+}
+
+std::vector<Input> checked(std::vector<Input> inputs) {
+  const SourceSettings* last = nullptr;
+  for (const Input& input : inputs) {
+    if (std::exchange(last, input.settings.get()) == input.settings.get()) continue;
+    for (const std::string& url : last->outputs.publish) brokerAddressOf(url);
+  }
+  return inputs;
 }
 
 }  // namespace
@@ -36,10 +51,7 @@ ModelCache::ModelCache() : impl_(std::make_shared<Impl>()) {}
 class Pipeline::Impl {
  public:
   Impl(Job job, const ModelCache& models)
-      : job_(std::move(job)),
-        planned_(planInputs(job_)),
-        delivery(planned_, stopping),
-        models_(models.impl_) {
+      : job_(std::move(job)), planned_(checked(planInputs(job_))), models_(models.impl_) {
     for (const Input& input : planned_) {
       if (input.live()) {
         threads.add(input.id,
@@ -53,28 +65,65 @@ class Pipeline::Impl {
   void add(const Source& source) {
     threads.add(source.id.empty() ? source.location : source.id, [&](std::vector<Input> running) {
       std::ranges::copy_if(planned_, std::back_inserter(running), std::not_fn(&Input::live));
-      return planAddition(job_, source, std::move(running));
+      return checked(planAddition(job_, source, std::move(running)));
     });
+  }
+
+  void check() {
+    loadPlanned();
+    for (const auto& [settings, stages] : plannedStages_) SharedOutputs::check(settings->outputs);
+    for (const Input& input : files_) {
+      if (!input.problem.empty()) fail(input.problem);
+      if (isFramePattern(input.path)) {
+        framesAt(input.path, callbacks.noteTaker());
+      } else if (!isPipe(input.path) && !std::filesystem::is_directory(input.path)) {
+        requireFile(input.path, "input");
+      }
+      for (const std::string& path : {input.annotated, input.mot}) {
+        if (!path.empty()) requireWritable(path);
+      }
+    }
+  }
+
+  std::string fingerprint() {
+    loadPlanned();
+    std::string text;
+    for (const Input& input : planned_) text += fingerprintOf(input);
+    return sha256Of(text);
   }
 
   Summary run() {
     if (std::exchange(hasRun_, true)) fail<UsageError>("a Pipeline runs only once");
+    try {
+      return runToEnd();
+    } catch (...) {
+      closeOutputs();
+      throw;
+    }
+  }
+
+  Summary runToEnd() {
     prepare();
     std::optional<MetricsServer> metrics;
     if (!job_.metrics.empty())
       note("metrics are at " + metrics.emplace(job_.metrics, [this] { return readings(); }).url());
-    if (!job_.telemetry.empty()) telemetryFile_.emplace(job_.telemetry, OutputFile::Mode::Replace);
+    if (!job_.telemetry.empty()) telemetryFile_.emplace(job_.telemetry, "", false, host_).write("");
 
     const auto start = std::chrono::steady_clock::now();
     threads.run([this](SourceThread& thread) { work(thread); }, [this] { writeTelemetry(); },
                 [this] { return job_.keepOpen && !stopping; });
     const auto end = std::chrono::steady_clock::now();
     servers_.clear();
-    delivery.finish();
+    closeOutputs();
+    callbacks.rethrow();
+    if (!planned_.empty() && exhausted_ == planned_.size())
+      fail("the job has no output left: ", *toldFailures_.begin());
     Summary summary = statistics.summary();
     summary.seconds = std::chrono::duration<double>(end - start).count();
     summary.stopped = stopping;
-    summary.brokers = delivery.brokers();
+    if (!toldFailures_.empty())
+      summary.failedInputs = std::max<std::uint64_t>(summary.failedInputs, 1);
+    summary.brokers = outputs_.brokers();
     addSharedSteps(summary.steps);
     plannedStages_.clear();
     models_.reset();
@@ -82,14 +131,38 @@ class Pipeline::Impl {
   }
 
   JobReadings readings() const {
-    JobReadings job{.frames = statistics.progress().frames, .brokers = delivery.brokers()};
+    JobReadings job{.frames = statistics.progress().frames, .brokers = outputs_.brokers()};
     for (const auto& telemetry : threads.telemetries())
       job.sources.push_back(telemetry->read(steadyNowNs()));
     return job;
   }
 
  private:
-  void note(const std::string& text) { delivery.tell({Notice::Kind::Note, text}); }
+  void note(const std::string& text) { callbacks.tell({Notice::Kind::Note, text}); }
+
+  /// The failure of a table that many inputs share is told once.
+  void tellOfOutput(const Notice& notice) {
+    if (const std::scoped_lock lock(mutex_);
+        notice.kind == Notice::Kind::Failure && !toldFailures_.insert(notice.text).second)
+      return;
+    callbacks.tell(notice);
+  }
+
+  void loadPlanned() {
+    initializeGStreamer();
+    for (const Input& input : planned_) {
+      if (!plannedStages_.contains(input.settings))
+        plannedStages_[input.settings] = loadStages(input);
+    }
+  }
+
+  std::string fingerprintOf(const Input& input) {
+    std::unique_lock lock(mutex_);
+    std::string& models = modelFingerprints_[input.settings];
+    if (models.empty()) models = plannedStages_.at(input.settings).fingerprint();
+    lock.unlock();
+    return vidette::fingerprintOf(input, models);
+  }
 
   /// All that can fail the whole job before its first frame.
   void prepare() {
@@ -97,20 +170,15 @@ class Pipeline::Impl {
     const auto isShown = [](const Input& input) { return input.settings->outputs.show; };
     if (std::ranges::any_of(planned_, isShown)) Window::requireDisplay();
     if (std::ranges::any_of(files_, isShown)) window_.emplace();
-    for (const Input& input : planned_) {
-      if (!plannedStages_.contains(input.settings))
-        plannedStages_[input.settings] = loadStages(input);
-    }
+    loadPlanned();
     for (const Input& input : planned_) noteLeftOut(input);
     keepUsable();
     noteUntracked();
-    if (ResumeLog::suits(planned_)) resumeLog_.emplace(job_, loadedModels());
+    leaseOutputs();
+    if (ResumeLog::suits(planned_)) resumeLog_.emplace(job_);
     if (job_.resume) skipFinished();
     statistics.expect(files_);
-    for (const Input& input : planned_) {
-      delivery.prepare(input);
-      serverFor(input);
-    }
+    for (const Input& input : planned_) serverFor(input);
     // An image is one frame, so it takes several at once to keep the workers busy.
     constexpr std::size_t kMaxAtOnce = 32;
     const std::size_t most =
@@ -120,7 +188,7 @@ class Pipeline::Impl {
 
   Stages loadStages(const Input& input) {
     const std::scoped_lock lock(models_->mutex);
-    return Stages::load(*input.settings, models_->loaded, delivery.noteTaker());
+    return Stages::load(*input.settings, models_->loaded, callbacks.noteTaker());
   }
 
   std::vector<LoadedStage> loadedModels() const {
@@ -133,7 +201,7 @@ class Pipeline::Impl {
     if (input.servedPath.empty()) return nullptr;
     const Endpoint endpoint = Endpoint::parse(input.settings->outputs.serve);
     const std::scoped_lock lock(serversMutex_);
-    return &servers_.try_emplace(endpoint.address(), endpoint, delivery.noteTaker()).first->second;
+    return &servers_.try_emplace(endpoint.address(), endpoint, callbacks.noteTaker()).first->second;
   }
 
   void noteLeftOut(const Input& input) {
@@ -175,12 +243,46 @@ class Pipeline::Impl {
            !((input.sound && stages.onSound.empty()) || (input.still && stages.onFrames.empty()));
   }
 
+  void leaseOutputs() {
+    for (const Input& input : planned_) {
+      if (!leases_.contains(input.settings))
+        leases_[input.settings] = outputs_.lease(input.settings->outputs);
+    }
+    // A source whose name is fit for a topic comes before those that only turn into it.
+    for (const bool plain : {true, false}) {
+      for (const Input& input : planned_) {
+        for (const auto& [key, publisher] : leases_[input.settings]->publishers) {
+          if ((slugOf(input.id) == input.id) == plain) publisher->expect(input.id);
+        }
+      }
+    }
+  }
+
+  /// A planned live source takes its lease along, so that the lease ends with it.
+  std::shared_ptr<const OutputLease> leaseFor(const Input& input) {
+    std::unique_lock lock(mutex_);
+    if (const auto held = leases_.find(input.settings); held != leases_.end())
+      return input.live() ? std::move(leases_.extract(held).mapped()) : held->second;
+    lock.unlock();
+    return outputs_.lease(input.settings->outputs);
+  }
+
+  void closeOutputs() {
+    if (telemetryFile_) telemetryFile_->drain();
+    telemetryFile_.reset();
+    leases_.clear();
+    outputs_.close();
+  }
+
   void skipFinished() {
+    std::set<TableFile*> tables;
+    for (const auto& [settings, lease] : leases_) {
+      for (const auto& [path, table] : lease->tables) tables.insert(table.get());
+    }
     const std::size_t count = files_.size();
-    delivery.exclusively([&](SharedTables& tables) {
-      if (resumeLog_) tables.keep(resumeLog_->removeFinished(files_, tables));
-      if (files_.size() != count) tables.open();
-    });
+    if (resumeLog_)
+      resumeLog_->skipFinished(files_, std::bind_front(&Impl::fingerprintOf, this),
+                               {tables.begin(), tables.end()});
     if (files_.size() != count)
       note(concat(
           count - files_.size(), " of ", count,
@@ -189,32 +291,41 @@ class Pipeline::Impl {
 
   void work(SourceThread& thread) {
     if (thread.inputs.empty()) {
-      for (std::size_t i = nextFile_++; i < files_.size() && !stopping; i = nextFile_++)
-        runInput(files_[i], thread);
+      for (std::size_t i = nextFile_++; i < files_.size() && !stopping; i = nextFile_++) {
+        std::shared_ptr<const OutputLease> lease;
+        runInput(files_[i], thread, lease);
+      }
       return;
     }
     statistics.expect(thread.inputs);
+    std::shared_ptr<const OutputLease> lease;
     for (const Input& input : thread.inputs) {
-      if (!stopping && !thread.removed) runInput(input, thread);
+      if (!stopping && !thread.removed) runInput(input, thread, lease);
     }
+    // It may have been removed before it began.
+    std::unique_lock lock(mutex_);
+    const auto unused = leases_.extract(thread.inputs.front().settings);
+    lock.unlock();
   }
 
-  void runInput(const Input& input, const SourceThread& thread) {
+  /// Takes `lease` for the input's source, unless that is there.
+  void runInput(const Input& input, const SourceThread& thread,
+                std::shared_ptr<const OutputLease>& lease) {
     bool failed = false;
     try {
       const auto planned = plannedStages_.find(input.settings);
       const bool added = planned == plannedStages_.end();
       const Stages stages = added ? loadStages(input) : planned->second;
-      if (added) delivery.prepare(input);
       if (added) noteLeftOut(input);
+      if (!lease) lease = leaseFor(input);
       if (isUsable(input, stages)) {
-        runStages(input, stages, thread);
+        failed = !runStages(input, stages, thread, *lease);
       } else {
         note(concat("left out ", input.path, ", as no model has a use for it"));
       }
     } catch (const std::exception& error) {
       failed = true;
-      delivery.tell({Notice::Kind::Failure, error.what()});
+      callbacks.tell({Notice::Kind::Failure, error.what()});
     }
     statistics.finish(input, failed);
     if (input.settings->outputs.show && input.still && !failed && !stopping) {
@@ -222,13 +333,20 @@ class Pipeline::Impl {
     }
   }
 
-  void runStages(const Input& input, const Stages& stages, const SourceThread& thread) {
+  /// False if one of its outputs has failed, which has been told.
+  bool runStages(const Input& input, const Stages& stages, const SourceThread& thread,
+                 const OutputLease& lease) {
+    logInfo(Topic::Job, "starting ", input.id);
+    const bool resumes = resumeLog_ && plannedStages_.contains(input.settings);
+    const std::string fingerprint = resumes ? fingerprintOf(input) : "";
+    InputSinks sinks(input, lease, host_, stages.chosenLabels);
+    const auto isInVain = [&] { return sinks.exhausted() && !input.settings->draws(); };
     GraphContext context{&stages,
                          {.enlargement = stages.enlargement,
                           .windowClosed = &stopping,
-                          .notify = delivery.noteTaker()},
+                          .notify = callbacks.noteTaker()},
                          thread.telemetry,
-                         [&] { return stopping || thread.removed; }};
+                         [&] { return stopping || thread.removed || isInVain(); }};
     std::optional<Window> ownWindow;
     if (input.settings->outputs.show)
       context.pictures.window = thread.inputs.empty() && window_ ? &*window_ : &ownWindow.emplace();
@@ -236,16 +354,14 @@ class Pipeline::Impl {
       context.pictures.servedUrl = server->urlToPublish(input.servedPath);
       note(concat(input.id, " is served at ", server->urlToPlay(input.servedPath)));
     }
-    const auto write = [&](const std::string& path, const std::string& rows) {
-      delivery.exclusively([&](SharedTables& tables) { tables.write(path, input.id, rows); });
-    };
     const bool whole =
-        InputRun(input, context, statistics,
-                 std::bind_front(&Delivery::deliver, &delivery, std::cref(input)), write)
-            .run(delivery.noteTaker());
-    delivery.exclusively([&](SharedTables& tables) {
-      if (whole && resumeLog_) resumeLog_->noteFinished(input, tables.checksumOf(input.id));
-    });
+        !isInVain() &&
+        InputRun(input, context, sinks, statistics, callbacks).run(callbacks.noteTaker());
+    logInfo(Topic::Job, whole ? "finished " : "stopped ", input.id);
+    if (whole && resumes && sinks.complete())
+      resumeLog_->noteFinished(input, fingerprint, sinks.checksum());
+    if (isInVain() && plannedStages_.contains(input.settings)) ++exhausted_;
+    return sinks.failure().empty();
   }
 
   void writeTelemetry() {
@@ -253,7 +369,7 @@ class Pipeline::Impl {
     telemetryDueNs_ = (steadyNowNs() / kSecondNs + 1) * kSecondNs;
     std::string lines;
     for (const StreamTelemetry::Reading& source : readings().sources) lines += source.json() + "\n";
-    delivery.exclusively([&](SharedTables& /*tables*/) { telemetryFile_->write(lines); });
+    telemetryFile_->post(std::move(lines));
   }
 
   void addSharedSteps(std::vector<Summary::Step>& steps) const {
@@ -268,7 +384,7 @@ class Pipeline::Impl {
       first.push_back(stepOf("postprocess", clocks.decode));
     }
     steps.insert(steps.begin(), first.begin(), first.end());
-    steps.push_back(stepOf("write results", delivery.clock()));
+    steps.push_back(stepOf("write results", statistics.writing));
   }
 
   const Job job_;
@@ -276,7 +392,7 @@ class Pipeline::Impl {
 
  public:
   std::atomic<bool> stopping = false;
-  Delivery delivery;
+  Callbacks callbacks{stopping};
   JobStatistics statistics;
   SourceThreads threads;
 
@@ -287,7 +403,15 @@ class Pipeline::Impl {
   std::map<std::shared_ptr<const SourceSettings>, Stages> plannedStages_;
   std::optional<ResumeLog> resumeLog_;
   std::optional<Window> window_;  ///< For those files.
-  std::optional<OutputFile> telemetryFile_;
+
+  std::mutex mutex_;  ///< Guards the next two, and the leases while sources run.
+  std::map<std::shared_ptr<const SourceSettings>, std::string> modelFingerprints_;
+  std::set<std::string> toldFailures_;
+  std::atomic<std::size_t> exhausted_ = 0;  ///< Planned inputs whose outputs have all failed.
+  const OutputHost host_{std::bind_front(&Impl::tellOfOutput, this), stopping};
+  SharedOutputs outputs_{job_.outputs, host_};
+  std::map<std::shared_ptr<const SourceSettings>, std::shared_ptr<const OutputLease>> leases_;
+  std::optional<TableFile> telemetryFile_;
   std::int64_t telemetryDueNs_ = 0;
 
   std::shared_ptr<ModelCache::Impl> models_;
@@ -303,11 +427,19 @@ Pipeline::Pipeline(Job job, const ModelCache& models)
 Pipeline::~Pipeline() = default;
 
 void Pipeline::onResult(std::function<void(const Result&)> callback) {
-  impl_->delivery.onResult = std::move(callback);
+  impl_->callbacks.onResult = std::move(callback);
 }
 
 void Pipeline::onNotice(std::function<void(const Notice&)> callback) {
-  impl_->delivery.onNotice = std::move(callback);
+  impl_->callbacks.onNotice = std::move(callback);
+}
+
+void Pipeline::check() {
+  impl_->check();
+}
+
+std::string Pipeline::fingerprint() {
+  return impl_->fingerprint();
 }
 
 Summary Pipeline::run() {

@@ -2,32 +2,22 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 #include <set>
 
-#include "model/executor.hpp"
+#include "outputs/earlier_rows.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
+#include "util/file_stamps.hpp"
 #include "util/installation.hpp"
-#include "util/text.hpp"
-#include "vidette/tools.hpp"
 
 namespace vidette {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Changes when a file, or anything in a folder, does.
-std::string stampOf(const std::string& path) {
-  std::error_code absent;
-  std::string stamp = concat(path, " ", fs::file_size(path, absent), " ",
-                             fs::last_write_time(path, absent).time_since_epoch().count(), "\n");
-  for (const fs::path& file : fs::directory_iterator(path, absent)) stamp += stampOf(file);
-  return stamp;
-}
-
-std::string entryFor(const Input& input, SharedTables::Checksum rows) {
-  return sha256Of(concat(input.id, "\n", stampOf(input.path), stampOf(input.annotated),
-                         stampOf(input.mot), input.snapshotStart, " ", rows));
+std::string entryFor(const Input& input, const std::string& fingerprint, std::uint64_t rows) {
+  return sha256Of(concat(fingerprint, stampOf(input.annotated), stampOf(input.mot), rows));
 }
 
 }  // namespace
@@ -48,46 +38,52 @@ bool ResumeLog::suits(const std::vector<Input>& inputs) {
   return std::ranges::any_of(inputs, &Input::inFolder) && std::ranges::all_of(inputs, staysInFiles);
 }
 
-ResumeLog::ResumeLog(const Job& job, const std::vector<LoadedStage>& stages) {
-  Job settings = job;
-  settings.resume = true;
-  for (Source& source : settings.sources) source.location.clear();  // Entries name their files.
-  std::string text = version() + fs::current_path().string() + toJson(settings);
-  for (const LoadedStage& loaded : stages) {
-    const Model& model = loaded.executor->model();
-    text += stampOf(model.file) + stampOf(fs::path(model.file).replace_extension(".json")) +
-            join(model.info.decoding.labels.names);
-    for (const auto file : {&Stage::modelInfo, &Stage::labels, &Stage::settings, &Stage::gallery})
-      text += stampOf(loaded.stage.*file);
-  }
-  path_ = cacheFolder() / "runs" / sha256Of(text);
+ResumeLog::ResumeLog(const Job& job) {
+  Job named = job;
+  named.resume = true;
+  for (Source& source : named.sources) source.location.clear();  // Entries name their files.
+  path_ = cacheFolder() / "runs" / sha256Of(fs::current_path().string() + toJson(named));
 }
 
-std::vector<std::string> ResumeLog::removeFinished(std::vector<Input>& inputs,
-                                                   const SharedTables& tables) const {
+void ResumeLog::skipFinished(std::vector<Input>& inputs, const Fingerprint& fingerprint,
+                             const std::vector<TableFile*>& tables) const {
   std::set<std::string> entries;
   std::ifstream file(path_);
   for (std::string line; std::getline(file, line);) entries.insert(line);
+  if (entries.empty()) return;
+
+  std::vector<std::string> ids(inputs.size());
+  std::ranges::transform(inputs, ids.begin(), &Input::id);
+  std::map<std::string, std::uint64_t> sums;
+  for (const TableFile* table : tables)
+    forEachEarlierRow(*table, ids,
+                      [&](const auto& id, const auto& row) { sums[id] += checksumOf(row); });
+
   std::vector<std::string> finished;
-  if (entries.empty()) return finished;
-  std::map<std::string, SharedTables::Checksum> sums = tables.earlierChecksums();
   std::erase_if(inputs, [&](const Input& input) {
     // Single snapshots are not checked.
     const std::string& snapshots = input.settings->outputs.snapshots;
     std::error_code absent;
     const bool done = input.inFolder && (snapshots.empty() || fs::exists(snapshots, absent)) &&
-                      entries.contains(entryFor(input, sums[input.id]));
+                      entries.contains(entryFor(input, fingerprint(input), sums[input.id]));
     if (done) finished.push_back(input.id);
     return done;
   });
-  return finished;
+  if (finished.empty()) return;
+  for (TableFile* table : tables) {
+    table->startWith([&](OutputFile& anew) {
+      forEachEarlierRow(*table, finished,
+                        [&](const auto& /*id*/, const auto& row) { anew.write(row); });
+    });
+  }
 }
 
-void ResumeLog::noteFinished(const Input& input, SharedTables::Checksum rows) const {
+void ResumeLog::noteFinished(const Input& input, const std::string& fingerprint,
+                             std::uint64_t rows) const {
   // Without a cache to write to, a job still runs. It just cannot resume.
   std::error_code unwritable;
   fs::create_directories(path_.parent_path(), unwritable);
-  std::ofstream(path_, std::ios::app) << entryFor(input, rows) + "\n";
+  std::ofstream(path_, std::ios::app) << entryFor(input, fingerprint, rows) + "\n";
 }
 
 }  // namespace vidette

@@ -3,7 +3,7 @@
 #include "analytics/site.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
-#include "job/checks.hpp"
+#include "job/fingerprint.hpp"
 #include "job/model_instances.hpp"
 #include "util/fail.hpp"
 
@@ -99,6 +99,14 @@ LoadedStage loadOnce(const Stage& stage, bool lowLatency, std::vector<LoadedStag
 }
 
 }  // namespace
+
+std::string Stages::fingerprint() const {
+  std::string text;
+  for (const auto* kind : {&onFrames, &forTracking, &onObjects, &onSound}) {
+    for (const LoadedStage& loaded : *kind) text += fingerprintOf(loaded.executor->model());
+  }
+  return text;
+}
 
 Stages Stages::load(const SourceSettings& settings, std::vector<LoadedStage>& earlier,
                     const Notify& notify) {

@@ -25,6 +25,9 @@ struct Stages {
   /// The classes that the user chose of the detectors', as the models name them.
   std::vector<std::string> chosenLabels{};
 
+  /// Of the files that they were loaded from.
+  std::string fingerprint() const;
+
   /// Takes from `earlier` what an earlier source had too, and adds the rest to it. Throws
   /// UsageError for stages that do not go together, or do not give a class that the settings name.
   static Stages load(const SourceSettings& settings, std::vector<LoadedStage>& earlier,

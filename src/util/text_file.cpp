@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "util/fail.hpp"
+#include "util/file_stamps.hpp"
 #include "util/owned.hpp"
 
 namespace vidette {
@@ -46,6 +47,7 @@ std::string withUnixLineEnds(std::string_view text) {
 }  // namespace
 
 void requireFile(const std::filesystem::path& path, std::string_view role) {
+  ReadLog::add(path);
   if (access(path.c_str(), R_OK) != 0) {
     const int error = errno;
     fail("cannot read the ", role, " ", path.string(), ": ", g_strerror(error));

@@ -53,7 +53,7 @@ class Publish final : public FilterElement {
       publisher_.reset();
     }
     if (method_ == Method::File) {
-      file_.emplace(path_.empty() ? "-" : path_, OutputFile::Mode::Append);
+      file_.emplace(path_.empty() ? "-" : path_, OutputFile::Mode::Share);
     } else if (!path_.empty()) {
       postWarning(gst(), "file-path is set, but nothing is written without method=file");
     }

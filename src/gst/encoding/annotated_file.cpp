@@ -2,7 +2,6 @@
 
 #include "gst/encoding/encode.hpp"
 #include "gst/support/graph.hpp"
-#include "outputs/output_file.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
@@ -44,13 +43,12 @@ AnnotatedFile::AnnotatedFile(GstElement* pipeline, GstElement* upstream, const s
     const PadRef track(gst_pad_get_peer(padOf(queue, "src").get()));
     gst_util_set_object_arg(G_OBJECT(track.get()), "trak-timescale", "90000");
   }
-  OutputFile(partialPath_, OutputFile::Mode::Replace)
-      .write("");  // Fails now, with a plain message.
+  claim_.emplace(partialPath_, OutputFile::Mode::Replace);  // Fails now, with a plain message.
 }
 
 AnnotatedFile::~AnnotatedFile() {
   std::error_code ignored;
-  if (partialPath_ != path_) std::filesystem::remove(partialPath_, ignored);
+  if (claim_ && partialPath_ != path_) std::filesystem::remove(partialPath_, ignored);
 }
 
 void AnnotatedFile::addAudio(GstPad* pad, bool decoded) {
@@ -75,6 +73,7 @@ void AnnotatedFile::commit() {
   std::error_code error;
   if (partialPath_ != path_) std::filesystem::rename(partialPath_, path_, error);
   if (error) fail("cannot write ", path_, ": ", error.message());
+  claim_.reset();
 }
 
 }  // namespace vidette

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "gst/support/graph.hpp"
 #include "job/output_formats.hpp"
+#include "outputs/output_file.hpp"
 
 namespace vidette {
 
@@ -32,6 +34,7 @@ class AnnotatedFile {
   std::string path_;
   std::string partialPath_;
   GstElement* writer_ = nullptr;
+  std::optional<OutputFile> claim_;  ///< Keeps other runs from the file.
 };
 
 }  // namespace vidette

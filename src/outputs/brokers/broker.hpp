@@ -36,6 +36,12 @@ struct BrokerAddress {
   }
 };
 
+/// Where an MQTT client says whether it is online.
+inline std::string statusTopicOf(const BrokerAddress& address) {
+  const std::string start = address.topic.substr(0, address.topic.find('{'));
+  return start + (start.empty() || start.ends_with('/') ? "status" : "/status");
+}
+
 struct Receipt {
   std::uint64_t ticket = 0;
   std::string refusal{};  ///< Why the broker will never take it. Empty if it has.

@@ -94,10 +94,10 @@ BrokerAddress brokerAddressOf(const std::string& text, const std::string& topic)
   return address;
 }
 
-std::string topicFor(const BrokerAddress& address, const std::string& source) {
+std::string topicFor(const BrokerAddress& address, const std::string& name) {
   std::string topic = address.topic;
   if (const std::size_t at = topic.find(kSourceMark); at != std::string::npos)
-    topic.replace(at, kSourceMark.size(), source.empty() ? "unnamed" : slugOf(source));
+    topic.replace(at, kSourceMark.size(), name);
   return topic;
 }
 

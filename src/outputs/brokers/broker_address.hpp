@@ -7,8 +7,8 @@ namespace vidette {
 /// Reads a broker's URL. `topic`, if given, stands in for its path. Throws UsageError.
 BrokerAddress brokerAddressOf(const std::string& url, const std::string& topic = "");
 
-/// The topic of one source's records.
-std::string topicFor(const BrokerAddress& address, const std::string& source);
+/// The topic with a name in the place of {source}.
+std::string topicFor(const BrokerAddress& address, const std::string& name);
 
 /// Throws if the client's library is missing.
 std::unique_ptr<BrokerClient> makeBrokerClient(const BrokerAddress& address);

@@ -3,6 +3,7 @@
 #include "core/mapping.hpp"
 #include "outputs/brokers/broker_address.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 #include "util/retry.hpp"
 #include "util/threads.hpp"
 #include "util/url.hpp"
@@ -33,9 +34,10 @@ Scene eventsOf(const Scene& scene) {
 }  // namespace
 
 BrokerPublisher::BrokerPublisher(const PublishOptions& options, Notify warn,
-                                 const std::string& topic)
+                                 const std::string& topic, std::shared_ptr<TopicOwners> topics)
     : options_(checked(options)),
       address_(brokerAddressOf(options.url, topic)),
+      topics_(std::move(topics)),
       warn_(std::move(warn)),
       client_(makeBrokerClient(address_)),
       outbox_(options, concat(address_.kind, " ", address_.hostAndPort(), " ", address_.topic)),
@@ -70,6 +72,7 @@ void BrokerPublisher::enqueue(Message message) {
   const std::string problem = outbox_.takeProblem();
   lock.unlock();
   changed_.notify_all();
+  if (overflowed) logDebug(Topic::Broker, status_.broker, ": dropped the oldest record");
   if (overflowed) warnOnce("backlog", "the backlog is full, so the oldest records are dropped");
   if (problem.empty()) return;
   noteError(problem);
@@ -101,6 +104,7 @@ void BrokerPublisher::work(const std::stop_token& stop) {
   for (Retry retry; retry.await(stop);) {
     try {
       client_->connect(stop);
+      logInfo(Topic::Broker, "connected to ", status_.broker);
       exchange(stop);
     } catch (const std::exception& error) {
       if (!stop.stop_requested()) {
@@ -130,7 +134,7 @@ void BrokerPublisher::exchange(const std::stop_token& stop) {
     }
     while (const std::optional<Message> message = outbox_.takeNext()) {
       lock.unlock();
-      client_->send(topicFor(address_, message->source), message->source, message->record,
+      client_->send(topics_->topicOf(address_, message->source), message->source, message->record,
                     message->ticket);
       lock.lock();
     }
@@ -166,6 +170,7 @@ void BrokerPublisher::settle(std::vector<Receipt>& receipts) {
 }
 
 void BrokerPublisher::noteError(const std::string& text) {
+  logInfo(Topic::Broker, status_.broker, ": ", text);
   const std::scoped_lock lock(mutex_);
   ++status_.errors;
   status_.lastError = text;

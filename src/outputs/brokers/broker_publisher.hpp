@@ -7,6 +7,7 @@
 
 #include "outputs/brokers/broker.hpp"
 #include "outputs/brokers/outbox.hpp"
+#include "outputs/brokers/topic_owners.hpp"
 #include "util/notice.hpp"
 
 namespace vidette {
@@ -19,12 +20,15 @@ class BrokerPublisher {
   static constexpr std::chrono::milliseconds kLastFlush{5000};
 
   /// `topic`, if given, stands in for the URL's path.
-  BrokerPublisher(const PublishOptions& options, Notify warn, const std::string& topic = "");
+  BrokerPublisher(const PublishOptions& options, Notify warn, const std::string& topic = "",
+                  std::shared_ptr<TopicOwners> topics = std::make_shared<TopicOwners>());
   ~BrokerPublisher() { close(); }
   BrokerPublisher(const BrokerPublisher&) = delete;
   BrokerPublisher& operator=(const BrokerPublisher&) = delete;
 
   void publish(const Scene& scene, const FrameTrace& trace = {});
+  /// Settles the topic of a source before its first record.
+  void expect(const std::string& source) { topics_->topicOf(address_, source); }
   bool flush(std::chrono::milliseconds timeout);
   /// Disconnects. What waits in memory counts as dropped from here on.
   void close();
@@ -41,6 +45,7 @@ class BrokerPublisher {
 
   PublishOptions options_;
   BrokerAddress address_;
+  std::shared_ptr<TopicOwners> topics_;
   Notify warn_;
   std::unique_ptr<BrokerClient> client_;
 

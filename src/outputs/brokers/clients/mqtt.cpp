@@ -18,8 +18,7 @@ class MqttClient final : public BrokerClient {
     if (!address_.options.empty())
       fail<UsageError>("MQTT has no option '", address_.options.begin()->first,
                        "'; expected ca, cert, key or client-id");
-    statusTopic_ = address_.topic.substr(0, address_.topic.find('{'));
-    statusTopic_ += statusTopic_.empty() || statusTopic_.ends_with('/') ? "status" : "/status";
+    statusTopic_ = statusTopicOf(address_);
   }
 
   void connect(const std::stop_token& stop) override {

@@ -1,0 +1,126 @@
+#include "outputs/shared_outputs.hpp"
+
+#include "outputs/sink.hpp"
+#include "util/fail.hpp"
+
+namespace vidette {
+namespace {
+
+std::string publisherKey(const std::string& url, const Outputs& outputs) {
+  return concat(url, "\n", outputs.eventsOnly, outputs.bulk, outputs.spool);
+}
+
+/// Counts a lease's outputs as no longer used, and leaves in it those that have no other user.
+template <typename Held, typename All>
+void keepUnused(Held& held, All& all) {
+  std::erase_if(held, [&](const auto& entry) { return --all.at(entry.first).users > 0; });
+}
+
+/// Whether it is still open and has found no new user.
+template <typename All, typename Entry>
+bool isUnused(const All& all, const Entry& entry) {
+  const auto found = all.find(entry.first);
+  return found != all.end() && found->second.output == entry.second && found->second.users == 0;
+}
+
+/// `before` is of an earlier connection.
+PublishStatus added(PublishStatus status, const PublishStatus& before) {
+  for (const auto count : {&PublishStatus::sent, &PublishStatus::delivered, &PublishStatus::dropped,
+                           &PublishStatus::errors})
+    status.*count += before.*count;
+  return status;
+}
+
+}  // namespace
+
+void SharedOutputs::check(const Outputs& outputs) {
+  for (const SinkKind& kind : sinkKinds()) {
+    if (kind.table != nullptr && !(outputs.*kind.table).empty())
+      requireWritable(outputs.*kind.table);
+  }
+}
+
+std::shared_ptr<const OutputLease> SharedOutputs::lease(const Outputs& outputs) {
+  const std::shared_ptr<OutputLease> lease(
+      new OutputLease, [this](OutputLease* own) { release(*std::unique_ptr<OutputLease>(own)); });
+  take(outputs, *lease);
+  return lease;
+}
+
+void SharedOutputs::take(const Outputs& outputs, OutputLease& lease) {
+  const std::scoped_lock lock(opening_);
+  const auto use = [](auto& held, const std::string& key, auto& shared) {
+    if (held.try_emplace(key, shared.output).second) ++shared.users;
+  };
+  for (const SinkKind& kind : sinkKinds()) {
+    if (kind.table == nullptr || (outputs.*kind.table).empty()) continue;
+    const std::string& path = outputs.*kind.table;
+    if (!tables_.contains(path)) {
+      const bool appends = outputs.append || started_.contains(path);
+      tables_.emplace(path, std::make_shared<TableFile>(path, kind.header, appends, host_));
+    }
+    use(lease.tables, path, tables_.at(path));
+    if (path == ofJob_.*kind.table) use(kept_.tables, path, tables_.at(path));
+  }
+  for (const std::string& url : outputs.publish) {
+    const std::string key = publisherKey(url, outputs);
+    if (!publishers_.contains(key)) {
+      const PublishOptions options{.url = url,
+                                   .eventsOnly = outputs.eventsOnly,
+                                   .bulk = outputs.bulk,
+                                   .spool = outputs.spool};
+      const auto note = [this](const std::string& text) { host_.tell({Notice::Kind::Note, text}); };
+      const auto publisher = std::make_shared<BrokerPublisher>(options, note, "", topics_);
+      const std::scoped_lock listing(listing_);
+      publishers_.emplace(key, publisher);
+    }
+    use(lease.publishers, key, publishers_.at(key));
+    if (std::ranges::count(ofJob_.publish, url) > 0)
+      use(kept_.publishers, key, publishers_.at(key));
+  }
+}
+
+void SharedOutputs::release(OutputLease& lease) {
+  std::unique_lock lock(opening_);
+  keepUnused(lease.tables, tables_);
+  keepUnused(lease.publishers, publishers_);
+  lock.unlock();
+
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point end =
+      Clock::now() + BrokerPublisher::kLastFlush / (host_.stopping ? 2 : 1);
+  for (const auto& [path, table] : lease.tables) table->drain();
+  for (const auto& [key, publisher] : lease.publishers)
+    publisher->flush(std::chrono::duration_cast<std::chrono::milliseconds>(end - Clock::now()));
+
+  lock.lock();
+  for (const auto& entry : lease.tables) {
+    if (!isUnused(tables_, entry)) continue;
+    if (entry.second->started()) started_.insert(entry.first);
+    tables_.erase(entry.first);
+  }
+  for (const auto& entry : lease.publishers) {
+    if (!isUnused(publishers_, entry)) continue;
+    entry.second->close();
+    const std::scoped_lock listing(listing_);
+    closed_[entry.first] = added(entry.second->status(), closed_[entry.first]);
+    publishers_.erase(entry.first);
+  }
+  lease = {};
+}
+
+void SharedOutputs::close() {
+  release(kept_);
+}
+
+std::vector<PublishStatus> SharedOutputs::brokers() const {
+  const std::scoped_lock lock(listing_);
+  std::map<std::string, PublishStatus> all = closed_;
+  for (const auto& [key, shared] : publishers_) all[key] = added(shared.output->status(), all[key]);
+  std::vector<PublishStatus> statuses;
+  statuses.reserve(all.size());
+  for (auto& [key, status] : all) statuses.push_back(std::move(status));
+  return statuses;
+}
+
+}  // namespace vidette

@@ -1,0 +1,139 @@
+#include "outputs/table_file.hpp"
+
+#include <filesystem>
+#include <utility>
+
+#include "util/fail.hpp"
+#include "util/log.hpp"
+#include "util/partial_file.hpp"
+
+namespace vidette {
+namespace {
+
+constexpr std::chrono::seconds kLastWrites{2};
+
+}  // namespace
+
+TableFile::TableFile(std::string path, std::string_view header, bool appends,
+                     const OutputHost& host)
+    : path_(std::move(path)), header_(header), appends_(appends), host_(host) {
+  requireWritable(path_);
+  if (std::error_code absent; path_ != "-" && std::filesystem::is_regular_file(path_, absent))
+    file_ = std::make_unique<OutputFile>(path_, OutputFile::Mode::Append);
+}
+
+TableFile::~TableFile() {
+  closing_ = true;
+  writer_ = {};
+  if (const std::uint64_t lost = dropped_ + queue_.size(); lost > 0)
+    host_.tell(
+        {Notice::Kind::Note, concat("the rows of ", lost, " results did not reach ", path_)});
+}
+
+OutputFile::GivesUp TableFile::patience() {
+  return [this](double seconds) {
+    return closing_ || (host_.stopping && seconds >= static_cast<double>(kLastWrites.count()));
+  };
+}
+
+void TableFile::writeLocked(std::string_view rows) {
+  if (!file_) file_ = std::make_unique<OutputFile>(path_, OutputFile::Mode::Append, patience());
+  if (!started_) {
+    if (!appends_) file_->clear();
+    file_->write("");
+    if (file_->isEmpty()) file_->write(header_);
+    started_ = true;
+    logInfo(Topic::Output, appends_ ? "appending to " : "replacing ", path_);
+  }
+  file_->write(rows);
+}
+
+void TableFile::write(std::string_view rows) {
+  const std::scoped_lock lock(fileMutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  try {
+    writeLocked(rows);
+  } catch (const Error&) {
+    failure_ = std::current_exception();  // Later rows would hide the hole.
+    throw;
+  }
+}
+
+void TableFile::requireWorking() {
+  const std::scoped_lock lock(fileMutex_);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void TableFile::startWith(const std::function<void(OutputFile&)>& fill) {
+  const std::scoped_lock lock(fileMutex_);
+  if (appends_ || !file_) return writeLocked("");
+  PartialFile anew(std::filesystem::weakly_canonical(path_));
+  auto file = std::make_unique<OutputFile>(anew.path(), OutputFile::Mode::Replace);
+  file->write(header_);
+  fill(*file);
+  anew.commit();
+  file->rename(path_);
+  file_ = std::move(file);
+  started_ = true;
+}
+
+void TableFile::post(std::string rows) {
+  std::unique_lock lock(queueMutex_);
+  if (rows.empty() && (started_ || !queue_.empty())) return;
+  if (!writer_.joinable()) writer_ = std::jthread(std::bind_front(&TableFile::writeQueue, this));
+  if (queuedBytes_ > kMaxQueuedBytes)
+    return noteDrop(
+        lock, {Notice::Kind::Note, path_ + " is not taking its rows, so new ones are dropped"});
+  queuedBytes_ += rows.size();
+  queue_.push_back(std::move(rows));
+  changed_.notify_all();
+}
+
+void TableFile::noteDrop(std::unique_lock<std::mutex>& lock, const Notice& notice) {
+  const bool first = dropped_++ == 0;
+  lock.unlock();
+  logDebug(Topic::Output, "dropped a result's rows: ", notice.text);
+  if (first) host_.tell(notice);
+}
+
+void TableFile::writeQueue(const std::stop_token& stop) {
+  for (;;) {
+    std::unique_lock lock(queueMutex_);
+    changed_.wait(lock, stop, [this] { return !queue_.empty(); });
+    if (stop.stop_requested()) return;
+    const std::string& rows = queue_.front();  // Adding to a deque leaves it in place.
+    lock.unlock();
+    std::string problem;
+    try {
+      const std::scoped_lock writing(fileMutex_);
+      writeLocked(rows);
+    } catch (const ClosedPipe&) {
+      host_.stopping = true;
+    } catch (const StalledPipe&) {
+      return;
+    } catch (const std::exception& error) {
+      problem = error.what();
+    }
+    lock.lock();
+    const bool wrote = !rows.empty();
+    queuedBytes_ -= rows.size();
+    queue_.pop_front();
+    changed_.notify_all();
+    if (!problem.empty()) {
+      noteDrop(lock,
+               {Notice::Kind::Failure, problem + ". Its rows are dropped until it works again."});
+    } else if (wrote && queue_.empty() && dropped_ > 0) {
+      const std::uint64_t lost = std::exchange(dropped_, 0);
+      lock.unlock();
+      host_.tell({Notice::Kind::Note,
+                  concat(path_, " takes rows again. It lacks those of ", lost, " results.")});
+    }
+  }
+}
+
+void TableFile::drain() {
+  std::unique_lock lock(queueMutex_);
+  changed_.wait_for(lock, kLastWrites, [this] { return queue_.empty(); });
+}
+
+}  // namespace vidette

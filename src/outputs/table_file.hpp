@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "outputs/output_file.hpp"
+#include "vidette/pipeline.hpp"
+
+namespace vidette {
+
+/// How an output reaches the job that it belongs to.
+struct OutputHost {
+  std::function<void(const Notice&)> tell;
+  std::atomic<bool>& stopping;  ///< An output sets it when its pipe is closed.
+};
+
+/// A file of rows, which several sources may share. Any thread may use it.
+class TableFile {
+ public:
+  static constexpr std::size_t kMaxQueuedBytes = 8 << 20;
+
+  /// Claims the file if it is there, and leaves it as it is until the first write. `header` is
+  /// empty for JSON lines.
+  TableFile(std::string path, std::string_view header, bool appends, const OutputHost& host);
+  ~TableFile();
+  TableFile(const TableFile&) = delete;
+  TableFile& operator=(const TableFile&) = delete;
+
+  const std::string& path() const { return path_; }
+  std::string_view header() const { return header_; }
+  bool started() const { return started_; }
+
+  /// For files: waits until the rows are written. Once that has failed, it always throws.
+  void write(std::string_view rows);
+  /// For live sources: never waits. Rows that cannot be written or queued are dropped, and said.
+  void post(std::string rows);
+  /// Gives what is queued a last moment.
+  void drain();
+  /// Throws what write() would.
+  void requireWorking();
+
+  /// Starts the file with rows that `fill` gives, which may come from the file as it was.
+  void startWith(const std::function<void(OutputFile&)>& fill);
+
+ private:
+  void writeLocked(std::string_view rows);
+  void writeQueue(const std::stop_token& stop);
+  void noteDrop(std::unique_lock<std::mutex>& lock, const Notice& notice);
+  OutputFile::GivesUp patience();
+
+  const std::string path_;
+  const std::string_view header_;
+  const bool appends_;
+  const OutputHost& host_;
+  std::atomic<bool> started_ = false;
+  std::atomic<bool> closing_ = false;
+
+  std::mutex fileMutex_;  ///< Guards the next two, and is held while writing.
+  std::unique_ptr<OutputFile> file_;
+  std::exception_ptr failure_;
+
+  std::mutex queueMutex_;  ///< Guards the rest.
+  std::condition_variable_any changed_;
+  std::deque<std::string> queue_;
+  std::size_t queuedBytes_ = 0;
+  std::uint64_t dropped_ = 0;  ///< Since it last kept up.
+  std::jthread writer_;
+};
+
+}  // namespace vidette
