@@ -28,6 +28,7 @@ void addPackageToPythonPath() {
 
 int runOnCluster(const ClusterArguments& given, const Job& job, const RunOptions& options) {
   if (options.profile) throw UsageError("--profile does not go with a cluster");
+  if (options.check) return run(job, options);
   // Not as an argument, where every user could read its passwords.
   const std::string text = toJson(job);
   const int file = memfd_create("job", 0);

@@ -15,6 +15,11 @@ namespace vidette::cli {
 int run(const Job& job, const RunOptions& options) {
   Pipeline pipeline(job);
   pipeline.onNotice(printNotice);
+  if (options.check) {
+    pipeline.check();
+    printNote("the job is in order");
+    return kSuccess;
+  }
   Findings findings;
   pipeline.onResult([&](const Result& result) { findings.add(result.scene); });
   bool cancelled = false;  // Files that had no time to begin are no failure.

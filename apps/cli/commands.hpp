@@ -17,6 +17,7 @@ inline constexpr int kWrongUsage = 2;
 
 struct RunOptions {
   bool profile = false;
+  bool check = false;
   double seconds = 0;  ///< 0 is no limit, here and below.
 };
 

@@ -115,8 +115,9 @@ void refuseOptionsBesideJobFile(const CLI::App& app, std::size_t inputs) {
     throw CLI::ValidationError("a job file names its own sources, so it must be the only input");
   for (const CLI::Option* option : app.parse_order()) {
     const std::string name = option->get_name();
-    if (name.starts_with("--") && name != "--profile" && name != "--restart" &&
-        name != "--duration" && option->get_group() != "Cluster")
+    if (name.starts_with("--") && name != "--profile" && name != "--check" && name != "--verbose" &&
+        name != "--quiet" && name != "--restart" && name != "--duration" &&
+        option->get_group() != "Cluster")
       throw CLI::ValidationError(name + " does not go with a job file. Put it in the file.");
   }
 }
@@ -147,6 +148,8 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
                  "GStreamer fragments, or one JOB.yaml")
       ->required()
       ->type_name("PATH");
+  app.add_flag("--check", given->options.check,
+               "Load the models and check the job, but run nothing");
   app.add_flag("--profile", given->options.profile, "Print where the time went");
   addTimeLimit(app, given->options.seconds);
   addOptions(app, kSourceOptions, given->source, "Inputs");

@@ -45,7 +45,7 @@ void Analysis::work(const std::stop_token& stop) {
 }
 
 void Analysis::runPipeline(const std::stop_token& stop) {
-  Pipeline pipeline(job_.job);
+  Pipeline pipeline(job_.job, cameras_.models);
   pipeline.onNotice(tell_);
   pipeline.onResult([this](const Result& result) {
     onResult_(result);

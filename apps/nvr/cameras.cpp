@@ -66,14 +66,30 @@ Channel Cameras::connect(const NvrCamera& settings, const Channel& earlier) {
                            ? earlier.analysed
                            : open(source, settings.substream);
   if (same && settings.record) channel.recorder = earlier.recorder;
-
-  // A pipeline that is not run only checks its job.
-  Job trial = job_.job;
-  trial.sources = {source};
-  trial.sources[0].location.clear();
-  trial.sources[0].camera = channel.analysed;
-  const Pipeline checked(trial);
+  const Pipeline checked(
+      jobFor(channel));  // Without its models, which recording must not wait for.
   return channel;
+}
+
+Job Cameras::jobFor(const Channel& channel) const {
+  Job job = job_.job;
+  job.sources = {channel.settings.source};
+  job.sources[0].location.clear();
+  job.sources[0].camera = channel.analysed;
+  return job;
+}
+
+void Cameras::checkAnalysis(const Channel& channel) const {
+  if (channel.settings.analysis == NvrCamera::Analysis::Off) return;
+  try {
+    Pipeline pipeline(jobFor(channel), models);
+    pipeline.onNotice(tell_);
+    pipeline.check();
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // A model that does not load is no fault of the change, and the analysis reports it.
+  }
 }
 
 void Cameras::place(Channel channel) {
@@ -92,6 +108,7 @@ void Cameras::add(const Json& settings) {
   if (camera.source.location.empty()) throw UsageError("a camera needs a location");
   checkNew(camera.source.id);
   Channel channel = connect(camera, {});
+  checkAnalysis(channel);
   changes_.add(camera.source.id, settings);
   place(std::move(channel));
 }
@@ -104,7 +121,9 @@ void Cameras::change(const std::string& id, const Json& patch) {
   if (camera.source.id != id)
     throw UsageError("a camera's id cannot change, since its recordings go by it");
   Channel channel = connect(camera, earlier);
-  if (patch.contains("lines") || patch.contains("zones")) channel.siteVersion = ++siteVersions_;
+  const bool movesShapes = patch.contains("lines") || patch.contains("zones");
+  if (movesShapes || camera.analysis != earlier.settings.analysis) checkAnalysis(channel);
+  if (movesShapes) channel.siteVersion = ++siteVersions_;
   changes_.change(id, patch);
   place(std::move(channel));
 }

@@ -33,7 +33,11 @@ class Cameras {
   void change(const std::string& id, const Json& patch);
   void remove(const std::string& id);
 
+  const ModelCache models;  ///< Shared by the analysis and the checks of changes.
+
  private:
+  Job jobFor(const Channel& channel) const;
+  void checkAnalysis(const Channel& channel) const;
   Channel require(const std::string& id) const;
   /// Keeps the connections of `earlier` whose locations and settings are the same.
   Channel connect(const NvrCamera& settings, const Channel& earlier);
