@@ -109,6 +109,11 @@ void bindJobs(nb::module_& module) {
           notices.emplace_back(notice.kind == Notice::Kind::Failure, bytesOf(notice.text));
         return notices;
       });
+  module.def("fingerprint", [](const nb::bytes& job, const ModelCache& models) {
+    Pipeline pipeline(jobIn(job), models);
+    const nb::gil_scoped_release released;
+    return pipeline.fingerprint();
+  });
   module.def("options", optionRows);
   module.def("load_job", [](const std::string& path) { return bytesOf(toJson(loadJob(path))); });
   module.def("split_job", [](const nb::bytes& job) {

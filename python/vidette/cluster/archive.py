@@ -13,12 +13,13 @@ from typing import Any
 
 import ray
 
-from vidette import Error, _native
+from vidette import Error
 from vidette.cluster.parts import (
     Notice,
     Part,
     Setting,
     digest,
+    fingerprints_of,
     run_here,
     say,
     standard_output,
@@ -34,11 +35,17 @@ def _stamps(paths: list[str]) -> list[tuple[int, int]]:
     return [(own.st_size, own.st_mtime_ns) for own in found]
 
 
-def _key(part: Part) -> str:
-    """It changes with the input, the settings and the files that they name."""
-    keys = ("model", "then", "model-info", "labels", "settings", "gallery")
-    files = [stage[key] for stage in part.source["stages"] for key in keys if key in stage]
-    return digest([_native.version(), part.job, _stamps([part.source["location"], *files])])
+def _keys(parts: list[Part], setting: Setting, stop: threading.Event) -> list[str] | None:
+    """None if it is stopped first."""
+    task = ray.remote(num_cpus=setting.cores, num_gpus=setting.gpus, max_calls=0)(fingerprints_of)
+    keys = task.remote(parts, setting)
+    while not stop.is_set():
+        with contextlib.suppress(KeyboardInterrupt, ray.exceptions.GetTimeoutError):
+            try:
+                return list(ray.get(keys, timeout=0.2))
+            except ray.exceptions.RayTaskError as error:
+                raise error.cause from None
+    return None
 
 
 def _own_outputs(part: Part) -> str:
@@ -129,7 +136,11 @@ def run(
     if any(part.outputs.get("append") for part in parts):
         raise Error("an archive's tables are written whole, so 'append' does not go with it")
     state.mkdir(parents=True, exist_ok=True)
-    every = [(part, state / _key(part)) for part in parts]
+    if setting.count_workers(ray.cluster_resources()) == 0:
+        say("note", "the cluster has no room for a worker yet")
+    if (keys := _keys(parts, setting, stop)) is None:
+        return True
+    every = [(part, state / key) for part, key in zip(parts, keys, strict=True)]
     waiting = [
         (part, folder) for part, folder in every if not (resume and _is_finished(part, folder))
     ]
@@ -137,8 +148,6 @@ def run(
         shutil.rmtree(folder, ignore_errors=True)
     if skipped := len(every) - len(waiting):
         say("note", f"{skipped} of {len(every)} files were finished by an earlier run")
-    if setting.count_workers(ray.cluster_resources()) == 0:
-        say("note", "the cluster has no room for a worker yet")
 
     start, frames, failures = time.monotonic(), 0, 0
     told: set[Notice] = set()

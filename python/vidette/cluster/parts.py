@@ -75,6 +75,15 @@ def _models_of(_job_id: str) -> _native.ModelCache:
     return _native.ModelCache()
 
 
+def fingerprints_of(parts: list[Part], setting: Setting) -> list[str]:
+    """On a worker, since only there can the models be counted on to load."""
+    import ray
+
+    setting.enter()
+    models = _models_of(ray.get_runtime_context().get_job_id())
+    return [_native.fingerprint(_job.encode(part.job), models)[:32] for part in parts]
+
+
 def run_here(job: Mapping[str, Any], goes_on: Callable[[list[Notice]], bool]) -> int:
     """Returns the count of frames. The worker keeps its models for the next part."""
     import ray
