@@ -89,7 +89,7 @@ Labels settleLabels(const Recognition& found, const std::filesystem::path& folde
   if (match.labels && match.labels->names.empty()) return {};
   if (match.labels)
     return facts.labels.orElse(*match.labels, concat("the ", found.family->name, " family"));
-  if (found.family->task.ends_with("recognition"))
+  if (givesText(found.family->task))
     fail("the model does not name its ", classes, " characters. Give them as labels, one a line.");
   if (found.family->findsObjects() && (classes == kCocoClasses || classes == kCocoIds)) {
     assumptions.push_back(
@@ -102,11 +102,11 @@ Labels settleLabels(const Recognition& found, const std::filesystem::path& folde
 }
 
 void settleText(const Family& family, const ModelOptions& options, DecoderSpec& spec) {
-  const bool reads = family.task == "text-recognition";
+  const bool reads = family.task == Task::TextRecognition;
   if ((!options.pattern.empty() && !reads) ||
-      (!options.alphabet.empty() && !family.task.ends_with("recognition")))
+      (!options.alphabet.empty() && !givesText(family.task)))
     fail<UsageError>("an alphabet or a pattern needs a model that reads text, but ", spec.stage,
-                     " is for ", family.task);
+                     " is for ", nameOf(family.task));
   if (!options.pattern.empty()) spec.pattern.emplace(options.pattern);
   spec.alphabet = options.alphabet;
   for (const std::string& character : charactersOf(spec.alphabet)) {
@@ -144,17 +144,17 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                    .softmax = facts.softmax.value,
                    .keypoints = facts.keypoints.value.value_or(Labels{})};
   spec.wanted = wantedClasses(options.classes, spec.labels, recognition.match.classCount);
-  if (family.task == "classification") facts.topK.offer(5, "the default");
-  if (options.results == 0 && family.task.ends_with("classification"))
+  if (family.task == Task::Classification) facts.topK.offer(5, "the default");
+  if (options.results == 0 && classifies(family.task))
     spec.maxResults = facts.topK.value.value_or(0);
   if (facts.settings.value) readSettings(*facts.settings.value, spec);
   spec.confidence = options.confidence.value_or(spec.confidence);
   settleText(family, options, spec);
   if (family.name == "lite-3dmm" && spec.faceBasis.mean.empty())
     fail("lite-3dmm needs settings with the databases mean-face, shape-basis and blend-shape");
-  if (!options.gallery.empty() && family.task != "embedding" && !family.name.starts_with("qfr"))
+  if (!options.gallery.empty() && family.task != Task::Embedding && !family.name.starts_with("qfr"))
     fail<UsageError>("a gallery needs a model that gives embeddings, but ", spec.stage, " is for ",
-                     family.task);
+                     nameOf(family.task));
   return spec;
 }
 

@@ -244,7 +244,7 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
 
 void requireChainable(const ModelInfo& model) {
   if (model.sound || model.preprocess.resize == Resize::Tiles)
-    fail<UsageError>(model.stage(), " is for ", model.family().task,
+    fail<UsageError>(model.stage(), " is for ", nameOf(model.family().task),
                      ", so it cannot be run on objects");
 }
 

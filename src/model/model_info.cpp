@@ -130,7 +130,7 @@ void settleWindows(ModelInfo& info, const Network& network, const TrainingDefaul
 bool listens(const Network& network, const Description& facts) {
   const Family* named = namedFamily(facts);
   if (facts.sound.value || (named != nullptr && named->defaults.sound)) return true;
-  return (named == nullptr || named->task == "raw") && takesSound(network);
+  return (named == nullptr || named->task == Task::Raw) && takesSound(network);
 }
 
 /// For outputs that nothing here will decode, only the preprocessing matters.
@@ -156,7 +156,8 @@ void settleInput(Network& network, const ModelOptions& options, ModelInfo& info)
   const Family& family = info.family();
   if (sound) {
     settleWindows(info, network, &family.defaults);
-    if (family.task == "audio-classification" && family.name != "yamnet" && !info.facts.sound.value)
+    if (family.task == Task::AudioClassification && family.name != "yamnet" &&
+        !info.facts.sound.value)
       info.assumptions.emplace_back(
           "does not state its sample rate; assuming 16 kHz (set input.audio.rate in a model-info "
           "file to change it)");

@@ -35,7 +35,7 @@ Recognition fromOutputs(const Evidence& evidence, bool sound, const Fact<std::st
   std::vector<std::string> candidates;
   for (const Family& family : families()) {
     if (family.onlyByName || family.defaults.sound.has_value() != sound) continue;
-    if (task.value && *task.value != family.task) continue;
+    if (task.value && *task.value != nameOf(family.task)) continue;
     const FamilyMatch match = family.match(evidence);
     if (match.level == FamilyMatch::Level::No) continue;
     addOnce(candidates, family.name);
@@ -81,7 +81,7 @@ void requireKnownFamily(const Description& facts) {
 Recognition recognize(Evidence evidence, bool sound, Description& facts) {
   requireKnownFamily(facts);
   if (const External* external = namedExternal(facts)) {
-    facts.task = {external->task, "its family"};
+    facts.task = {std::string(nameOf(external->task)), "its family"};
     return {&external->family, external->check(evidence), external->makeDecoder, external};
   }
   const auto countOf = [](const Fact<Labels>& labels) {
@@ -97,8 +97,8 @@ Recognition recognize(Evidence evidence, bool sound, Description& facts) {
                           : fromOutputs(evidence, sound, facts.task);
   found.makeDecoder = DecoderMaker(found.family->match, found.match, evidence);
   facts.family.offer(std::string(found.family->name), "the outputs");
-  if (facts.task.value != found.family->task)
-    facts.task = {std::string(found.family->task), "its family"};
+  if (facts.task.value != nameOf(found.family->task))
+    facts.task = {std::string(nameOf(found.family->task)), "its family"};
   return found;
 }
 

@@ -150,7 +150,7 @@ Stages Stages::load(const SourceSettings& settings, std::vector<LoadedStage>& ea
   }
   // A result that is kept for each track needs the tracker before it.
   if (!stages.onObjects.empty() && stages.onObjects.front().stage.refresh == 1 &&
-      stages.onObjects.front().executor->model().family().task == "embedding") {
+      stages.onObjects.front().executor->model().family().task == Task::Embedding) {
     stages.forTracking = {stages.onObjects.front()};
     stages.onObjects.erase(stages.onObjects.begin());
   }

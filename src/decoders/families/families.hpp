@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/sound_spec.hpp"
+#include "core/task.hpp"
 #include "decoders/common/family_match.hpp"
 
 namespace vidette {
@@ -27,16 +28,13 @@ struct TrainingDefaults {
 /// Models that share an output layout and a way of preprocessing.
 struct Family {
   std::string_view name;
-  std::string_view task;
+  Task task;
   std::string_view outputs;  ///< In words, for messages.
   Matcher match;
   TrainingDefaults defaults;
   bool onlyByName = false;  ///< Its outputs would not tell it from another row.
 
-  /// Whether its results are objects, on which a chained model can run.
-  bool findsObjects() const {
-    return task.ends_with("detection") || task == "instance-segmentation" || task == "pose";
-  }
+  bool findsObjects() const { return vidette::findsObjects(task); }
 };
 
 /// A name may have several rows, one for each way of exporting it.

@@ -1,3 +1,4 @@
+#include "core/task.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
@@ -83,15 +84,16 @@ void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, D
   input.allowOnly({"name", "shape", "edges", "format", "channel_order", "resize", "letterbox",
                    "filter", "crop_fraction", "padding", "normalization", "scale", "mean", "std",
                    "dtype", "type", "crop", "audio"});
-  const std::string task = json["task_type"] ? lowercase(trim(json["task_type"].string())) : "";
-  if (!task.empty()) facts.task.offer(task, origin);
+  const std::string stated = json["task_type"] ? lowercase(trim(json["task_type"].string())) : "";
+  if (!stated.empty()) facts.task.offer(stated, origin);
+  const std::optional<Task> task = taskNamed(stated);
   for (const char* key : {"family", "adapter"}) {
     const std::string family = json[key] ? lowercase(trim(json[key].string())) : "";
     // The AMD framework's default adapter stays in files of any task.
-    const bool stale = family == "yolov8" && !task.empty() && task != "detection";
+    const bool stale = family == "yolov8" && !stated.empty() && task != Task::Detection;
     if (json[key] && !stale) facts.family.offer(family, origin);
   }
-  if (task == "raw") facts.family.offer(task, origin);
+  if (task == Task::Raw) facts.family.offer(stated, origin);
   if (input["crop"]) facts.crop.offer(input["crop"], origin);
   if (input["audio"]) facts.sound.offer(input["audio"], origin);
   if (const JsonValue settings = json["settings"]; settings.isString()) {
@@ -107,7 +109,7 @@ void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, D
   readPixels(input, facts);
   readOutput(json["output"], facts);
   // In the AMD framework's files, which always have these two, no normalisation means 0 to 1.
-  if (input["shape"] && (task == "classification" || task == "semantic-segmentation"))
+  if (input["shape"] && (task == Task::Classification || task == Task::SemanticSegmentation))
     facts.normalization.offer(kZeroToOne, origin);
 }
 

@@ -1,3 +1,4 @@
+#include "core/task.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/names.hpp"
 #include "model/readers/python_literal.hpp"
@@ -35,7 +36,7 @@ void readUltralytics(const JsonValue& metadata, Description& facts) {
   std::string task = metadata["task"].string();
   for (const auto& [theirs, ours] : kTasks) task = task == theirs ? std::string(ours) : task;
   if (!facts.family.value) facts.task.offer(task, origin);
-  if (task == "classification") {
+  if (taskNamed(task) == Task::Classification) {
     facts.normalization.offer(kZeroToOne, origin);
     facts.resize.offer(Resize::CenterCropRounded, origin);
     facts.filter.offer(Filter::SmoothBilinear, origin);
