@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "console.hpp"
 #include "options.hpp"
 
 namespace vidette::cli {
@@ -159,6 +160,16 @@ void addEval(CLI::App& parent, Command& command) {
   app.callback([&command, job] { command = [job] { return evaluate(*job); }; });
 }
 
+/// To a command and all below it, so that they may stand anywhere.
+void addLogOptions(CLI::App& app) {
+  app.add_flag_function(
+      "-v,--verbose", [](std::int64_t count) { beVerbose(static_cast<int>(count)); },
+      "Log decisions, with times. Twice also logs each dropped frame");
+  app.add_flag_callback("-q,--quiet", beQuiet, "Print only errors");
+  app.add_flag_callback("--log-times", dateMessages, "Start each note and error with the time");
+  for (CLI::App* command : app.get_subcommands({})) addLogOptions(*command);
+}
+
 }  // namespace
 
 std::function<int()> parseArguments(int count, char** arguments) {
@@ -184,6 +195,7 @@ std::function<int()> parseArguments(int count, char** arguments) {
   addEval(app, command);
   addBench(app, command);
   app.add_subcommand("doctor", "Check this installation")->callback([&] { command = doctor; });
+  addLogOptions(app);
 
   int status = kWrongUsage;
   try {

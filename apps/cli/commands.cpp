@@ -31,7 +31,7 @@ int run(const Job& job, const RunOptions& options) {
     const ProgressBar bar(pipeline);
     return pipeline.run();
   }();
-  printSummary(summary, findings, job);
+  if (!isQuiet()) printSummary(summary, findings, job);
   if (options.profile) printProfile(summary);
   const bool unheard =
       !summary.stopped && std::ranges::any_of(summary.brokers, [](const PublishStatus& broker) {
@@ -90,6 +90,7 @@ int demo(const std::string& folder) {
 
 int track(const TrackJob& job) {
   const TrackSummary summary = trackFile(job);
+  if (isQuiet()) return kSuccess;
   std::cerr << std::format("{} tracks in {} frames ({:.3f} ms a frame)\n", summary.tracks,
                            summary.frames,
                            1000 * summary.trackingSeconds /

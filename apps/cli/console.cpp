@@ -7,6 +7,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
+#include <cstdlib>
 #include <format>
 
 namespace vidette::cli {
@@ -14,6 +15,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
+
+bool quiet = false;
+bool dated = false;
 
 bool onTerminal() {
   return isatty(STDERR_FILENO) != 0;
@@ -65,7 +69,7 @@ void showProgress(const std::stop_token& stop, const Pipeline& pipeline) {
   Progress first;  // Rates count from the first frame, after the model has loaded.
   Clock::time_point start;
   Clock::time_point lastLine;
-  while (!never.wait_for(lock, stop, 200ms, [&] { return stop.stop_requested(); })) {
+  while (!quiet && !never.wait_for(lock, stop, 200ms, [&] { return stop.stop_requested(); })) {
     const Progress progress = pipeline.progress();
     const Clock::time_point now = Clock::now();
     if (first.frames == 0) {
@@ -96,8 +100,29 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+void beQuiet() {
+  quiet = true;
+}
+
+bool isQuiet() {
+  return quiet;
+}
+
+void beVerbose(int level) {
+  setenv("GST_DEBUG", level > 1 ? "2,vdt*:5" : "vdt*:4", 0);
+  if (!onTerminal()) setenv("GST_DEBUG_NO_COLOR", "1", 0);
+  dateMessages();
+}
+
+void dateMessages() {
+  dated = true;
+}
+
 void printMessage(std::string_view kind, std::string_view text) {
-  overwriteLine(std::format("{}: {}\n", kind, printable(text)));
+  if (quiet && kind == "note") return;
+  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  const std::string time = dated ? std::format("{:%FT%T}Z ", now) : "";
+  overwriteLine(std::format("{}{}: {}\n", time, kind, printable(text)));
 }
 
 ProgressBar::ProgressBar(const Pipeline& pipeline) : thread_(showProgress, std::cref(pipeline)) {}

@@ -12,6 +12,14 @@ namespace vidette::cli {
 /// Replaces control characters, so that a file name or a label cannot drive the terminal.
 std::string printable(std::string_view text);
 
+/// Leaves out notes, progress and the summary.
+void beQuiet();
+bool isQuiet();
+/// Turns on the debug categories, unless GST_DEBUG chooses some. Call it before GStreamer starts.
+void beVerbose(int level);
+/// Starts each message with the time, as a service's log needs.
+void dateMessages();
+
 /// Prints "kind: text" on a line of its own, above the progress bar.
 void printMessage(std::string_view kind, std::string_view text);
 

@@ -46,6 +46,7 @@ NvrJob demoJob(const NvrArguments& arguments) {
 }
 
 int runNvr(const NvrArguments& arguments) {
+  dateMessages();
   if (!arguments.demo && arguments.files.size() != 1)
     throw UsageError("expected one job file, or --demo");
   NvrJob job = arguments.demo ? demoJob(arguments) : loadNvrJob(arguments.files[0]);

@@ -115,8 +115,9 @@ void refuseOptionsBesideJobFile(const CLI::App& app, std::size_t inputs) {
     throw CLI::ValidationError("a job file names its own sources, so it must be the only input");
   for (const CLI::Option* option : app.parse_order()) {
     const std::string name = option->get_name();
-    if (name.starts_with("--") && name != "--profile" && name != "--check" && name != "--verbose" &&
-        name != "--quiet" && name != "--restart" && name != "--duration" &&
+    constexpr std::array kAllowed{"--check",   "--profile", "--restart",  "--duration",
+                                  "--verbose", "--quiet",   "--log-times"};
+    if (name.starts_with("--") && std::ranges::count(kAllowed, name) == 0 &&
         option->get_group() != "Cluster")
       throw CLI::ValidationError(name + " does not go with a job file. Put it in the file.");
   }

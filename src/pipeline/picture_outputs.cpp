@@ -9,6 +9,7 @@
 #include "gst/support/pads.hpp"
 #include "gst/support/video_frame.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 
 namespace vidette {
 
@@ -76,6 +77,7 @@ GstElement* PictureOutputs::addQueue(GstElement* upstream) {
     guint held = 0;
     if (*leaks) g_object_get(queue, "current-level-buffers", &held, nullptr);
     if (held < kMaxLiveFrames) return GST_PAD_PROBE_OK;
+    logDebug(Topic::Output, "the encoder is behind, so a frame is not drawn");
     traceOf(gst_pad_probe_info_get_buffer(info)).count(StreamTelemetry::Counter::PreviewDiscarded);
     return GST_PAD_PROBE_DROP;
   });

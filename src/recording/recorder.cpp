@@ -3,6 +3,7 @@
 #include "recording/packet_queue.hpp"
 #include "recording/storage.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 #include "util/retry.hpp"
 #include "vidette/recording.hpp"
 
@@ -92,6 +93,7 @@ class Recorder::Impl {
     }
     format_ = keyframe.format;
     path_ = pathOf();
+    logInfo(Topic::Recording, "began ", path_.string());
   }
 
   void flush() {

@@ -5,6 +5,7 @@
 
 #include "core/timeline.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 #include "util/wall_time.hpp"
 
 namespace vidette {
@@ -150,6 +151,7 @@ bool Storage::remove(const Entry& entry) {
       error)
     return false;
   fs::remove(path.parent_path(), error);  // Only if it is empty.
+  logInfo(Topic::Recording, "deleted ", entry.name);
   forget(entry);
   deletedUntilNs_ = std::max<std::int64_t>(deletedUntilNs_, entry.endNs);
   return true;

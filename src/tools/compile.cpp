@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gst/support/initialize.hpp"
 #include "job/checks.hpp"
 #include "job/overwrite_guard.hpp"
 #include "model/manifest.hpp"
@@ -63,6 +64,7 @@ LoadOptions settingsFor(const CompileJob& job, const std::vector<TensorInfo>& in
 }  // namespace
 
 std::string compileModel(const CompileJob& job, const NoteCallback& note) {
+  initializeGStreamer();  // For its log.
   check(job);
   ModelOptions options = ModelOptions{job.stage};
   const Model plain = Model::load(options, note);

@@ -1,3 +1,4 @@
+#include "gst/support/initialize.hpp"
 #include "job/checks.hpp"
 #include "job/overwrite_guard.hpp"
 #include "model/catalog/catalog.hpp"
@@ -122,6 +123,7 @@ ModelReport tensorsAlone(const Stage& stage, const std::string& problem) {
 }  // namespace
 
 ModelReport inspectModel(const InspectJob& job, const NoteCallback& note) {
+  initializeGStreamer();  // For its log.
   check(job);
   Model model;
   try {

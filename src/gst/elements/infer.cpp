@@ -59,6 +59,8 @@ class Infer final : public QueuedElement {
     depth_ = std::max(busy, std::min(busy * std::max(settings.interval, settings.motion ? 3 : 1),
                                      kMaxHeldFrames));
     setDepth(depth_, std::max(depth_, kMaxHeldFrames));
+    logFor(gst(), GST_LEVEL_INFO, "running ", model.stage(), " on ", model.backend, " (",
+           model.network->device, "), with ", depth_, " frames under way");
     skipped_ = 0;
     InferCaps caps(model, tensorsIn, downstream.get());
     const std::scoped_lock lock(mutex_);
@@ -207,14 +209,19 @@ class Infer final : public QueuedElement {
 
   bool skipsOnOverload() {
     if (settings.overload != "auto") return settings.overload == "skip";
-    if (!skips_) skips_ = isUpstreamLive(sinkPad());
+    if (!skips_) {
+      skips_ = isUpstreamLive(sinkPad());
+      logFor(gst(), GST_LEVEL_INFO, "on overload it will ", *skips_ ? "skip" : "wait");
+    }
     return *skips_;
   }
 
   void submit(FrameQueue::Item& item, Work work) {
     skipped_ += work.skipped;
-    if (work.skipped > 0)
+    if (work.skipped > 0) {
+      logFor(gst(), GST_LEVEL_DEBUG, "the model is busy, so a frame is not inferred");
       traceOf(item.buffer.get()).count(StreamTelemetry::Counter::InferenceSkipped);
+    }
     if (!work.attach) return;
     FrameQueue::Part& part =
         item.parts.emplace_back(std::move(work.attach), std::vector<Scene>(work.tasks.size()));

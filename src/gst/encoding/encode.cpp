@@ -80,6 +80,8 @@ class Encode final : public Element {
     startElements({encoder});
     const char* software = usesX264Element(settings_.codec) ? "x264enc" : "libavcodec";
     encoderName_ = onHardware_ ? hardware : software;
+    logFor(gst(), GST_LEVEL_INFO, "encoding with ", encoderName_.load(),
+           settings_.lowDelay ? ", for low delay" : "");
   }
 
   void addDownload(GstElement* next) {

@@ -2,6 +2,7 @@
 
 #include "gst/live/shared_login.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 #include "util/retry.hpp"
 
 namespace vidette {
@@ -14,10 +15,12 @@ void keepConnected(const std::stop_token& stop, Attempt attempt,
   std::chrono::minutes loginPause = kFirstLoginPause;
   SharedLogin login(attempt.location.url);
   attempt.onConnected = [&] {
+    logInfo(Topic::Live, "connected to ", attempt.location.name);
     login.accepted();
     loginPause = kFirstLoginPause;
   };
   for (Retry retry; retry.await(stop); ++attempt.number) {
+    logInfo(Topic::Live, "connecting to ", attempt.location.name, ", attempt ", attempt.number);
     try {
       return login.use(stop, [&] { connect(attempt); });
     } catch (const SoundFault& fault) {
@@ -31,7 +34,9 @@ void keepConnected(const std::stop_token& stop, Attempt attempt,
                             loginPause.count(), " minutes, or when the settings change."));
       sleepFor(stop, std::exchange(loginPause, std::min(2 * loginPause, kLongestLoginPause)));
     } catch (const std::exception& error) {
-      attempt.report(Report::Offline, attempt.location.censored(error.what()));
+      const std::string reason = attempt.location.censored(error.what());
+      logInfo(Topic::Live, attempt.location.name, " is lost: ", reason);
+      attempt.report(Report::Offline, reason);
     }
     attempt.soundFault.clear();
   }

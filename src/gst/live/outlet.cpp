@@ -8,6 +8,7 @@
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 #include "util/wall_time.hpp"
 
 namespace vidette {
@@ -113,6 +114,7 @@ void Outlet::dropStale() {
     if (oldest == items_.end() - 1 || (GST_BUFFER_PTS(oldest->buffer.get()) + maxAge >= now &&
                                        (sound || items_.size() <= kMaxFrames)))
       return;
+    logDebug(Topic::Live, "downstream is behind, so the oldest frame is dropped");
     if (oldest->telemetry) oldest->telemetry->count(StreamTelemetry::Counter::LatestReplaced);
     items_.erase(oldest);
   }

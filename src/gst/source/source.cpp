@@ -120,6 +120,7 @@ class SourceBin final : public Element, private FileOutputs {
         downstreamTakes(kAnyVideoCaps) && !downstreamTakes("video/x-raw");
     const bool ffmpeg = source.reader == "ffmpeg" ||
                         (source.reader == "auto" && mediaPart() != nullptr && !needsDeviceMemory);
+    logFor(gst(), GST_LEVEL_INFO, ffmpeg ? "FFmpeg" : "GStreamer", " reads ", source.location);
     converter_ = addVideoConverter(gst());
     GstElement* stamp = addStamp(ffmpeg);
     link({converter_, stamp});

@@ -1,11 +1,13 @@
 #include "gst/support/barrier.hpp"
 
+#include "gst/support/debug.hpp"
 #include "vidette/error.hpp"
 
 namespace vidette {
 namespace {
 
 void post(GstElement* element, GstMessageType type, GQuark domain, int code, const char* text) {
+  logFor(element, type == GST_MESSAGE_ERROR ? GST_LEVEL_ERROR : GST_LEVEL_WARNING, text);
   gst_element_message_full(element, type, domain, code, g_utf8_make_valid(text, -1), nullptr, "",
                            "", 0);
 }

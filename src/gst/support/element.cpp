@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "gst/support/module_log.hpp"
+#include "gst/support/debug.hpp"
 
 namespace vidette {
 namespace {
@@ -73,6 +73,7 @@ void setProperty(GObject* object, guint id, const GValue* value, GParamSpec* spe
 GstStateChangeReturn changeState(GstElement* element, GstStateChange change) {
   Instance& instance = *Instance::of(element);
   const bool starting = change == GST_STATE_CHANGE_READY_TO_PAUSED;
+  logFor(element, GST_LEVEL_DEBUG, gst_state_change_get_name(change));
   if (starting) instance.setStarted(true);
   const GstStateChangeReturn result =
       !starting || guarded(element, [&] { instance.element->start(); })
@@ -103,6 +104,14 @@ void releasePad(GstElement* element, GstPad* pad) {
 gboolean sendEvent(GstElement* element, GstEvent* event) {
   return guarded(element, false,
                  [&] { return Element::of(element)->takeSentEvent(EventRef(event)); });
+}
+
+void logNegotiation(GstElement* element, GstPad* added) {
+  const auto onCaps = +[](GstPad* pad, GParamSpec* /*spec*/, GstElement* owner) {
+    if (const CapsRef caps{gst_pad_get_current_caps(pad)})
+      logFor(owner, GST_LEVEL_INFO, GST_PAD_NAME(pad), " has ", textOf(caps.get()));
+  };
+  g_signal_connect(added, "notify::caps", G_CALLBACK(onCaps), element);
 }
 
 void initClass(void* klass, void* data) {
@@ -145,6 +154,7 @@ struct Glue {
                             [](void* data) { delete static_cast<Instance*>(data); });
     if (instance->description->isLiveSource) GST_OBJECT_FLAG_SET(object, GST_ELEMENT_FLAG_SOURCE);
     instance->element->declare(instance->properties);
+    g_signal_connect(object, "pad-added", G_CALLBACK(logNegotiation), nullptr);
     instance->element->construct();
   }
 };
@@ -165,7 +175,7 @@ GstPad* Element::addPad(const char* kind, PadHandlers handlers, const std::strin
 }
 
 GType registerType(ElementClass description) {
-  logModulesToGStreamer();
+  logToGStreamer();
   auto* kept = new ElementClass(std::move(description));  // Types live as long as the process.
   const GType parent = kept->isBin ? GST_TYPE_BIN : GST_TYPE_ELEMENT;
   GTypeQuery sizes{};
@@ -178,6 +188,7 @@ GType registerType(ElementClass description) {
   info.instance_init = Glue::initInstance;
   const GType type = g_type_register_static(parent, kept->typeName, &info, G_TYPE_FLAG_NONE);
   g_type_set_qdata(type, classKey(), kept);
+  addDebugCategory(type, kept->name, kept->title);
   return type;
 }
 

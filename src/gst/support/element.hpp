@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gst/support/barrier.hpp"
+#include "gst/support/debug.hpp"
 #include "gst/support/pads.hpp"
 #include "gst/support/properties.hpp"
 
