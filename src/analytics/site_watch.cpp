@@ -30,12 +30,53 @@ std::int64_t nanoseconds(double seconds) {
   return std::llround(seconds * kSecondNs);
 }
 
+/// The states of what was there `before`, in the order of what has the same names `after`.
+template <typename State, typename Named>
+std::vector<State> carried(
+    const std::vector<State>& states, const std::vector<Named>& before,
+    const std::vector<Named>& after,
+    std::type_identity_t<bool (*)(const Named&, const Named&)> alike = nullptr) {
+  std::vector<State> kept(after.size());
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    const auto same = std::ranges::find(after, before[i].name, &Named::name);
+    if (same != after.end() && (alike == nullptr || alike(before[i], *same)))
+      kept[same - after.begin()] = states[i];
+  }
+  return kept;
+}
+
 }  // namespace
 
 SiteWatch::SiteWatch(Site site) : site_(std::move(site)), firedNs_(site_.rules.size()) {
   check(site_);
   for (const Zone& line : site_.lines) lines_.push_back({line.name});
   for (const Zone& zone : site_.zones) zones_.push_back({zone.name});
+}
+
+void SiteWatch::change(Site site) {
+  SiteWatch next(std::move(site));
+  for (std::size_t i = 0; i < zones_.size(); ++i) {
+    if (std::ranges::count(next.zones_, zones_[i].name, &ZoneState::name) > 0) continue;
+    for (auto& [id, track] : tracks_) {
+      if (i < track.visits.size()) leave(track, i);
+    }
+  }
+  const Site& now = next.site_;
+  for (auto& [id, track] : tracks_) {
+    // A line that has moved has not been crossed by what stood still.
+    track.passages = carried(
+        track.passages, site_.lines, now.lines,
+        [](const Zone& a, const Zone& b) { return a.points == b.points && a.foot == b.foot; });
+    track.visits = carried(track.visits, site_.zones, now.zones);
+    track.attempts = carried(track.attempts, site_.rules, now.rules);
+  }
+  firedNs_ = carried(firedNs_, site_.rules, now.rules);
+  lines_ = carried(lines_, site_.lines, now.lines);
+  zones_ = carried(zones_, site_.zones, now.zones);
+  site_ = now;
+  for (std::size_t i = 0; i < lines_.size(); ++i) lines_[i].name = now.lines[i].name;
+  for (std::size_t i = 0; i < zones_.size(); ++i) zones_[i].name = now.zones[i].name;
+  placeShapes();
 }
 
 void SiteWatch::update(Scene& scene, bool detected, bool tracked) {
@@ -86,6 +127,13 @@ void SiteWatch::update(Scene& scene, bool detected, bool tracked) {
 
 void SiteWatch::layOut(Size size) {
   if (std::exchange(size_, size) == size) return;
+  placeShapes();
+  // A change of size moves every box, and is no step of its object.
+  for (auto& [id, track] : tracks_) std::ranges::fill(track.passages, Passage{});
+}
+
+void SiteWatch::placeShapes() {
+  const Size size = size_;
   for (std::size_t i = 0; i < zones_.size(); ++i)
     zones_[i].points = Outline(site_.zones[i].points, false, "").in(size);
   for (std::size_t i = 0; i < lines_.size(); ++i) {
@@ -98,8 +146,6 @@ void SiteWatch::layOut(Size size) {
     lines_[i].arrow = {{middle.x - inward.x, middle.y - inward.y},
                        {middle.x + inward.x, middle.y + inward.y}};
   }
-  // A change of size moves every box, and is no step of its object.
-  for (auto& [id, track] : tracks_) std::ranges::fill(track.passages, Passage{});
 }
 
 void SiteWatch::observe(Track& track, const Object& object, const Box& box, const Scene& scene) {

@@ -15,6 +15,10 @@ class SiteWatch {
   /// Throws UsageError.
   explicit SiteWatch(Site site);
 
+  /// Goes on with another site. What has kept its name keeps its counts, and a track stays in a
+  /// zone for as long as it is inside. Throws UsageError, and then changes nothing.
+  void change(Site site);
+
   /// Adds events, running counts and each object's zones. `detected` is false for a frame that no
   /// detector saw. Without `tracked`, occupancy is of the frame's own boxes.
   void update(Scene& scene, bool detected, bool tracked);
@@ -51,6 +55,7 @@ class SiteWatch {
   };
 
   void layOut(Size size);
+  void placeShapes();
   void observe(Track& track, const Object& object, const Box& box, const Scene& scene);
   void followLine(Track& track, std::size_t index, const Box& box);
   void followZone(Track& track, std::size_t index, const Box& box);

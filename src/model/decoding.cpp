@@ -129,6 +129,17 @@ DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem:
           .wantedNames = options.classes};
 }
 
+DecoderSpec withChoicesOf(const Stage& options, DecoderSpec spec, const Recognition& recognition) {
+  spec.confidence = options.confidence.value_or(spec.confidence);
+  spec.nmsThreshold = options.nmsThreshold.value_or(spec.nmsThreshold);
+  if (recognition.external != nullptr) {
+    spec.wantedNames = options.classes;
+  } else {
+    spec.wanted = wantedClasses(options.classes, spec.labels, recognition.match.classCount);
+  }
+  return spec;
+}
+
 DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& options,
                            const std::filesystem::path& file, Description& facts,
                            std::vector<std::string>& assumptions) {

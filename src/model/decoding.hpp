@@ -11,7 +11,10 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                            const std::filesystem::path& file, Description& facts,
                            std::vector<std::string>& assumptions);
 
-/// The same for a decoder from outside, which has its own threshold and settings.
+/// A settled spec with the classes of `options`, and the thresholds that those set.
+DecoderSpec withChoicesOf(const Stage& options, DecoderSpec spec, const Recognition& recognition);
+
+/// What a decoder from outside is told, which has its own threshold and settings.
 DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem::path& file,
                              const Description& facts);
 

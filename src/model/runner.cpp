@@ -35,7 +35,7 @@ std::span<const Tensor> Runner::preprocess(std::span<const Sample> samples, std:
   if (!preprocessor_) fail(model_.info.unfeedable);
   if (inputs_.reshape(batch, samples.front().placement.input)) paddedAround_.assign(batch, {});
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    const auto& [image, placement, sound, tensors] = samples[i];
+    const auto& [image, placement, sound, tensors, decoding] = samples[i];
     const Tensor item = inputs_.item(i);
     if (features_) {
       features_->write(sound, item);
@@ -46,6 +46,15 @@ std::span<const Tensor> Runner::preprocess(std::span<const Sample> samples, std:
     preprocessor_->writeContent(image, placement, item.data);
   }
   return inputs_.all();
+}
+
+Decoder& Runner::decoderFor(const std::shared_ptr<const DecoderSpec>& spec) {
+  if (!spec) return *decoder_;
+  if (const auto known = otherDecoders_.find(spec); known != otherDecoders_.end())
+    return *known->second;
+  constexpr std::size_t kMostKept = 16;
+  if (otherDecoders_.size() == kMostKept) otherDecoders_.clear();
+  return *otherDecoders_.emplace(spec, model_.info.recognition.makeDecoder(*spec)).first->second;
 }
 
 std::vector<Scene> Runner::run(std::span<const Sample> samples) {
@@ -62,7 +71,7 @@ std::vector<Scene> Runner::run(std::span<const Sample> samples) {
     const std::vector<Tensor> own = batchItem(outputs, i, batch);
     const Placement& placement = samples[i].placement;
     if (decoder_) {
-      decoder_->decode(own, {placement.input, placement.content}, scenes[i]);
+      decoderFor(samples[i].decoding).decode(own, {placement.input, placement.content}, scenes[i]);
       if (!features_) mapBack(scenes[i], placement);
     } else {
       for (const Tensor& output : own) scenes[i].tensors.push_back(outputs_.dequantized(output));

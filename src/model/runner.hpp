@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "core/telemetry.hpp"
@@ -15,7 +16,8 @@ struct Sample {
   ImageView image{};
   Placement placement{};
   std::span<const float> sound{};
-  std::span<const HeldTensor> tensors{};  ///< Ready inputs, for an undecoded model.
+  std::span<const HeldTensor> tensors{};          ///< Ready inputs, for an undecoded model.
+  std::shared_ptr<const DecoderSpec> decoding{};  ///< In place of the model's own.
 
   static Sample of(const ModelInfo& model, const ImageView& image, Rect region);
   static Sample of(const SoundSpec& spec, std::span<const float> sound);
@@ -37,6 +39,7 @@ class Runner {
 
  private:
   std::span<const Tensor> preprocess(std::span<const Sample> samples, std::size_t batch);
+  Decoder& decoderFor(const std::shared_ptr<const DecoderSpec>& spec);
 
   const Model& model_;
   RunnerClocks& clocks_;
@@ -46,6 +49,8 @@ class Runner {
   std::vector<Rect> paddedAround_;  ///< For each batch item, the content that it last held.
   std::unique_ptr<Request> request_;
   std::unique_ptr<Decoder> decoder_;  ///< Null for an undecoded model.
+  /// For samples that bring their own spec, which a decoder refers to.
+  std::map<std::shared_ptr<const DecoderSpec>, std::unique_ptr<Decoder>> otherDecoders_;
   TensorInputs given_;
   TensorPool outputs_;
 };

@@ -62,6 +62,16 @@ class Bypass final : public Element {
     GstElement* infer = addElement(gst(), inferType());
     useSettings(infer, settings_);
     setGhostTarget(pads_["sink_model"], infer);
+    onBuffers(gst(), padOf(infer, "sink").get(), [this, infer](GstBuffer* /*frame*/) {
+      applyChanges([&](const std::vector<const char*>& names) {
+        for (const char* name : names) {
+          GValue value = G_VALUE_INIT;
+          g_object_get_property(G_OBJECT(gst()), name, &value);
+          g_object_set_property(G_OBJECT(infer), name, &value);
+          g_value_unset(&value);
+        }
+      });
+    });
     if (mux == nullptr) {
       leadOut(infer, "src_model");
     } else if (!has("src_model")) {

@@ -17,6 +17,7 @@ class Select final : public FilterElement {
     properties.number("min-size", "The least width and height to keep, in pixels", leastSize_, 0,
                       16384);
     properties.flag("reset-enable", "First bring back what earlier filters set aside", reset_);
+    properties.makeLastLive(5);
   }
 
   void start() override {
@@ -26,6 +27,7 @@ class Select final : public FilterElement {
 
  protected:
   void process(BufferRef& buffer) override {
+    applyChanges([this](const auto& /*names*/) { start(); });
     Annotations annotations = read(buffer.get());
     Scene& scene = annotations.scene();
     std::vector<Object> all = std::move(scene.objects);

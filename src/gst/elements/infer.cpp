@@ -10,6 +10,7 @@
 #include "gst/inference/result_signals.hpp"
 #include "gst/meta/batch.hpp"
 #include "job/model_instances.hpp"
+#include "model/decoding.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
@@ -70,6 +71,7 @@ class Infer final : public QueuedElement {
 
   void stop() override {
     source_.reset();
+    decoding_.reset();
     QueuedElement::stop();
     const std::scoped_lock lock(mutex_);
     executor_.reset();
@@ -96,6 +98,7 @@ class Infer final : public QueuedElement {
   }
 
   GstFlowReturn chain(BufferRef buffer) override {
+    applyChanges([this](const auto& /*names*/) { changeDecoding(); });
     if (!feeder_) feeder_ = makeFeeder();
     const bool listens = executor_->model().info.sound.has_value();
     if (held_) queue().append(std::move(held_));
@@ -203,6 +206,16 @@ class Infer final : public QueuedElement {
     return isNamed(stream().caps(), kBatchMedia) ? makeBatchFeeder(makeOne) : makeOne();
   }
 
+  /// Others who share the model are not affected.
+  void changeDecoding() {
+    const Model& model = executor_->model();
+    if (model.options.undecoded) fail("this element does not decode. Set it on vdtpostprocess.");
+    if (!model.options.gallery.empty())
+      fail("the threshold of a gallery is fixed when it is loaded");
+    decoding_ = std::make_shared<const DecoderSpec>(
+        withChoicesOf(settings, model.info.decoding, model.info.recognition));
+  }
+
   Notify warner() {
     return [this](const std::string& text) { postWarning(gst(), text); };
   }
@@ -231,6 +244,7 @@ class Infer final : public QueuedElement {
       work.tasks[i].done = [this, &item, &slot = part.results[i]](Executor::Result result) {
         queue().complete(item, slot, std::move(result));
       };
+      work.tasks[i].sample.decoding = decoding_;
       source_->submit(std::move(work.tasks[i]));
     }
   }
@@ -240,6 +254,7 @@ class Infer final : public QueuedElement {
   std::shared_ptr<Executor> executor_;
   InferCaps caps_;
   std::unique_ptr<Executor::Source> source_;
+  std::shared_ptr<const DecoderSpec> decoding_;  ///< Set once a property has changed.
   std::unique_ptr<Feeder> feeder_;
   std::shared_ptr<FrameQueue::Item> held_;
   std::size_t concurrency_ = 1;

@@ -46,6 +46,7 @@ class Postprocess final : public ConvertElement {
   }
 
   GstFlowReturn chain(BufferRef buffer) override {
+    applyChanges([this](const auto& /*names*/) { decoder_->change(options_); });
     if (gst_pad_check_reconfigure(sourcePad()) || !allowed_)
       allowed_.reset(gst_pad_peer_query_caps(sourcePad(), nullptr));
     TensorBatch batch = readTensors(buffer.get(), stream().caps());

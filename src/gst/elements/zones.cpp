@@ -24,19 +24,11 @@ class Zones final : public FilterElement {
     properties.text("config",
                     "A YAML file, or text in braces, with lines, zones, rules and stationary",
                     config_);
+    properties.makeLastLive(5);
   }
 
   void start() override {
-    Site site = combined(given, {zonesIn(lines_), zonesIn(zones_)});
-    if (!config_.empty()) {
-      const bool isText = trim(config_).starts_with('{');
-      SiteReader reader;
-      YamlValue::parse(isText ? config_ : readTextFile(config_, "zones file", YamlValue::kMaxBytes),
-                       isText ? "config" : config_)
-          .read(reader.fields());
-      site = combined(site, reader.finish(site));
-    }
-    watch_ = std::make_unique<SiteWatch>(std::move(site));
+    watch_ = std::make_unique<SiteWatch>(wholeSite());
     tracked_ = false;
     untrackedFrames_ = 0;
   }
@@ -45,6 +37,7 @@ class Zones final : public FilterElement {
 
  protected:
   void process(BufferRef& buffer) override {
+    applyChanges([this](const auto& /*names*/) { watch_->change(wholeSite()); });
     Annotations annotations = read(buffer.get());
     Scene& scene = annotations.scene();
     noteTracking(annotations.record());
@@ -57,6 +50,19 @@ class Zones final : public FilterElement {
 
  private:
   enum class Anchor : std::uint8_t { Center, Foot };
+
+  Site wholeSite() const {
+    Site site = combined(given, {zonesIn(lines_), zonesIn(zones_)});
+    if (!config_.empty()) {
+      const bool isText = trim(config_).starts_with('{');
+      SiteReader reader;
+      YamlValue::parse(isText ? config_ : readTextFile(config_, "zones file", YamlValue::kMaxBytes),
+                       isText ? "config" : config_)
+          .read(reader.fields());
+      site = combined(site, reader.finish(site));
+    }
+    return site;
+  }
 
   std::vector<Zone> zonesIn(const std::string& text) const {
     std::vector<Zone> zones;

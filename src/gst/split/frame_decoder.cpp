@@ -26,6 +26,16 @@ void FrameDecoder::reset() {
   stabilizers_.clear();
 }
 
+void FrameDecoder::change(const ModelOptions& options) {
+  if (decoder_) {
+    spec_ = withChoicesOf(options, spec_, recognition_);
+    decoder_ = recognition_.makeDecoder(spec_);
+  } else {
+    settled_ = false;
+  }
+  setup_.options = options;
+}
+
 Size FrameDecoder::inputSizeOf(const TensorItem& item) const {
   const Size described = given_.inputSize.value.value_or(InputSize{}).size;
   if (item.placement.input != Size{}) return item.placement.input;
@@ -61,6 +71,7 @@ void FrameDecoder::settle(const TensorItem& item, const ModelInfo* model) {
       spec_.pixels = model->preprocess.normalization;
       spec_.order = model->preprocess.order;
     }
+    recognition_ = recognition;
     decoder_ = recognition.makeDecoder(spec_);
   }
   spec_.tensorsToMake = setup_.tensorsToMake;

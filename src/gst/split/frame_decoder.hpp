@@ -25,6 +25,8 @@ class FrameDecoder {
   explicit FrameDecoder(Setup setup);
 
   SceneRecord decode(const TensorFrame& frame, const std::shared_ptr<const ModelInfo>& model);
+  /// Takes the classes and thresholds of `options`.
+  void change(const ModelOptions& options);
   /// Forgets the frames so far.
   void reset();
 
@@ -37,6 +39,7 @@ class FrameDecoder {
   Setup setup_;
   Description given_;
 
+  Recognition recognition_;
   DecoderSpec spec_;
   std::unique_ptr<Decoder> decoder_;
   bool settled_ = false;

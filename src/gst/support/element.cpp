@@ -1,8 +1,12 @@
 #include "gst/support/element.hpp"
 
+#include <atomic>
+#include <map>
 #include <mutex>
+#include <utility>
 
 #include "gst/support/debug.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
@@ -17,12 +21,30 @@ GQuark classKey() {
   return kKey;
 }
 
+/// A property's value, apart from its member.
+class HeldValue {
+ public:
+  explicit HeldValue(GParamSpec* property) : spec(property) {
+    g_value_init(&value, spec->value_type);
+  }
+  ~HeldValue() { g_value_unset(&value); }
+  HeldValue(const HeldValue&) = delete;
+  HeldValue& operator=(const HeldValue&) = delete;
+
+  GParamSpec* spec;
+  GValue value = G_VALUE_INIT;
+};
+
+using HeldValues = std::map<guint, HeldValue>;  ///< By the property's id.
+
 struct Instance {
   std::unique_ptr<Element> element;
   Properties properties;
   const ElementClass* description = nullptr;
-  std::mutex mutex;  ///< Guards `started` and, until it is set, the members behind properties.
+  std::mutex mutex;  ///< Guards the next two, and all writes to the members behind properties.
   bool started = false;
+  HeldValues changes;
+  std::atomic<bool> changed = false;
 
   static Instance* of(void* object) {
     return static_cast<Instance*>(g_object_get_qdata(G_OBJECT(object), instanceKey()));
@@ -36,6 +58,18 @@ struct Instance {
   void setStarted(bool value) {
     const std::scoped_lock lock(mutex);
     started = value;
+    swapIn(std::exchange(changes, {}));
+  }
+
+  /// Gives the values that the members had.
+  HeldValues swapIn(const HeldValues& values) {
+    HeldValues old;
+    for (const auto& [id, held] : values) {
+      const Properties::Entry& entry = properties.entries().at(id - 1);
+      entry.get(&old.try_emplace(id, held.spec).first->second.value);
+      entry.set(&held.value);
+    }
+    return old;
   }
 
   void stop() {
@@ -55,6 +89,7 @@ void getProperty(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/)
   Instance& instance = *Instance::of(object);
   guarded(GST_ELEMENT(object), [&] {
     const std::scoped_lock lock(instance.mutex);
+    if (instance.changes.contains(id)) return g_value_copy(&instance.changes.at(id).value, value);
     instance.properties.entries().at(id - 1).get(value);
   });
 }
@@ -63,7 +98,13 @@ void setProperty(GObject* object, guint id, const GValue* value, GParamSpec* spe
   Instance& instance = *Instance::of(object);
   guarded(GST_ELEMENT(object), [&] {
     std::unique_lock lock(instance.mutex);
-    if (!instance.started) return instance.properties.entries().at(id - 1).set(value);
+    const Properties::Entry& entry = instance.properties.entries().at(id - 1);
+    if (!instance.started) return entry.set(value);
+    if (entry.live) {
+      g_value_copy(value, &instance.changes.try_emplace(id, spec).first->second.value);
+      instance.changed = true;
+      return;
+    }
     lock.unlock();
     postWarning(GST_ELEMENT(object),
                 std::string(spec->name) + " was not changed: that needs the NULL or READY state");
@@ -138,7 +179,11 @@ void initClass(void* klass, void* data) {
   bare->declare(properties);
   guint id = 0;
   for (const Properties::Entry& entry : properties.entries()) {
-    g_object_class_install_property(objectClass, ++id, entry.makeSpec());
+    GParamSpec* spec = entry.makeSpec();
+    if (entry.live)
+      spec->flags = static_cast<GParamFlags>((spec->flags & ~GST_PARAM_MUTABLE_READY) |
+                                             GST_PARAM_MUTABLE_PLAYING);
+    g_object_class_install_property(objectClass, ++id, spec);
   }
 }
 
@@ -162,6 +207,27 @@ struct Glue {
 Element* Element::of(GstElement* element) {
   const Instance* instance = Instance::of(element);
   return instance != nullptr ? instance->element.get() : nullptr;
+}
+
+void Element::applyChanges(const std::function<void(const std::vector<const char*>&)>& adapt) {
+  Instance& instance = *Instance::of(gst_);
+  if (!instance.changed.exchange(false)) return;
+  std::unique_lock lock(instance.mutex);
+  const HeldValues old = instance.swapIn(std::exchange(instance.changes, {}));
+  lock.unlock();
+  std::vector<const char*> names;
+  for (const auto& [id, held] : old) names.push_back(held.spec->name);
+  if (names.empty()) return;
+  const std::string list = join({names.begin(), names.end()});
+  try {
+    adapt(names);
+    logFor(gst_, GST_LEVEL_INFO, "changed ", list);
+  } catch (const Error& error) {
+    lock.lock();
+    instance.swapIn(old);
+    lock.unlock();
+    postWarning(gst_, concat(list, " was not changed: ", error.what()));
+  }
 }
 
 GstPadTemplate* Element::padTemplate(const char* name) const {

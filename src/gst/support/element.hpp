@@ -29,7 +29,8 @@ class Element {
   virtual void declare(Properties& /*properties*/) {}
   /// Adds pads and fixed children.
   virtual void construct() {}
-  /// From READY to PAUSED, before the pads are active. Properties are fixed from here on.
+  /// From READY to PAUSED, before the pads are active. From here on, only live properties
+  /// change, and only in applyChanges().
   virtual void start() {}
   /// Back in READY, after the pads are inactive. Also called after a start that failed.
   virtual void stop() {}
@@ -43,6 +44,11 @@ class Element {
   virtual void releasePad(GstPad* /*pad*/) {}
 
  protected:
+  /// On the streaming thread: gives members the values of live properties that have been set since
+  /// the last call, and if there were any, calls `adapt` with their names. If that throws, they get
+  /// their old values back, with a warning.
+  void applyChanges(const std::function<void(const std::vector<const char*>&)>& adapt);
+
   GstPadTemplate* padTemplate(const char* name) const;
   /// Adds a pad whose handlers run behind the exception barrier. It is named as its template,
   /// unless `name` is given.

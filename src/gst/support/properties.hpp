@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -72,8 +73,10 @@ class Properties {
         [&member](int value) { member = static_cast<Enum>(value); });
   }
 
-  /// The property that was declared last can be set while playing. See Element::applyChanges().
-  void makeLastLive() { entries_.back().live = true; }
+  /// The properties that were declared last can be set while playing. See Element::applyChanges().
+  void makeLastLive(std::size_t count = 1) {
+    for (Entry& entry : std::span(entries_).last(count)) entry.live = true;
+  }
 
   const std::vector<Entry>& entries() const { return entries_; }
 
