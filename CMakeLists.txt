@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(Vidette VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS include/vidette/version.h version REGEX "^#define VIDETTE_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/vidette/version.h)
+project(Vidette VERSION ${version} LANGUAGES CXX)
+set(VIDETTE_SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # Each optional part is built if it is on and its libraries are found.
 foreach(part BROKERS GL LITERT NVR ONNXRUNTIME OPENVINO PYTHON)

@@ -7,7 +7,7 @@ file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 configure_file(VidetteConfig.cmake.in ${package}/VidetteConfig.cmake @ONLY)
-write_basic_package_version_file(${package}/VidetteConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(${package}/VidetteConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 
 function(vidette_describe name description requires libraries)
   configure_file(vidette.pc.in ${pkgconfig}/${name}.pc @ONLY)

@@ -47,9 +47,18 @@ target_link_libraries(vidette PRIVATE vidette_objects)
 target_include_directories(vidette INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_options(vidette PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
                     LINKER:-z,nodelete)
-set_target_properties(vidette PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(vidette PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${VIDETTE_SOVERSION})
 install(TARGETS vidette)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/vidette TYPE INCLUDE)
+
+add_library(vidette_c_functions MODULE gst/c_functions.cpp)
+set_target_properties(vidette_c_functions PROPERTIES OUTPUT_NAME vidette SUFFIX .so.0
+                      BUILD_RPATH $ORIGIN)
+target_compile_definitions(vidette_c_functions PRIVATE VIDETTE_LIBRARY="$<TARGET_SONAME_FILE_NAME:vidette>")
+target_include_directories(vidette_c_functions PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(vidette_c_functions PRIVATE PkgConfig::GStreamer ${CMAKE_DL_LIBS})
+target_link_options(vidette_c_functions PRIVATE LINKER:-soname,libvidette.so.0)
+install(TARGETS vidette_c_functions DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 # A library that is loaded at run time, from a folder below the library folder.
 function(vidette_add_module name folder)

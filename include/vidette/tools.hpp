@@ -12,7 +12,7 @@
 
 namespace vidette {
 
-/// Such as "0.1.0".
+/// Such as "0.2.0".
 VIDETTE_API std::string version();
 
 struct TrackJob {
