@@ -1,6 +1,6 @@
 # The files go where share/ is installed from.
 set(packages share/vidette/python)
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py *.pyi py.typed)
+file(GLOB_RECURSE files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py *.pyi py.typed)
 foreach(file IN LISTS files)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${packages}/${file} COPYONLY)
 endforeach()

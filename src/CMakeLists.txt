@@ -1,7 +1,9 @@
 # The source files directly in some folders.
 function(vidette_sources variable)
+  # GLOB's own check would leave the build with something to do every time.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   list(TRANSFORM ARGN APPEND /*.cpp)
-  file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
@@ -11,9 +13,9 @@ vidette_sources(kernels util core preprocess decoders/common decoders/families d
 add_library(vidette_kernels OBJECT ${kernels})
 # The tests link these objects directly, to reach what the library hides.
 vidette_sources(objects backends model model/catalog model/readers monitor media job outputs
-                outputs/brokers outputs/sinks
-                gst/base gst/elements gst/source gst/inference gst/live gst/meta gst/muxing gst/python gst/split
-                gst/support gst/encoding rtsp pipeline recording tools)
+                outputs/brokers outputs/sinks gst/support gst/meta gst/base gst/encoding gst/live
+                gst/source gst/inference gst/split gst/muxing gst/python gst/elements rtsp pipeline
+                recording tools)
 add_library(vidette_objects OBJECT ${objects})
 file(RELATIVE_PATH prefix_from_libdir /prefix/${CMAKE_INSTALL_LIBDIR} /prefix)
 foreach(target vidette_kernels vidette_objects)

@@ -7,7 +7,10 @@ add_custom_command(
   COMMAND ${VIDETTE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/support/tiny_models.py models
   DEPENDS support/tiny_models.py)
 
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+file(GLOB tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folders})
 add_executable(vidette_tests ${tests} fuzz/parsers.cpp support/basics.cpp support/harness.cpp
                support/main.cpp support/tiny_tflite.cpp models/finder.onnx)
 target_include_directories(vidette_tests PRIVATE .)

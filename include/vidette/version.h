@@ -7,6 +7,6 @@
 #define VIDETTE_VERSION_PATCH 0
 
 /* Whether the headers are of this version or a later one. */
-#define VIDETTE_CHECK_VERSION(major, minor, patch)                                  \
+#define VIDETTE_CHECK_VERSION(major, minor, patch)                                           \
   (VIDETTE_VERSION_MAJOR * 1000000 + VIDETTE_VERSION_MINOR * 1000 + VIDETTE_VERSION_PATCH >= \
    (major) * 1000000 + (minor) * 1000 + (patch))

@@ -18,7 +18,7 @@ void* symbolNamed(const char* name) {
 
 }  // namespace
 
-#define FORWARD(function, ...)                                                            \
+#define FORWARD(function, ...)                                                               \
   static const auto kReal = reinterpret_cast<decltype(&(function))>(symbolNamed(#function)); \
   return kReal(__VA_ARGS__)
 
