@@ -27,7 +27,7 @@ TableFile::~TableFile() {
   writer_ = {};
   if (const std::uint64_t lost = dropped_ + queue_.size(); lost > 0)
     host_.tell(
-        {Notice::Kind::Note, concat("the rows of ", lost, " results did not reach ", path_)});
+        {Notice::Kind::Note, concat("the rows of ", lost, " results did not reach ", name())});
 }
 
 OutputFile::GivesUp TableFile::patience() {
@@ -83,7 +83,7 @@ void TableFile::post(std::string rows) {
   if (!writer_.joinable()) writer_ = std::jthread(std::bind_front(&TableFile::writeQueue, this));
   if (queuedBytes_ > kMaxQueuedBytes)
     return noteDrop(
-        lock, {Notice::Kind::Note, path_ + " is not taking its rows, so new ones are dropped"});
+        lock, {Notice::Kind::Note, name() + " is not taking its rows, so new ones are dropped"});
   queuedBytes_ += rows.size();
   queue_.push_back(std::move(rows));
   changed_.notify_all();
@@ -126,7 +126,7 @@ void TableFile::writeQueue(const std::stop_token& stop) {
       const std::uint64_t lost = std::exchange(dropped_, 0);
       lock.unlock();
       host_.tell({Notice::Kind::Note,
-                  concat(path_, " takes rows again. It lacks those of ", lost, " results.")});
+                  concat(name(), " takes rows again. It lacks those of ", lost, " results.")});
     }
   }
 }

@@ -47,6 +47,7 @@ class TableFile {
   void startWith(const std::function<void(OutputFile&)>& fill);
 
  private:
+  std::string name() const { return path_ == "-" ? "standard output" : path_; }
   void writeLocked(std::string_view rows);
   void writeQueue(const std::stop_token& stop);
   void noteDrop(std::unique_lock<std::mutex>& lock, const Notice& notice);
