@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from support import tiny_models
-from support.cli import ROOT, unavailable
+from support.cli import RELEASED, ROOT, command, unavailable
 
 # A shell starts background jobs with Ctrl-C ignored, and what the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -33,6 +33,24 @@ def shared():
     if not (folder / "models").is_dir():
         unavailable(f"real models and data are not in {folder}; set VIDETTE_TEST_DATA")
     return folder.resolve()
+
+
+def _examples_to_try():
+    """Today's are tried as well once they differ."""
+    same = command("git", "-C", ROOT, "diff", "--quiet", RELEASED, "--", "examples", status=None)
+    return ["released"] if same.returncode == 0 else ["released", "current"]
+
+
+@pytest.fixture(scope="session", params=_examples_to_try())
+def examples(request, tmp_path_factory):
+    if request.param == "current":
+        return ROOT / "examples"
+    folder = tmp_path_factory.mktemp("released")
+    packed = ("archive", "--output", folder / "examples.tar", RELEASED, "examples")
+    if command("git", "-C", ROOT, *packed, status=None).returncode != 0:
+        unavailable(f"the checkout's history does not have {RELEASED}")
+    command("tar", "-xf", "examples.tar", cwd=folder)
+    return folder / "examples"
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 ENVIRONMENT = dict(os.environ)  # As it was before any test changed it.
-BUILD = ROOT / "build/release"
+BUILD = ROOT / os.environ.get("VIDETTE_TEST_BUILD", "build/release")
+RELEASED = "6b4ed6b"
 VIDETTE = BUILD / "bin/vidette"
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((ROOT / "share/record.schema.json").read_text())

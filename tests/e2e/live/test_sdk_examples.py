@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from support.cameras import Camera, watch
-from support.cli import BUILD, ROOT, command, only_box, parse_records
+from support.cli import BUILD, command, only_box, parse_records
 from support.media import frame_times, moving, picture, probe, red_at
 from support.nvr import Nvr
 from support.processes import Process, listens, wait_until
 
 
-def test_every_folder_builds_and_works(model, monkeypatch):
+def test_every_folder_builds_and_works(examples, model, monkeypatch):
     command("cmake", "--install", BUILD, "--prefix", "first")
     prefix = Path("first").rename("second").resolve()
     monkeypatch.setenv("CMAKE_PREFIX_PATH", f"{prefix}:{os.environ['CONDA_PREFIX']}")
     monkeypatch.delenv("GST_PLUGIN_PATH")
     monkeypatch.setenv("GST_REGISTRY", str(Path("registry.bin").resolve()))
-    for project in ROOT.glob("examples/*/CMakeLists.txt"):
+    for project in examples.glob("*/CMakeLists.txt"):
         command("cmake", "-G", "Ninja", "-S", project.parent, "-B", project.parent.name)
         command("cmake", "--build", project.parent.name, "--parallel", 1, timeout=300)
         assert str(BUILD) not in Path(project.parent.name, "build.ninja").read_text()

@@ -73,14 +73,14 @@ def write_inputs():
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.sh")))
-def test_recipe(shared, street, name):
+def test_recipe(examples, shared, street, name):
     write_inputs()
     words, holds = RECIPES[name]
     arguments = [
         street if word == "STREET" else shared / word if "/" in str(word) else word
         for word in words
     ]
-    script = FOLDER / f"{name}.sh"
+    script = examples / "pipelines" / f"{name}.sh"
     command(
         script,
         shared / "data/audio/Dog1.wav" if name == "sound" else street,

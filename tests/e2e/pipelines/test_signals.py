@@ -39,7 +39,7 @@ def giving(*entries):
     return handler
 
 
-def test_the_examples_in_python_and_c_find_the_rectangle(finder):
+def test_the_examples_in_python_and_c_find_the_rectangle(examples, finder):
     flags = shlex.split(command("pkg-config", "--cflags", "--libs", "gstreamer-1.0").stdout)
     library = (f"-I{ROOT}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lvidette")
     command(
@@ -47,14 +47,14 @@ def test_the_examples_in_python_and_c_find_the_rectangle(finder):
         "-Wall",
         "-Wextra",
         "-Werror",
-        ROOT / "examples/callbacks/decode.c",
+        examples / "callbacks/decode.c",
         *flags,
         *library,
         "-o",
         "decode",
     )
     moving("in.mkv", 5)
-    for program in ([sys.executable, ROOT / "examples/callbacks/decode.py"], ["./decode"]):
+    for program in ([sys.executable, examples / "callbacks/decode.py"], ["./decode"]):
         records = parse_records(command(*program, "in.mkv", finder).stdout)
         assert len(records) == 5
         for index, record in enumerate(records):
