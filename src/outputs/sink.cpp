@@ -9,9 +9,9 @@ TableWriter::TableWriter(SinkContext& context, const std::string& path)
   if (table_ != nullptr && !context.input.live()) table_->requireWorking();
 }
 
-void TableWriter::put(std::string rows) {
+void TableWriter::put(std::string rows, bool perishable) {
   if (table_ == nullptr) return;
-  if (context_.input.live()) return table_->post(std::move(rows));
+  if (context_.input.live()) return table_->post(std::move(rows), perishable);
   if (rows.empty() && table_->started()) return;
   table_->write(rows);
   context_.checksum += checksumOf(rows);

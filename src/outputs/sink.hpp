@@ -47,8 +47,8 @@ class TableWriter {
   /// For a shared table. An empty path takes nothing.
   TableWriter(SinkContext& context, const std::string& path);
 
-  /// Even no rows start the table.
-  void put(std::string rows);
+  /// Even no rows start the table. For `perishable`, see TableFile::post().
+  void put(std::string rows, bool perishable = false);
 
  private:
   SinkContext& context_;

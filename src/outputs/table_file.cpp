@@ -12,11 +12,20 @@ namespace {
 
 constexpr std::chrono::seconds kLastWrites{2};
 
+bool isPiped(const std::string& path) {
+  std::error_code absent;
+  return std::filesystem::is_other(path == "-" ? "/dev/stdout" : path, absent);
+}
+
 }  // namespace
 
 TableFile::TableFile(std::string path, std::string_view header, bool appends,
                      const OutputHost& host)
-    : path_(std::move(path)), header_(header), appends_(appends), host_(host) {
+    : path_(std::move(path)),
+      header_(header),
+      appends_(appends),
+      piped_(isPiped(path_)),
+      host_(host) {
   requireWritable(path_);
   if (std::error_code absent; path_ != "-" && std::filesystem::is_regular_file(path_, absent))
     file_ = std::make_unique<OutputFile>(path_, OutputFile::Mode::Append);
@@ -25,7 +34,7 @@ TableFile::TableFile(std::string path, std::string_view header, bool appends,
 TableFile::~TableFile() {
   closing_ = true;
   writer_ = {};
-  if (const std::uint64_t lost = dropped_ + queue_.size(); lost > 0)
+  if (const std::uint64_t lost = dropped_ + queue_.size() + (writing_ ? 1 : 0); lost > 0)
     host_.tell(
         {Notice::Kind::Note, concat("the rows of ", lost, " results did not reach ", name())});
 }
@@ -77,22 +86,38 @@ void TableFile::startWith(const std::function<void(OutputFile&)>& fill) {
   started_ = true;
 }
 
-void TableFile::post(std::string rows) {
+void TableFile::post(std::string rows, bool perishable) {
+  constexpr std::chrono::milliseconds kFresh{500};
   std::unique_lock lock(queueMutex_);
-  if (rows.empty() && (started_ || !queue_.empty())) return;
+  if (rows.empty() && (started_ || writing_ || !queue_.empty())) return;
   if (!writer_.joinable()) writer_ = std::jthread(std::bind_front(&TableFile::writeQueue, this));
-  if (queuedBytes_ > kMaxQueuedBytes)
-    return noteDrop(
-        lock, {Notice::Kind::Note, name() + " is not taking its rows, so new ones are dropped"});
-  queuedBytes_ += rows.size();
-  queue_.push_back(std::move(rows));
-  changed_.notify_all();
+  const std::uint64_t before = dropped_;
+  dropStale();
+  if (queuedBytes_ > kMaxQueuedBytes) {
+    ++dropped_;
+  } else {
+    queuedBytes_ += rows.size();
+    queue_.push_back(
+        {std::move(rows), perishable && piped_ ? Clock::now() + kFresh : Clock::time_point::max()});
+    changed_.notify_all();
+  }
+  if (dropped_ > before)
+    noteDrops(lock, {Notice::Kind::Note, name() + " does not keep up, so rows are dropped"});
 }
 
-void TableFile::noteDrop(std::unique_lock<std::mutex>& lock, const Notice& notice) {
-  const bool first = dropped_++ == 0;
+void TableFile::dropStale() {
+  if (!piped_) return;
+  dropped_ += std::erase_if(queue_, [this, now = Clock::now()](const Queued& queued) {
+    if (queued.staleAt < now) queuedBytes_ -= queued.rows.size();
+    return queued.staleAt < now;
+  });
+}
+
+void TableFile::noteDrops(std::unique_lock<std::mutex>& lock, const Notice& notice) {
+  const bool first = !std::exchange(said_, true);
+  droppedAt_ = Clock::now();
   lock.unlock();
-  logDebug(Topic::Output, "dropped a result's rows: ", notice.text);
+  logDebug(Topic::Output, notice.text);
   if (first) host_.tell(notice);
 }
 
@@ -101,7 +126,10 @@ void TableFile::writeQueue(const std::stop_token& stop) {
     std::unique_lock lock(queueMutex_);
     changed_.wait(lock, stop, [this] { return !queue_.empty(); });
     if (stop.stop_requested()) return;
-    const std::string& rows = queue_.front();  // Adding to a deque leaves it in place.
+    const std::string rows = std::move(queue_.front().rows);
+    queue_.pop_front();
+    queuedBytes_ -= rows.size();
+    writing_ = true;
     lock.unlock();
     std::string problem;
     try {
@@ -115,14 +143,15 @@ void TableFile::writeQueue(const std::stop_token& stop) {
       problem = error.what();
     }
     lock.lock();
-    const bool wrote = !rows.empty();
-    queuedBytes_ -= rows.size();
-    queue_.pop_front();
+    writing_ = false;
     changed_.notify_all();
+    constexpr std::chrono::seconds kSteady{10};  // A reader that is always slow is told of once.
     if (!problem.empty()) {
-      noteDrop(lock,
-               {Notice::Kind::Failure, problem + ". Its rows are dropped until it works again."});
-    } else if (wrote && queue_.empty() && dropped_ > 0) {
+      ++dropped_;
+      noteDrops(lock,
+                {Notice::Kind::Failure, problem + ". Its rows are dropped until it works again."});
+    } else if (said_ && !rows.empty() && Clock::now() - droppedAt_ > kSteady) {
+      said_ = false;
       const std::uint64_t lost = std::exchange(dropped_, 0);
       lock.unlock();
       host_.tell({Notice::Kind::Note,
@@ -133,7 +162,7 @@ void TableFile::writeQueue(const std::stop_token& stop) {
 
 void TableFile::drain() {
   std::unique_lock lock(queueMutex_);
-  changed_.wait_for(lock, kLastWrites, [this] { return queue_.empty(); });
+  changed_.wait_for(lock, kLastWrites, [this] { return queue_.empty() && !writing_; });
 }
 
 }  // namespace vidette

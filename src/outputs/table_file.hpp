@@ -37,7 +37,8 @@ class TableFile {
   /// For files: waits until the rows are written. Once that has failed, it always throws.
   void write(std::string_view rows);
   /// For live sources: never waits. Rows that cannot be written or queued are dropped, and said.
-  void post(std::string rows);
+  /// `perishable` rows are also dropped when a pipe's reader is too slow to get them while fresh.
+  void post(std::string rows, bool perishable = false);
   /// Gives what is queued a last moment.
   void drain();
   /// Throws what write() would.
@@ -47,15 +48,25 @@ class TableFile {
   void startWith(const std::function<void(OutputFile&)>& fill);
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Queued {
+    std::string rows;
+    Clock::time_point staleAt;
+  };
+
   std::string name() const { return path_ == "-" ? "standard output" : path_; }
   void writeLocked(std::string_view rows);
   void writeQueue(const std::stop_token& stop);
-  void noteDrop(std::unique_lock<std::mutex>& lock, const Notice& notice);
+  void dropStale();
+  /// Lets go of the lock.
+  void noteDrops(std::unique_lock<std::mutex>& lock, const Notice& notice);
   OutputFile::GivesUp patience();
 
   const std::string path_;
   const std::string_view header_;
   const bool appends_;
+  const bool piped_;
   const OutputHost& host_;
   std::atomic<bool> started_ = false;
   std::atomic<bool> closing_ = false;
@@ -66,9 +77,12 @@ class TableFile {
 
   std::mutex queueMutex_;  ///< Guards the rest.
   std::condition_variable_any changed_;
-  std::deque<std::string> queue_;
+  std::deque<Queued> queue_;
+  bool writing_ = false;
   std::size_t queuedBytes_ = 0;
   std::uint64_t dropped_ = 0;  ///< Since it last kept up.
+  bool said_ = false;          ///< That it drops rows.
+  Clock::time_point droppedAt_;
   std::jthread writer_;
 };
 

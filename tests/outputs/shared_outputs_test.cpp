@@ -67,7 +67,7 @@ TEST_F(SharedTables, ALiveSourceNeverWaitsForAStalledPipeAndItsLossIsCounted) {
   int taken = 0;
   for (std::string bytes(row.size(), ' '); ::read(reader, bytes.data(), bytes.size()) > 0;) ++taken;
   close(reader);
-  EXPECT_THAT(notices, ElementsAre(HasSubstr("new ones are dropped"),
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("does not keep up"),
                                    HasSubstr("of " + std::to_string(kRows - taken) + " results")));
 }
 

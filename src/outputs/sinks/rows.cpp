@@ -14,7 +14,9 @@ class RowSink final : public Sink {
   RowSink(SinkContext& context, const std::string& path, Rows rows)
       : table_(context, path), rows_(std::move(rows)) {}
 
-  void write(const SinkItem& item) override { table_.put(rows_(item.scene)); }
+  void write(const SinkItem& item) override {
+    table_.put(rows_(item.scene), item.scene.events.empty());
+  }
   void gap(const Scene& news) override { table_.put(rows_(news)); }
 
  private:
