@@ -43,8 +43,8 @@ class Outputs {
       tensors_.push_back(
           {{.shape = {1, kCoefficients, prototypeSide, prototypeSide}}, prototypes_.data()});
     const Evidence evidence{tensors_, {640, 640}};
-    const Fitter fitter = prototypeSide > 0 ? fitYoloV8Seg : fitYoloV8;
-    decoder_ = DecoderMaker(fitter, fitter(evidence), evidence)(spec_);
+    const Matcher matcher = prototypeSide > 0 ? matchYoloV8Seg : matchYoloV8;
+    decoder_ = DecoderMaker(matcher, matcher(evidence), evidence)(spec_);
   }
 
   void decode() {

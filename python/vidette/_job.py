@@ -78,14 +78,17 @@ def in_python_words(text: str) -> str:
     for kind in (StageOptions, SourceOptions, OutputOptions, JobOptions):
         for name in kind.__annotations__:
             text = re.sub(rf"(?<![\w/.-]){name.replace('_', '-')}(?![\w/-]|\.\w)", name, text)
-    text = re.sub(r"(?<=there is no key ')[^']*", lambda key: key[0].replace("-", "_"), text)
+    text = re.sub(r"(?<=there is no key ')[^']*", _with_underscores, text)
     for theirs, ours in _WORDS.items():
         text = text.replace(theirs, ours)
     return text
 
 
+def _with_underscores(key: re.Match[str]) -> str:
+    return key[0].replace("-", "_")
+
+
 _WORDS = {
-    "there is no key": "there is no argument or key",
     "is a group of keys;": "is a dict;",
     "is empty; expected": "is None; expected",
     "expected keys with values": "expected a dict",

@@ -2,6 +2,7 @@
 
 #include "core/device_picture.hpp"
 #include "core/grids.hpp"
+#include "draw/canvas.hpp"
 #include "draw/colors.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"

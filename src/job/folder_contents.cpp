@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "job/options.hpp"
 #include "media/file_kinds.hpp"
 #include "media/playlists.hpp"
 #include "util/fail.hpp"
@@ -69,13 +70,12 @@ class FolderWalk {
 
   bool isOutput(const fs::path& path) const {
     if (hasVideoExtension(path) || hasImageExtension(path) || hasSoundExtension(path)) return false;
-    const Outputs& o = outputs_;
-    return std::ranges::any_of(std::array{&o.annotated, &o.snapshots, &o.json, &o.csv, &o.mot,
-                                          &o.events, &o.counts, &o.tracks},
-                               [&](const std::string* output) {
-                                 std::error_code absent;
-                                 return !output->empty() && fs::equivalent(path, *output, absent);
-                               });
+    return std::ranges::any_of(kOutputOptions, [&](const Option<Outputs>& option) {
+      if (option.form != Form::Path || !option.isSetIn(outputs_)) return false;
+      std::error_code absent;
+      return fs::equivalent(path, outputs_.*std::get<std::string Outputs::*>(option.member),
+                            absent);
+    });
   }
 
   const Outputs& outputs_;

@@ -25,18 +25,17 @@ enum class Form : std::uint8_t {
   Milliseconds,  ///< The same, but for that a bare number is milliseconds.
 };
 
-enum Trait : std::uint16_t {
-  kLoadsModel = 1 << 0,   ///< Stages that differ in it do not share a loaded model.
-  kOfDecoding = 1 << 1,   ///< vdtpostprocess has it too.
-  kOfSelection = 1 << 2,  ///< vdtpreprocess has it too.
-  kLive = 1 << 3,         ///< Its property can change while playing.
-  kAllStages = 1 << 4,    ///< The flag is for every stage, and not for the model before it.
-  kFirstStage = 1 << 5,
-  kAddsUp = 1 << 6,     ///< A source's list adds to the job's.
-  kPerSource = 1 << 7,  ///< An option of the job that a source can turn off.
-  kOfCameras = 1 << 8,
-  kTable = 1 << 9,  ///< A file that several inputs can share.
-};
+// Traits.
+inline constexpr unsigned kLoadsModel = 1 << 0;   ///< It changes the loaded model.
+inline constexpr unsigned kOfDecoding = 1 << 1;   ///< vdtpostprocess has it too.
+inline constexpr unsigned kOfSelection = 1 << 2;  ///< vdtpreprocess has it too.
+inline constexpr unsigned kLive = 1 << 3;         ///< Its property can change while playing.
+inline constexpr unsigned kAllStages = 1 << 4;    ///< Its flag is for every stage.
+inline constexpr unsigned kFirstStage = 1 << 5;
+inline constexpr unsigned kAddsUp = 1 << 6;     ///< A source's list adds to the job's.
+inline constexpr unsigned kPerSource = 1 << 7;  ///< A source can turn it off.
+inline constexpr unsigned kOfCameras = 1 << 8;
+inline constexpr unsigned kTable = 1 << 9;  ///< A file that several inputs can share.
 
 inline constexpr const char* kNoFlag = "";
 

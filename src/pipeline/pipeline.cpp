@@ -358,7 +358,7 @@ class Pipeline::Impl {
         !isInVain() &&
         InputRun(input, context, sinks, statistics, callbacks).run(callbacks.noteTaker());
     logInfo(Topic::Job, whole ? "finished " : "stopped ", input.id);
-    if (whole && resumes && sinks.complete())
+    if (resumeLog_ && resumes && whole && sinks.complete())
       resumeLog_->noteFinished(input, fingerprint, sinks.checksum());
     if (isInVain() && plannedStages_.contains(input.settings)) ++exhausted_;
     return sinks.failure().empty();

@@ -50,7 +50,7 @@ class SoundTrack final : public TrackReader<SoundPiece> {
         packetNs_(usualPacketNs(*stream_.codecpar)),
         damage_(packetNs_),
         packets_(*file_, stream_, packetNs_, damage_) {
-    if (!asStored) decoder_.emplace(stream_, 1);
+    if (!asStored) decoder_ = std::make_unique<TrackDecoder>(stream_, 1);
   }
 
   std::optional<SoundPiece> read() override {
@@ -116,7 +116,7 @@ class SoundTrack final : public TrackReader<SoundPiece> {
   std::int64_t packetNs_;
   Damage damage_;
   TrackPackets packets_;
-  std::optional<TrackDecoder> decoder_;
+  std::unique_ptr<TrackDecoder> decoder_;
   FrameClock clock_;
   std::optional<std::int64_t> nextNs_;
   std::int64_t wantedNs_ = 0;

@@ -113,8 +113,8 @@ std::optional<std::int64_t> TrackPackets::timeOf(std::int64_t stated) const {
 }
 
 std::optional<std::int64_t> TrackPackets::endNs() const {
-  const std::optional<std::int64_t> own = inNanoseconds(stream_.duration, stream_.time_base);
-  if (own > 0) return timeOf(stream_.start_time).value_or(0) + *own;
+  const std::int64_t own = inNanoseconds(stream_.duration, stream_.time_base).value_or(0);
+  if (own > 0) return timeOf(stream_.start_time).value_or(0) + own;
   return inNanoseconds(file_.context().duration, {1, AV_TIME_BASE});
 }
 

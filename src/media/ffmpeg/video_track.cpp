@@ -142,8 +142,9 @@ class VideoTrack final : public FrameSource {
   void restart() {
     const AVStream& stream = reading_->stream;
     const bool regular = timing_.rate.num > 0 && !timing_.counted;
-    skipper_.emplace(*stream.codecpar, request_.neededInterval,
-                     regular ? 1 / av_q2d(av_mul_q(timing_.rate, stream.time_base)) : 0);
+    skipper_ = std::make_unique<DecodeSkipper>(
+        *stream.codecpar, request_.neededInterval,
+        regular ? 1 / av_q2d(av_mul_q(timing_.rate, stream.time_base)) : 0);
     clock_ = {};
   }
 
@@ -185,7 +186,7 @@ class VideoTrack final : public FrameSource {
   Timing timing_;
   Orientation orientation_;
   std::unique_ptr<Reading> reading_;
-  std::optional<DecodeSkipper> skipper_;
+  std::unique_ptr<DecodeSkipper> skipper_;
   FrameClock clock_;
   Decoded ahead_;
   bool reports_ = true;  ///< Damage can be added up only from start to end.
