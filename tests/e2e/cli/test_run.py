@@ -92,9 +92,9 @@ def test_folders_are_mirrored_and_names_never_collide(finder):
         (("--spool", "spool"), "no broker"),
         (("--serve", "annotated"), "expected [HOST:]PORT"),
         (("--serve", "0/a b"), "cannot be a stream's path"),
-        (("--codec", "vp9"), "expected h264, h265 or av1"),
+        (("--codec", "vp9"), "one of h264, h265, av1"),
         (("--telemetry", "in.mp4"), "would overwrite the input"),
-        (("--timeout", "0"), "from 0.2 s to an hour"),
+        (("--timeout", "0"), "from 0.2 to 3600 s"),
     ],
 )
 def test_wrong_usage(finder, arguments, cause):

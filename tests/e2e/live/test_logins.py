@@ -87,7 +87,7 @@ def test_a_self_signed_camera_is_trusted_only_on_request(model, kind):
     for trust in ((), ("--fingerprint", other), ("--ca", "other.pem")):
         run = Run(camera.url, *model, *options, *trust)
         assert own.replace(":", "").lower() in reason_of(run)
-        assert "--fingerprint" in reason_of(run)
+        assert "set fingerprint" in reason_of(run)
         run.kill()
     assert camera.requests == []
     for trust in (("--fingerprint", own), ("--ca", "own.pem")):

@@ -73,7 +73,7 @@ def test_a_fragment_that_cannot_be_built_is_an_error(finder):
 def test_a_camera_that_is_not_plugged_in_is_waited_for(model):
     job = Run("/dev/video987", *model)
     job.await_event("offline")
-    job.finish()
+    assert job.stop() == 1  # It never gave a frame.
     assert "/dev/video987" in events(job.records())[0]["reason"]
 
 

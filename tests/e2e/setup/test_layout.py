@@ -34,7 +34,9 @@ def test_no_folder_includes_a_later_one():
 
 
 def test_only_gst_and_what_follows_knows_gstreamer():
-    knowing = {path for path, name in includes("src") if re.match(r"gst/.*\.h$|vidette/gst", name)}
+    """Its FFT is a library apart."""
+    theirs = r"gst/(?!fft/).*\.h$|vidette/gst"
+    knowing = {path for path, name in includes("src") if re.match(theirs, name)}
     assert [path for path in knowing if rank(path) < ORDER.index("gst/gl")] == []
 
 
