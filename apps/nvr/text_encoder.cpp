@@ -4,6 +4,7 @@
 #include <sentencepiece_processor.h>
 #endif
 
+#include <algorithm>
 #include <cctype>
 
 namespace vidette::nvr {

@@ -1,6 +1,7 @@
 #include "vidette/catalog.hpp"
 
 #include <thread>
+#include <utility>
 
 #include "media/parts.hpp"
 #include "recording/event_store.hpp"

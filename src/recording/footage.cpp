@@ -1,5 +1,7 @@
 #include "recording/footage.hpp"
 
+#include <algorithm>
+
 #include "core/timeline.hpp"
 #include "media/parts.hpp"
 #include "util/fail.hpp"

@@ -1,6 +1,7 @@
 #include "media/ffmpeg/sound_track.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "media/ffmpeg/decoder.hpp"
 #include "media/ffmpeg/track_packets.hpp"

@@ -1,5 +1,7 @@
 #include "media/ffmpeg/video_track.hpp"
 
+#include <utility>
+
 #include "media/ffmpeg/decode_skipper.hpp"
 #include "media/ffmpeg/decoder.hpp"
 #include "media/ffmpeg/orientation.hpp"

@@ -6,6 +6,7 @@ extern "C" {
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <utility>
 
 #include "media/muxing/support.hpp"
 #include "util/retry.hpp"
