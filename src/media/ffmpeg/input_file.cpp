@@ -6,7 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
+
+extern "C" {
+#include <libavutil/intreadwrite.h>
+}
 
 #include "media/playlists.hpp"
 
@@ -115,6 +120,16 @@ std::int64_t InputFile::originNs() const {
   const std::int64_t start = inNanoseconds(context_->start_time, {1, AV_TIME_BASE}).value_or(0);
   // Elsewhere, what lies before zero only primes a decoder.
   return is("mpeg") ? start : std::max<std::int64_t>(start, 0);
+}
+
+std::int64_t InputFile::bytesMissingFromRiff() const {
+  std::array<char, 8> start{};
+  if (pread(fileno(file_.get()), start.data(), start.size(), 0) != std::ssize(start) ||
+      std::string_view(start.data(), 4) != "RIFF")
+    return 0;
+  constexpr std::int64_t kUnknown = 0x7FFF0000;  // Writers to a pipe state this much or more.
+  const std::int64_t stated = AV_RL32(&start[4]);
+  return stated < kUnknown ? std::max<std::int64_t>(stated - avio_size(io_.get()), 0) : 0;
 }
 
 Packet InputFile::read() {

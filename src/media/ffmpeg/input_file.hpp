@@ -30,6 +30,9 @@ class InputFile {
   /// The file's own time at which ours is zero.
   std::int64_t originNs() const;
 
+  /// What a RIFF header, as of WAVE, promises beyond the file's end.
+  std::int64_t bytesMissingFromRiff() const;
+
   /// The next packet of any track, or null at the end. Throws if the disk fails.
   Packet read();
   /// How often the demuxer has met something that it could not read.

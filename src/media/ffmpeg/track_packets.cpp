@@ -90,6 +90,8 @@ std::int64_t TrackPackets::missingNs() const {
     // A writer fills the decoder's delay with empty frames.
     return counted && stream_.nb_frames < kUnknown && ns > 2 * frameNs_ ? ns : 0;
   }
+  if (file_.is("wav") && bytes_ > 0)
+    return av_rescale(latestEndNs_, file_.bytesMissingFromRiff(), bytes_);
   if (context.duration_estimation_method == AVFMT_DURATION_FROM_STREAM) {
     const std::int64_t missing =
         inNanoseconds(context.duration, {1, AV_TIME_BASE}).value_or(0) - latestEndNs_;

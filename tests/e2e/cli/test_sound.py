@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from onnx import TensorProto
 from support import tiny_models
-from support.cli import command, parse_records, refusal, run, vidette
+from support.cli import command, notes, parse_records, refusal, run, vidette
 from support.media import clip, ffmpeg, frame_times, probe
 
 SECOND = 1_000_000_000
@@ -181,3 +181,10 @@ def test_wav2vec2_transcribes_speech_across_windows(sounds):
     assert [event["label"] for event in events(records)] == found
     starts = [event["start_ns"] for event in events(records)]
     assert starts == sorted(starts)
+
+
+def test_a_wave_file_that_is_cut_short_says_so(ear):
+    whole = Path(beeps("a.wav")).read_bytes()
+    assert "cut short" not in notes("a.wav", ear)
+    Path("half.wav").write_bytes(whole[: len(whole) // 2])
+    assert "cut short or damaged at 3.1 s" in notes("half.wav", ear)
