@@ -77,10 +77,8 @@ def _models_of(_job_id: str) -> _native.ModelCache:
 
 def fingerprints_of(parts: list[Part], setting: Setting) -> list[str]:
     """On a worker, since only there can the models be counted on to load."""
-    import ray
-
     setting.enter()
-    models = _models_of(ray.get_runtime_context().get_job_id())
+    models = _native.ModelCache()  # In the worker's own, the notes on loading would be lost.
     return [_native.fingerprint(_job.encode(part.job), models)[:32] for part in parts]
 
 
