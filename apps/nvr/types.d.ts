@@ -44,7 +44,7 @@ interface Status {
   cameras: CameraStatus[];
   lines: Shape[];
   zones: Shape[];
-  storage: { used_bytes: number; free_bytes: number; quota_bytes: number };
+  storage: { used_bytes: number; free_bytes: number; quota_bytes: number; problem: string };
   search: Record<"people" | "text", { problem: string }>;
   resources: Record<string, number | undefined>;
   notices: { time_ms: number; error: boolean; text: string }[];

@@ -16,7 +16,7 @@
 
 namespace vidette {
 
-class Storage;
+class Archive;
 
 struct StorageOptions {
   std::string folder{};
@@ -24,11 +24,15 @@ struct StorageOptions {
   double retentionSeconds = 0;           ///< 0 is no limit, here and below.
   std::uint64_t quotaBytes = 0;          ///< For the segments and the catalog together.
   std::uint64_t reserveBytes = 1 << 30;  ///< To be left free on the disk.
+  double eventRetentionSeconds = 0;      ///< A longer retention, for footage with events.
+  /// Ages follow the system clock too, and so count the time for which the machine was off.
+  bool trustClock = false;
 };
 
 struct StorageStatus {
   std::uint64_t usedBytes = 0;
-  std::uint64_t freeBytes = 0;
+  std::uint64_t freeBytes = 0;  ///< 0 if it is unknown.
+  std::string problem{};        ///< Why the folder cannot be used at present.
 };
 
 /// From its start until just before its end.
@@ -43,6 +47,14 @@ struct Segment {
   TimeSpan span{};
   std::uint64_t bytes = 0;
   bool active = false;  ///< It is still being written.
+};
+
+/// Footage that nothing deletes.
+struct ProtectedSpan {
+  std::int64_t id = 0;   ///< The catalog gives it.
+  std::string camera{};  ///< Empty for all.
+  TimeSpan span{};
+  std::string note{};
 };
 
 struct StoredEvent {
@@ -74,7 +86,8 @@ using SqlValue =
 class VIDETTE_API Catalog {
  public:
   /// Opens it as its only writer, creating it if need be, and brings it into line with the files.
-  /// `notify` hears of repairs and of trouble, on any thread.
+  /// `notify` hears of repairs and of trouble, on any thread. If the disk is full or not mounted,
+  /// it waits for that to pass, and queries throw meanwhile.
   explicit Catalog(const StorageOptions& options,
                    std::function<void(const std::string&)> notify = {});
   /// Opens it for reading, whether or not another process is writing.
@@ -88,6 +101,12 @@ class VIDETTE_API Catalog {
   std::vector<std::string> cameras() const;
   /// Those that overlap the span, in order.
   std::vector<Segment> segments(const std::string& camera, TimeSpan span = {}) const;
+
+  /// Returns its id. There can be 1000.
+  std::int64_t protect(const ProtectedSpan& span);
+  /// False if there is none with that id.
+  bool unprotect(std::int64_t id);
+  std::vector<ProtectedSpan> protectedSpans() const;
 
   /// Keeps the record of a live scene that was inferred, unless it is empty like the one before.
   /// It never waits for the disk.
@@ -116,10 +135,9 @@ class VIDETTE_API Catalog {
              const std::function<void(const std::vector<SqlValue>& row)>& visit) const;
 
  private:
-  friend Storage& storageOf(const Catalog& catalog);
-  class Impl;
+  friend Archive& archiveOf(const Catalog& catalog);
 
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<Archive> archive_;
 };
 
 }  // namespace vidette

@@ -63,6 +63,8 @@ class NvrReader : JobReader {
         {path("recordings", storage.folder),
          duration("segment", storage.segmentSeconds, 1, 3600, "from 1s to 1h"),
          duration("retention", storage.retentionSeconds, 0, 1e9, "at most 30 years"),
+         duration("event-retention", storage.eventRetentionSeconds, 0, 1e9, "at most 30 years"),
+         flag("trust-clock", storage.trustClock),
          size("quota", storage.quotaBytes),
          size("reserve", storage.reserveBytes),
          duration("background-every", nvr_.backgroundSeconds, 0.1, 3600, "from 100ms to 1h"),

@@ -1,14 +1,13 @@
 #include "vidette/catalog.hpp"
 
-#include <thread>
+#include <algorithm>
 #include <utility>
 
 #include "media/parts.hpp"
+#include "recording/archive.hpp"
 #include "recording/event_store.hpp"
-#include "recording/record_store.hpp"
-#include "recording/storage.hpp"
 #include "util/fail.hpp"
-#include "util/retry.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
@@ -22,6 +21,11 @@ StorageOptions checked(const StorageOptions& options) {
   if (!(options.retentionSeconds >= 0 && options.retentionSeconds <= 1e9))
     fail<UsageError>("the retention is ", options.retentionSeconds,
                      " s; expected from 0 to 30 years");
+  if (const double longer = options.eventRetentionSeconds;
+      longer != 0 &&
+      !(options.retentionSeconds > 0 && longer >= options.retentionSeconds && longer <= 1e9))
+    fail<UsageError>("the retention for events is ", longer,
+                     " s; expected a retention for the rest, and from that to 30 years");
   if (options.quotaBytes != 0 && options.quotaBytes < kLeastQuota)
     fail<UsageError>("the quota is ", options.quotaBytes, " bytes; expected at least 8 MiB");
   libavPart();
@@ -44,130 +48,140 @@ SqlValue copyOf(const Database::Value& value) {
   return {};
 }
 
+/// What `use` gives for a connection that reads.
+template <typename Use>
+auto readFrom(CatalogFile& file, const Use& use) {
+  std::invoke_result_t<Use, Database&> result{};
+  file.read([&](Database& database) { result = use(database); });
+  return result;
+}
+
 }  // namespace
 
-class Catalog::Impl {
- public:
-  /// Without `notify` it only reads.
-  Impl(const StorageOptions& options, const Notify& notify)
-      : file(options.folder, notify), storage(options, file, notify), records(file) {
-    if (notify) tender_ = std::jthread(std::bind_front(&Impl::tend, this));
-  }
-
-  CatalogFile file;
-  Storage storage;
-  RecordStore records;
-
- private:
-  void tend(const std::stop_token& stop) {
-    std::string lastProblem;
-    for (bool more = true; more;) {
-      more = sleepFor(stop, std::chrono::milliseconds(800));
-      try {
-        forgetAnalyses(storage.tend());
-        records.flush(!more);
-        lastProblem.clear();
-      } catch (const std::exception& error) {
-        if (std::exchange(lastProblem, error.what()) != error.what()) storage.notify(lastProblem);
-      }
-    }
-  }
-
-  void forgetAnalyses(std::int64_t beforeNs) {
-    // With no video left to delete, they alone are over the quota.
-    const std::uint64_t quota = storage.options().quotaBytes;
-    const bool crowded = quota > 0 && storage.status().usedBytes > quota;
-    const std::vector<Database::Value> values{crowded ? INT64_MAX : beforeNs,
-                                              std::int64_t{crowded ? 100 : 2000}};
-    file.write()->run(
-        "DELETE FROM events WHERE id IN "
-        "(SELECT id FROM events WHERE utc_ns < ? ORDER BY utc_ns LIMIT ?)",
-        values);
-    file.write()->run(
-        "DELETE FROM records WHERE rowid IN "
-        "(SELECT rowid FROM records WHERE start_ns < ?1 AND end_ns < ?1 ORDER BY start_ns LIMIT "
-        "?2)",
-        values);
-  }
-
-  std::jthread tender_;
-};
-
 Catalog::Catalog(const StorageOptions& options, std::function<void(const std::string&)> notify)
-    : impl_(std::make_unique<Impl>(
+    : archive_(std::make_unique<Archive>(
           checked(options), notify ? std::move(notify) : [](const std::string& /*text*/) {})) {}
 
 Catalog::Catalog(const std::string& folder)
-    : impl_(std::make_unique<Impl>(StorageOptions{folder}, nullptr)) {}
+    : archive_(std::make_unique<Archive>(StorageOptions{folder}, nullptr)) {}
 
 Catalog::~Catalog() = default;
 
-Storage& storageOf(const Catalog& catalog) {
-  return catalog.impl_->storage;
+Archive& archiveOf(const Catalog& catalog) {
+  return *catalog.archive_;
 }
 
 StorageStatus Catalog::status() const {
-  return impl_->storage.status();
+  if (archive_->writes()) return archive_->storage().status();
+  const std::int64_t used = readFrom(archive_->file, [](Database& database) {
+    return database.integer("SELECT sum(bytes) FROM segments");
+  });
+  std::error_code unknown;
+  const std::uintmax_t available = std::filesystem::space(archive_->folder, unknown).available;
+  return {static_cast<std::uint64_t>(used), unknown ? 0 : available};
 }
 
 std::vector<std::string> Catalog::cameras() const {
+  if (archive_->writes()) return archive_->storage().cameras();
   std::vector<std::string> cameras;
-  impl_->file.read()->run("SELECT DISTINCT camera FROM segments", {},
-                          [&](const Database::Row& row) { cameras.push_back(row.text(0)); });
+  archive_->file.read([&](Database& database) {
+    database.run("SELECT DISTINCT camera FROM segments", {},
+                 [&](const Database::Row& row) { cameras.push_back(row.text(0)); });
+  });
   return cameras;
 }
 
 std::vector<Segment> Catalog::segments(const std::string& camera, TimeSpan span) const {
-  return impl_->storage.segments(camera, span);
+  std::vector<Segment> found = archive_->segments(camera, span);
+  std::ranges::stable_sort(found, {}, [](const Segment& own) { return own.span.startNs; });
+  return found;
+}
+
+std::int64_t Catalog::protect(const ProtectedSpan& span) {
+  constexpr std::size_t kMost = 1000;
+  if (span.span.endNs <= span.span.startNs)
+    fail<UsageError>("a span of time must end after it starts");
+  for (const std::string& text : {span.camera, span.note}) {
+    if (text.size() > kMost || validUtf8(text) != text)
+      fail<UsageError>("a protected span's camera and note must be text of at most ", kMost,
+                       " bytes");
+  }
+  std::int64_t id = 0;
+  archive_->storage().changeProtections([&](std::vector<ProtectedSpan>& spans) {
+    if (spans.size() >= kMost) fail<UsageError>("there can be at most ", kMost, " protected spans");
+    for (const ProtectedSpan& other : spans) id = std::max(id, other.id);
+    spans.emplace_back(span).id = ++id;
+  });
+  return id;
+}
+
+bool Catalog::unprotect(std::int64_t id) {
+  bool found = false;
+  archive_->storage().changeProtections([&](std::vector<ProtectedSpan>& spans) {
+    found = std::erase_if(spans, [&](const ProtectedSpan& own) { return own.id == id; }) > 0;
+  });
+  return found;
+}
+
+std::vector<ProtectedSpan> Catalog::protectedSpans() const {
+  return archive_->writes() ? archive_->storage().protections() : archive_->disk.readProtections();
 }
 
 void Catalog::addRecord(const Scene& scene) {
-  if (!impl_->file.writes()) fail<UsageError>("the catalog was opened only for reading");
-  impl_->records.add(scene);
+  if (!archive_->writes()) fail<UsageError>("the catalog was opened only for reading");
+  archive_->records.add(scene);
 }
 
 std::vector<std::string> Catalog::records(const std::string& camera, TimeSpan span) const {
-  return impl_->records.find(camera, span);
+  return archive_->records.find(camera, span);
 }
 
 std::int64_t Catalog::addEvent(const StoredEvent& event, const std::string& thumbnail) {
-  return insertEvent(*impl_->file.write(), event, thumbnail);
+  const std::int64_t archiveNs = archive_->storage().archiveNs();
+  std::int64_t id = 0;
+  archive_->file.write(
+      [&](Database& database) { id = insertEvent(database, event, thumbnail, archiveNs); });
+  return id;
 }
 
 std::vector<StoredEvent> Catalog::events(const EventQuery& query) const {
-  return findEvents(*impl_->file.read(), query);
+  return readFrom(archive_->file, [&](Database& database) { return findEvents(database, query); });
 }
 
 std::vector<StoredEvent> Catalog::eventsById(const std::vector<std::int64_t>& ids) const {
-  return eventsWithIds(*impl_->file.read(), ids);
+  return readFrom(archive_->file, [&](Database& database) { return eventsWithIds(database, ids); });
 }
 
 std::vector<StoredEvent> Catalog::eventKinds() const {
-  return kindsOfEvents(*impl_->file.read());
+  return readFrom(archive_->file, &kindsOfEvents);
 }
 
 std::string Catalog::thumbnail(std::int64_t eventId) const {
   std::string bytes;
-  impl_->file.read()->run("SELECT bytes FROM thumbnails WHERE event = ?", {eventId},
-                          [&](const Database::Row& row) { bytes = row.text(0); });
+  archive_->file.read([&](Database& database) {
+    database.run("SELECT bytes FROM thumbnails WHERE event = ?", {eventId},
+                 [&](const Database::Row& row) { bytes = row.text(0); });
+  });
   return bytes;
 }
 
 void Catalog::extend(const std::string& name, const std::vector<std::string>& migrations) {
-  impl_->file.migrate("application:" + name, migrations);
+  archive_->file.extend("application:" + name, migrations);
 }
 
 void Catalog::execute(const std::string& sql, const std::vector<SqlValue>& values) {
-  impl_->file.write()->run(sql.c_str(), viewsOf(values));
+  archive_->file.write([&](Database& database) { database.run(sql.c_str(), viewsOf(values)); });
 }
 
 void Catalog::query(const std::string& sql, const std::vector<SqlValue>& values,
                     const std::function<void(const std::vector<SqlValue>&)>& visit) const {
   std::vector<SqlValue> copies;
-  impl_->file.readApart()->run(sql.c_str(), viewsOf(values), [&](const Database::Row& row) {
-    copies.clear();
-    for (const Database::Value& value : row.values()) copies.push_back(copyOf(value));
-    visit(copies);
+  archive_->file.readApart([&](Database& database) {
+    database.run(sql.c_str(), viewsOf(values), [&](const Database::Row& row) {
+      copies.clear();
+      for (const Database::Value& value : row.values()) copies.push_back(copyOf(value));
+      visit(copies);
+    });
   });
 }
 

@@ -1,57 +1,62 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <mutex>
 #include <optional>
 
 #include "util/database.hpp"
 #include "util/notice.hpp"
-#include "util/open_file.hpp"
 
 namespace vidette {
 
-/// The catalog's SQLite file: its lock, its schema and its connections. Any thread may use it.
+/// The catalog's SQLite file: its schema and its connections. Any thread may use it.
 class CatalogFile {
  public:
-  /// A connection, for as long as this lasts.
-  class Access {
-   public:
-    Access(std::mutex& mutex, Database& database) : lock_(mutex), database_(database) {}
+  using Use = std::function<void(Database&)>;
 
-    Database* operator->() const { return &database_; }
-    Database& operator*() const { return database_; }
+  /// With `notify` it writes, is opened by connect(), and is mended whenever it proves damaged.
+  /// Without, it is open for reading at once.
+  CatalogFile(const std::filesystem::path& folder, Notify notify);
+  ~CatalogFile();
+  CatalogFile(const CatalogFile&) = delete;
+  CatalogFile& operator=(const CatalogFile&) = delete;
 
-   private:
-    std::scoped_lock<std::mutex> lock_;
-    Database& database_;
-  };
+  const std::string& path() const { return path_; }
+  /// Opens or creates it if that is needed, or throws. Returns how often it has been opened.
+  std::uint64_t connect();
+  void disconnect();
 
-  /// Without `notify` it only reads. Else it starts anew in place of a damaged file.
-  CatalogFile(const std::filesystem::path& folder, const Notify& notify);
-
-  bool writes() const { return lock_.has_value(); }
-  Access write();
-  Access read() { return {readers_[0].mutex, *readers_[0].database}; }
+  // These throw while it is not open. The first two call `use` again after mending the file.
+  void write(const Use& use);
+  void read(const Use& use);
   /// For the application's queries, which may be long.
-  Access readApart() { return {readers_[1].mutex, *readers_[1].database}; }
+  void readApart(const Use& use);
 
-  void migrate(const std::string& name, const std::vector<std::string>& migrations);
+  /// If the file is not open, they run when it is.
+  void extend(const std::string& name, const std::vector<std::string>& migrations);
   /// Gives back the pages of deleted rows. Returns the most that its files now take.
   std::int64_t compact();
 
  private:
-  struct Connection {
-    std::mutex mutex;
-    std::unique_ptr<Database> database;
-  };
+  struct Connections;
+  enum Role : std::uint8_t { Writer, Reader, LongReader };
 
-  void openToWrite();
-  void refuseNewer(Database& database, const std::string& name, std::size_t known) const;
+  void run(Role role, const Use& use);
+  std::shared_ptr<Connections> current();
+  // These need `mutex_`.
+  void open(Database* damaged);
+  void mend(Database* damaged);
 
-  std::string path_;
-  std::optional<OpenFile> lock_;
-  Connection writer_;
-  std::array<Connection, 2> readers_;
+  const std::string path_;
+  const Notify notify_;
+
+  std::mutex mutex_;  ///< Guards what follows.
+  std::shared_ptr<Connections> connections_;
+  std::string problem_ = "its folder is away";
+  std::uint64_t openings_ = 0;
+  std::optional<std::int64_t> mendedNs_;
+  std::vector<std::pair<std::string, std::vector<std::string>>> schemas_;
 };
 
 }  // namespace vidette

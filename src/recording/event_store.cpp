@@ -6,8 +6,8 @@
 
 namespace vidette {
 
-std::int64_t insertEvent(Database& database, const StoredEvent& event,
-                         const std::string& thumbnail) {
+std::int64_t insertEvent(Database& database, const StoredEvent& event, const std::string& thumbnail,
+                         std::int64_t archiveNs) {
   constexpr std::size_t kMaxBytes = 1 << 20;
   if (event.details.size() + thumbnail.size() > kMaxBytes)
     fail<UsageError>("an event's details and thumbnail are larger than 1 MiB");
@@ -20,8 +20,8 @@ std::int64_t insertEvent(Database& database, const StoredEvent& event,
     if (kind == 0)
       kind =
           database.integer("INSERT INTO event_kinds VALUES (NULL, ?, ?, ?, ?) RETURNING id", facts);
-    id = database.integer("INSERT INTO events VALUES (NULL, ?, ?, ?) RETURNING id",
-                          {kind, event.utcNs, event.details});
+    id = database.integer("INSERT INTO events VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+                          {kind, event.utcNs, event.details, archiveNs});
     if (!thumbnail.empty())
       database.run("INSERT INTO thumbnails VALUES (?, ?)", {id, Database::blobOf(thumbnail)});
   });

@@ -8,8 +8,8 @@
 
 namespace vidette {
 
-std::int64_t insertEvent(Database& database, const StoredEvent& event,
-                         const std::string& thumbnail);
+std::int64_t insertEvent(Database& database, const StoredEvent& event, const std::string& thumbnail,
+                         std::int64_t archiveNs);
 std::vector<StoredEvent> findEvents(Database& database, const EventQuery& query);
 std::vector<StoredEvent> eventsWithIds(Database& database, const std::vector<std::int64_t>& ids);
 std::vector<StoredEvent> kindsOfEvents(Database& database);

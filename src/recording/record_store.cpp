@@ -57,7 +57,7 @@ void RecordStore::add(const Scene& scene) {
   waitingBytes_ += line.size();
 }
 
-void RecordStore::flush(bool all) {
+void RecordStore::flush(bool all, std::int64_t archiveNs) {
   std::vector<Run> due;
   {
     const std::scoped_lock lock(mutex_);
@@ -67,12 +67,13 @@ void RecordStore::flush(bool all) {
     for (const Run& run : due) waitingBytes_ -= run.lines.size();
   }
   if (due.empty()) return;
-  const CatalogFile::Access database = file_.write();
-  database->transact([&] {
-    for (const Run& run : due)
-      database->run("INSERT INTO records VALUES (?, ?, ?, ?, ?)",
-                    {run.camera, run.span.startNs, run.span.endNs,
-                     std::int64_t{std::ssize(run.lines)}, deflated(run.lines)});
+  file_.write([&](Database& database) {
+    database.transact([&] {
+      for (const Run& run : due)
+        database.run("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)",
+                     {run.camera, run.span.startNs, run.span.endNs,
+                      std::int64_t{std::ssize(run.lines)}, deflated(run.lines), archiveNs});
+    });
   });
 }
 
@@ -88,10 +89,13 @@ std::vector<std::string> RecordStore::find(const std::string& camera, TimeSpan s
         found.emplace(timeNs, line.substr(line.find(' ') + 1));
     }
   };
-  file_.read()->run(
-      "SELECT deflated, bytes FROM records WHERE start_ns > ? AND start_ns < ? AND camera = ?",
-      {span.startNs - kLongestRunNs, span.endNs, camera},
-      [&](const Database::Row& row) { take(inflated(row.text(0), row.integer(1))); });
+  file_.read([&](Database& database) {
+    found.clear();
+    database.run(
+        "SELECT deflated, bytes FROM records WHERE start_ns > ? AND start_ns < ? AND camera = ?",
+        {span.startNs - kLongestRunNs, span.endNs, camera},
+        [&](const Database::Row& row) { take(inflated(row.text(0), row.integer(1))); });
+  });
   {
     const std::scoped_lock lock(mutex_);
     for (const Run& run : waiting_) {

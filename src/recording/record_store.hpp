@@ -14,7 +14,7 @@ class RecordStore {
 
   void add(const Scene& scene);
   /// Writes the runs that have waited for a second, or all.
-  void flush(bool all);
+  void flush(bool all, std::int64_t archiveNs);
   std::vector<std::string> find(const std::string& camera, TimeSpan span) const;
 
  private:

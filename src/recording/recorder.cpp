@@ -1,7 +1,9 @@
 #include <thread>
+#include <utility>
 
+#include "recording/archive.hpp"
 #include "recording/packet_queue.hpp"
-#include "recording/storage.hpp"
+#include "recording/segment_file.hpp"
 #include "util/fail.hpp"
 #include "util/log.hpp"
 #include "util/retry.hpp"
@@ -49,8 +51,9 @@ class Recorder::Impl {
     } catch (const std::exception& error) {
       if (writer_) status_.lostFrames += writer_->unflushedFrames();
       letGo();
+      if (dynamic_cast<const DiskFull*>(&error) != nullptr) storage_.foundFull();
       if (std::exchange(status_.problem, error.what()).empty())
-        storage_.notify(concat(camera_, " is not being recorded: ", error.what()));
+        storage_.note(concat(camera_, " is not being recorded: ", error.what()));
     }
   }
 
@@ -58,9 +61,12 @@ class Recorder::Impl {
     const SegmentFacts& facts = writer_->facts();
     const std::int64_t stepNs = keyframe.utcNs - lastNs_;
     const double seconds = static_cast<double>(keyframe.utcNs - facts.span.startNs) / kSecondNs;
-    return keyframe.format != format_ || stepNs <= 0 || stepNs > Timeline::kJumpNs ||
-           seconds >= storage_.options().segmentSeconds - 0.1 ||
-           facts.bytes > storage_.largestSegment();
+    const double overdue = seconds - storage_.options().segmentSeconds + 0.1;
+    if (keyframe.format != format_ || stepNs <= 0 || stepNs > Timeline::kJumpNs) return true;
+    if (overdue < 0 && facts.bytes <= storage_.largestSegment()) return false;
+    // While the folder is away no other can begin, and this one may still be good.
+    constexpr double kPatienceSeconds = 20;
+    return overdue > kPatienceSeconds || writer_->file().isInPlace();
   }
 
   void write(const MediaPacket& packet) {
@@ -74,36 +80,36 @@ class Recorder::Impl {
   }
 
   void start(MediaPacket keyframe) {
-    const auto pathOf = [&] {
-      return storage_.options().folder / SegmentFacts{camera_, {keyframe.utcNs}}.name();
-    };
-    while (std::filesystem::exists(pathOf())) keyframe.utcNs += kMillisecondNs;
-    std::filesystem::create_directories(pathOf().parent_path());
-    writer_ =
-        std::make_unique<SegmentWriter>(pathOf(), camera_, keyframe, [this](std::int64_t bytes) {
-          storage_.admit(bytes);
-          admittedBytes_ += bytes;
-        });
+    const KeptSegment begun = storage_.begin(camera_, keyframe.utcNs);
+    const auto path = std::filesystem::path(storage_.options().folder) / begun.name();
+    key_ = begun.key;
+    keyframe.utcNs = begun.span.startNs;
     try {
-      id_ = storage_.open(writer_->facts());
+      storage_.admit(key_, 0);
+      // One by one, since the archive's own folder must not be made here.
+      for (const auto& folder : {path.parent_path().parent_path(), path.parent_path()}) {
+        if (std::error_code error; !std::filesystem::create_directory(folder, error) && error)
+          failOnFile("create", folder, error.value());
+      }
+      writer_ = std::make_unique<SegmentWriter>(path, begun, keyframe,
+                                                std::bind_front(&Storage::admit, &storage_, key_));
     } catch (...) {
-      writer_.reset();
-      std::filesystem::remove(pathOf());
+      storage_.update(key_, begun, false);
       throw;
     }
     format_ = keyframe.format;
-    path_ = pathOf();
-    logInfo(Topic::Recording, "began ", path_.string());
+    logInfo(Topic::Recording, "began ", path.string());
   }
 
   void flush() {
     if (!writer_) return;
-    if (!std::filesystem::exists(path_)) fail(path_.string(), " was deleted while it was written");
+    if (writer_->file().isDeleted())
+      fail(writer_->file().path().string(), " was deleted while it was written");
     const bool grows = writer_->unflushedFrames() > 0;
     writer_->flush();
-    storage_.update(id_, writer_->facts(), true);
+    storage_.update(key_, writer_->facts(), true);
     if (grows && !std::exchange(status_.problem, "").empty())
-      storage_.notify(camera_ + " is being recorded again");
+      storage_.note(camera_ + " is being recorded again");
   }
 
   void finish() {
@@ -112,11 +118,10 @@ class Recorder::Impl {
   }
 
   void letGo() {
-    const SegmentFacts facts = writer_ ? writer_->facts() : SegmentFacts{};
-    storage_.release(std::exchange(admittedBytes_, 0) - facts.bytes);
     if (!writer_) return;
+    const SegmentFacts facts = writer_->facts();
     writer_.reset();
-    storage_.update(id_, facts, false);
+    storage_.update(key_, facts, false);
   }
 
   Storage& storage_;
@@ -125,9 +130,7 @@ class Recorder::Impl {
 
   // The thread's own.
   std::unique_ptr<SegmentWriter> writer_;
-  std::filesystem::path path_;
-  std::int64_t id_ = 0;
-  std::int64_t admittedBytes_ = 0;
+  std::size_t key_ = 0;
   std::shared_ptr<const StreamFormat> format_;
   std::int64_t lastNs_ = 0;
   RecorderStatus status_;
@@ -137,10 +140,8 @@ class Recorder::Impl {
   std::jthread thread_;
 };
 
-Recorder::Recorder(Catalog& catalog, const Camera& camera) {
-  if (!storageOf(catalog).writes()) fail<UsageError>("the catalog was opened only for reading");
-  impl_ = std::make_unique<Impl>(storageOf(catalog), camera);
-}
+Recorder::Recorder(Catalog& catalog, const Camera& camera)
+    : impl_(std::make_unique<Impl>(archiveOf(catalog).storage(), camera)) {}
 
 Recorder::~Recorder() = default;
 

@@ -8,16 +8,23 @@
 
 #include "core/timeline.hpp"
 #include "media/parts.hpp"
-#include "util/digest.hpp"
 #include "util/partial_file.hpp"
-#include "util/url.hpp"
-#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {
 
 constexpr const char* kCameraTag = "VIDETTE_CAMERA";
 constexpr const char* kStartTag = "VIDETTE_START_NS";
+constexpr const char* kArchiveTag = "VIDETTE_ARCHIVE";
+constexpr const char* kArchiveTimeTag = "VIDETTE_ARCHIVE_NS";
+
+/// 0 if there is none.
+std::int64_t numberTagged(const Demuxer& demuxer, const char* tag) {
+  const std::string text = demuxer.tag(tag);
+  std::int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
 
 /// The last frame lasts as long as the others did.
 std::int64_t endAfter(std::int64_t startNs, std::int64_t latestNs, std::uint64_t frames) {
@@ -37,7 +44,7 @@ std::optional<SegmentFacts> rewrite(Demuxer& demuxer, const SegmentFacts& facts,
       writer->write(*packet);
     } else if (packet->key && packet->utcNs == facts.span.startNs) {
       std::filesystem::remove(copy.path());
-      writer.emplace(copy.path(), facts.camera, *packet, [](std::int64_t /*bytes*/) {});
+      writer.emplace(copy.path(), facts, *packet, [](std::int64_t /*bytes*/) {});
     }
     constexpr std::uint64_t kFramesAtOnce = 25;
     if (writer && writer->unflushedFrames() >= kFramesAtOnce) writer->flush();
@@ -50,29 +57,22 @@ std::optional<SegmentFacts> rewrite(Demuxer& demuxer, const SegmentFacts& facts,
 
 }  // namespace
 
-std::filesystem::path SegmentFacts::name() const {
-  std::string folder = slugOf(camera);
-  if (folder != camera || folder.starts_with("catalog."))
-    folder += "-" + sha256Of(camera).substr(0, 8);
-  std::string time = WallTime::utc(span.startNs).after(0);
-  std::ranges::replace(time, ':', '-');
-  std::ranges::replace(time, 'T', '/');
-  return folder + "/" + time + ".mkv";
-}
-
-SegmentWriter::SegmentWriter(const std::filesystem::path& path, const std::string& camera,
+SegmentWriter::SegmentWriter(const std::filesystem::path& path, SegmentFacts begun,
                              const MediaPacket& keyframe, Admit admit)
     : file_(path, O_WRONLY | O_CREAT | O_EXCL),
       admit_(std::move(admit)),
-      facts_{camera, {keyframe.utcNs, keyframe.utcNs}},
+      facts_(std::move(begun)),
       latestNs_(keyframe.utcNs) {
+  facts_.bytes = 0;
   file_.tryLock(OpenFile::Lock::Shared);
   try {
-    muxer_ = libavPart().makeMuxer(
-        {.format = *keyframe.format,
-         .originNs = keyframe.utcNs,
-         .tags = {{kCameraTag, camera}, {kStartTag, std::to_string(keyframe.utcNs)}},
-         .write = std::bind_front(&SegmentWriter::take, this)});
+    muxer_ = libavPart().makeMuxer({.format = *keyframe.format,
+                                    .originNs = keyframe.utcNs,
+                                    .tags = {{kCameraTag, facts_.camera},
+                                             {kStartTag, std::to_string(keyframe.utcNs)},
+                                             {kArchiveTag, std::to_string(facts_.archive)},
+                                             {kArchiveTimeTag, std::to_string(facts_.archiveNs)}},
+                                    .write = std::bind_front(&SegmentWriter::take, this)});
     write(keyframe);
     flush();
   } catch (...) {
@@ -137,11 +137,13 @@ std::optional<SegmentFacts> inspectSegment(const std::filesystem::path& folder,
   } catch (const std::exception&) {
     return std::nullopt;
   }
-  SegmentFacts facts{.camera = demuxer->tag(kCameraTag), .bytes = file->size()};
-  const std::string start = demuxer->tag(kStartTag);
-  std::int64_t& startNs = facts.span.startNs;
-  std::from_chars(start.data(), start.data() + start.size(), startNs);
-  if (facts.camera.empty() || startNs <= 0 || facts.name() != name) return std::nullopt;
+  const std::int64_t startNs = numberTagged(*demuxer, kStartTag);
+  SegmentFacts facts{.camera = demuxer->tag(kCameraTag),
+                     .span = {startNs},
+                     .bytes = file->size(),
+                     .archive = numberTagged(*demuxer, kArchiveTag),
+                     .archiveNs = numberTagged(*demuxer, kArchiveTimeTag)};
+  if (facts.camera.empty() || facts.name() != name) return std::nullopt;
   if (const std::optional<std::int64_t> durationNs = demuxer->durationNs()) {
     facts.span.endNs = startNs + *durationNs;
     return facts;

@@ -1,21 +1,12 @@
 #pragma once
 
 #include "media/muxing/containers.hpp"
+#include "recording/segment_facts.hpp"
 #include "util/open_file.hpp"
-#include "vidette/catalog.hpp"
 
 // A segment says whose it is and when it starts, so a catalog can be made again from the files.
 
 namespace vidette {
-
-struct SegmentFacts {
-  std::string camera{};
-  TimeSpan span{};
-  std::int64_t bytes = 0;
-
-  /// Below the catalog's folder: CAMERA/2026-03-01/08-00-00.000Z.mkv
-  std::filesystem::path name() const;
-};
 
 class SegmentWriter {
  public:
@@ -23,8 +14,8 @@ class SegmentWriter {
   using Admit = std::function<void(std::int64_t bytes)>;
 
   /// The path must be new. The file cannot be deleted by a catalog while this exists.
-  SegmentWriter(const std::filesystem::path& path, const std::string& camera,
-                const MediaPacket& keyframe, Admit admit);
+  SegmentWriter(const std::filesystem::path& path, SegmentFacts begun, const MediaPacket& keyframe,
+                Admit admit);
 
   void write(const MediaPacket& packet);
   /// If this or the next throws, the file is as the last flush left it.
@@ -33,6 +24,7 @@ class SegmentWriter {
 
   /// As of the last flush.
   const SegmentFacts& facts() const { return facts_; }
+  const OpenFile& file() const { return file_; }
   std::uint64_t unflushedFrames() const { return frames_ - flushedFrames_; }
 
  private:
@@ -51,7 +43,8 @@ class SegmentWriter {
 };
 
 /// Nothing unless the file is a segment with a frame, and under its own name. With `mend`, one
-/// that was not finished gets its length and its index if there is room.
+/// that was not finished gets its length and its index if there is room. Throws if it cannot be
+/// opened.
 std::optional<SegmentFacts> inspectSegment(const std::filesystem::path& folder,
                                            const std::filesystem::path& name, bool mend);
 

@@ -2,242 +2,274 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
-#include "core/timeline.hpp"
+#include "util/amounts.hpp"
 #include "util/fail.hpp"
 #include "util/log.hpp"
-#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// CAMERA/DAY/FILE, without following links.
-std::vector<fs::path> namesBelow(const fs::path& folder) {
-  std::vector<fs::path> names;
-  std::error_code error;
-  for (auto entry =
-           fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied);
-       entry != fs::end(entry); entry.increment(error)) {
-    if (entry.depth() < 2) continue;
-    entry.disable_recursion_pending();
-    if (entry->path().native().ends_with("Z.mkv"))
-      names.push_back(entry->path().lexically_relative(folder));
-  }
-  return names;
+StorageLimits limitsOf(const StorageOptions& options) {
+  const auto bytes = [](std::uint64_t count) {
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(count, INT64_MAX / 2));
+  };
+  return {std::llround(options.retentionSeconds * kSecondNs),
+          std::llround(options.eventRetentionSeconds * kSecondNs), bytes(options.quotaBytes),
+          std::max(bytes(options.reserveBytes), kLeastReserve)};
 }
 
 }  // namespace
 
-Storage::Storage(StorageOptions options, CatalogFile& file, Notify notify)
-    : options_(std::move(options)), file_(file), notify_(std::move(notify)) {
-  segmentBytes_ = file_.read()->integer("SELECT sum(bytes) FROM segments");
-  if (!file_.writes()) return;
-  for (const Entry& entry : entries("1", {})) verify(entry);
-  adoptStrays();
-  catalogBytes_ = file_.compact();
-}
-
-std::vector<Storage::Entry> Storage::entries(const std::string& condition,
-                                             const std::vector<Database::Value>& values) {
-  std::vector<Entry> found;
-  file_.write()->run(
-      ("SELECT id, path, end_ns, bytes, active FROM segments WHERE " + condition).c_str(), values,
-      [&](const Database::Row& row) {
-        found.push_back(
-            {row.integer(0), row.text(1), row.integer(2), row.integer(3), row.integer(4) != 0});
-      });
-  return found;
-}
-
-std::int64_t Storage::insert(const SegmentFacts& facts, bool active) {
-  return file_.write()->integer("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-                                {facts.camera, facts.name().native(), facts.span.startNs,
-                                 facts.span.endNs, facts.bytes, std::int64_t{active ? 1 : 0}});
-}
-
-void Storage::forget(const Entry& entry) {
-  file_.write()->run("DELETE FROM segments WHERE id = ?", {entry.id});
-  segmentBytes_ -= entry.bytes;
-}
-
-void Storage::verify(const Entry& entry) {
-  const fs::path folder = options_.folder;
-  std::error_code absent;
-  if (!entry.active && std::cmp_equal(fs::file_size(folder / entry.name, absent), entry.bytes))
-    return;
-  const std::optional<SegmentFacts> facts = inspectSegment(folder, entry.name, true);
-  if (!facts) return forget(entry);
-  segmentBytes_ += facts->bytes - entry.bytes;
-  update(entry.id, *facts, false);
-}
-
-void Storage::adoptStrays() {
-  const fs::path folder = options_.folder;
-  std::vector<SegmentFacts> strays;
-  for (const fs::path& name : namesBelow(folder)) {
-    if (!entries("path = ?", {name.native()}).empty()) continue;
-    if (const std::optional<SegmentFacts> facts = inspectSegment(folder, name, true))
-      strays.push_back(*facts);
-  }
-  std::ranges::sort(strays, {}, [](const SegmentFacts& facts) { return facts.span.startNs; });
-  for (const SegmentFacts& facts : strays) {
-    insert(facts, false);
-    segmentBytes_ += facts.bytes;
-  }
-  if (!strays.empty())
-    notify_(concat("entered ", strays.size(), " segments that the catalog lacked"));
+Storage::Storage(StorageOptions options, Disk& disk, Ledger& ledger, const Clocks& clocks)
+    : options_(std::move(options)),
+      limits_(limitsOf(options_)),
+      disk_(disk),
+      ledger_(ledger),
+      clocks_(clocks),
+      clock_(clocks),
+      utcOffsetNs_(clocks.utcNs() - clocks.steadyNs()) {
+  if (disk_.locate().place != Disk::Place::Unmounted) attach();
+  if (followFolder()) updateLedger();
 }
 
 StorageStatus Storage::status() const {
-  std::error_code unknown;
-  const std::uintmax_t available = fs::space(options_.folder, unknown).available;
-  return {static_cast<std::uint64_t>(segmentBytes_ + catalogBytes_), unknown ? 0 : available};
+  const std::scoped_lock lock(mutex_);
+  return {static_cast<std::uint64_t>(index_.bytes() + catalogBytes_),
+          static_cast<std::uint64_t>(freeBytes_.value_or(0)), problem_};
 }
 
-std::vector<Segment> Storage::segments(const std::string& camera, TimeSpan span) const {
-  std::vector<Segment> found;
-  std::unique_lock lock(mutex_);
-  const auto recent = recent_;
-  lock.unlock();
-  // The rows of open segments lag a little.
-  file_.read()->run(
-      "SELECT id, path, start_ns, end_ns, bytes, active FROM segments "
-      "WHERE camera = ? AND end_ns > ? AND start_ns < ? ORDER BY +start_ns",
-      {camera, std::max<std::int64_t>(span.startNs, 0) - Timeline::kJumpNs, span.endNs},
-      [&](const Database::Row& row) {
-        Segment segment{fs::path(options_.folder) / row.text(1),
-                        {row.integer(2), row.integer(3)},
-                        static_cast<std::uint64_t>(row.integer(4)),
-                        row.integer(5) != 0};
-        if (const auto known = recent.find(row.integer(0)); known != recent.end()) {
-          segment.span = known->second.first.span;
-          segment.bytes = known->second.first.bytes;
-          segment.active = known->second.second;
-        }
-        if (segment.span.endNs > span.startNs) found.push_back(std::move(segment));
-      });
+std::int64_t Storage::archiveNs() const {
+  const std::scoped_lock lock(mutex_);
+  return clock_.nowNs();
+}
+
+std::vector<std::string> Storage::cameras() const {
+  std::set<std::string> cameras;
+  const std::scoped_lock lock(mutex_);
+  for (const KeptSegment& segment : index_.all()) cameras.insert(segment.camera);
+  return {cameras.begin(), cameras.end()};
+}
+
+std::vector<KeptSegment> Storage::segments(const std::string& camera, TimeSpan span) const {
+  std::vector<KeptSegment> found;
+  const std::scoped_lock lock(mutex_);
+  std::ranges::copy_if(index_.all(), std::back_inserter(found), [&](const KeptSegment& own) {
+    return own.span.endNs > span.startNs && own.span.startNs < span.endNs && own.durationNs() > 0 &&
+           own.camera == camera;
+  });
   return found;
 }
 
-std::string Storage::obstacleTo(std::int64_t bytes) const {
-  const StorageStatus now = status();
-  if (options_.quotaBytes > 0 && now.usedBytes + bytes > options_.quotaBytes)
-    return "the quota is used up";
-  // The catalog needs a little room even to delete.
-  constexpr std::uint64_t kLeastReserve = 2 << 20;
-  if (now.freeBytes < std::max(options_.reserveBytes, kLeastReserve) + bytes)
-    return "the disk is full, down to its reserve";
-  return "";
+void Storage::note(std::string text) {
+  constexpr std::size_t kMaxWaiting = 1000;
+  const std::scoped_lock lock(mutex_);
+  if (notes_.size() < kMaxWaiting) notes_.push_back(std::move(text));
 }
 
-void Storage::admit(std::int64_t bytes) {
-  const std::scoped_lock lock(deleting_);
-  for (std::string obstacle; !(obstacle = obstacleTo(bytes)).empty();) {
-    if (!removeOldest())
-      fail(obstacle, ", and no recording in ", options_.folder, " can be deleted");
+std::vector<std::string> Storage::takeNotes() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(notes_, {});
+}
+
+KeptSegment Storage::begin(const std::string& camera, std::int64_t utcNs) {
+  const std::scoped_lock deleting(deleting_);
+  if (const Disk::Whereabouts now = disk_.locate(); !attached_ || now.place != Disk::Place::Held)
+    fail(now.reason.empty() ? "the folder " + options_.folder + " is away" : now.reason);
+  KeptSegment segment{{camera, {utcNs, utcNs}}};
+  segment.active = true;
+  for (;; segment.span.endNs = segment.span.startNs += kMillisecondNs) {
+    const std::string name = segment.name();
+    if (disk_.look(name).bytes) continue;
+    segment.key = KeptSegment::keyOf(name);
+    const std::scoped_lock lock(mutex_);
+    if (index_.find(segment.key) != nullptr) continue;
+    const ArchiveClock::Reading now = clock_.read();
+    segment.archive = now.archive;
+    segment.archiveNs = now.archiveNs;
+    index_.add({segment});
+    return segment;
   }
-  segmentBytes_ += bytes;
 }
 
-bool Storage::remove(const Entry& entry) {
-  const fs::path path = fs::path(options_.folder) / entry.name;
-  const std::optional<OpenFile> file = OpenFile::toRead(path);
-  if (file && !file->tryLock(OpenFile::Lock::Alone)) return false;
-  // What someone has put in its place is not ours to delete.
-  std::error_code error;
-  if (file && inspectSegment(options_.folder, entry.name, false) && !fs::remove(path, error) &&
-      error)
-    return false;
-  fs::remove(path.parent_path(), error);  // Only if it is empty.
-  logInfo(Topic::Recording, "deleted ", entry.name);
-  forget(entry);
-  deletedUntilNs_ = std::max<std::int64_t>(deletedUntilNs_, entry.endNs);
-  return true;
-}
-
-// By id, since a clock that was set back makes new recordings look old.
-bool Storage::removeOldest() {
-  for (std::int64_t after = 0;;) {
-    const std::vector<Entry> oldest =
-        entries("id > ? AND NOT active ORDER BY id LIMIT 16", {after});
-    if (oldest.empty()) return false;
-    if (std::ranges::any_of(oldest, std::bind_front(&Storage::remove, this))) return true;
-    after = oldest.back().id;
+void Storage::admit(std::size_t key, std::int64_t bytes) {
+  const std::scoped_lock deleting(deleting_);
+  StorageLimits limits = limitsNow();
+  limits.retentionNs = 0;
+  // Of a long list the rest is left to tend(), so that no recorder waits long.
+  constexpr int kMostAtOnce = 64;
+  std::string obstacle;
+  for (int i = 0; i < kMostAtOnce && deleteNext(limits, bytes, obstacle); ++i) {
   }
+  if (!obstacle.empty()) fail(obstacle, " (", options_.folder, ")");
+  const std::scoped_lock lock(mutex_);
+  const KeptSegment* known = index_.find(key);
+  if (known == nullptr || !known->active) fail("the folder ", options_.folder, " was replaced");
+  index_.change(key, [&](KeptSegment& segment) { segment.bytes += bytes; });
+}
+
+void Storage::update(std::size_t key, const SegmentFacts& facts, bool active) {
+  const std::scoped_lock lock(mutex_);
+  const KeptSegment* known = index_.find(key);
+  if (known == nullptr || !known->active) return;
+  if (!active && facts.bytes == 0) return index_.drop(key, Ledger::Change::Kind::Lost);
+  index_.change(key, [&](KeptSegment& segment) {
+    segment.span = facts.span;
+    segment.bytes = facts.bytes;
+    segment.active = active;
+  });
+}
+
+void Storage::foundFull() {
+  const std::scoped_lock deleting(deleting_);
+  const std::int64_t usedBytes = knowledge().usedBytes;
+  std::string obstacle;
+  if (!space_.isOwed() && usedBytes > 0) deleteNext({.quotaBytes = usedBytes}, 1, obstacle);
 }
 
 std::int64_t Storage::largestSegment() const {
-  const StorageStatus now = status();
-  std::uint64_t room =
-      now.usedBytes + now.freeBytes - std::min(options_.reserveBytes, now.freeBytes);
-  if (options_.quotaBytes > 0) room = std::min(room, options_.quotaBytes);
   const std::scoped_lock lock(mutex_);
-  return static_cast<std::int64_t>(room / (4 * std::max<std::size_t>(recent_.size(), 1)));
+  std::int64_t room = limits_.quotaBytes > 0 ? limits_.quotaBytes : INT64_MAX;
+  if (freeBytes_)
+    room = std::min(room, index_.bytes() + catalogBytes_ +
+                              std::max<std::int64_t>(*freeBytes_ - limits_.reserveBytes, 0));
+  return room / static_cast<std::int64_t>(4 * std::max<std::size_t>(index_.activeCount(), 1));
 }
 
-std::int64_t Storage::open(const SegmentFacts& facts) {
-  const std::int64_t id = insert(facts, true);
-  update(id, facts, true);
-  return id;
+std::vector<ProtectedSpan> Storage::protections() const {
+  const std::scoped_lock lock(mutex_);
+  if (!protections_) fail("the protected spans of ", options_.folder, " cannot be read");
+  return *protections_;
 }
 
-void Storage::update(std::int64_t id, const SegmentFacts& facts, bool active) {
-  {
-    const std::scoped_lock lock(mutex_);
-    recent_[id] = {facts, active};
-  }
-  if (active) return;
-  try {
-    writeUpdates();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): tend() tries again, and reports.
-  }
+void Storage::changeProtections(const std::function<void(std::vector<ProtectedSpan>&)>& edit) {
+  const std::scoped_lock deleting(deleting_);
+  if (!knowledge().ownVolume) fail("the folder ", options_.folder, " is away");
+  std::vector<ProtectedSpan> spans = disk_.loadProtections();
+  edit(spans);
+  disk_.saveProtections(spans);
+  const std::scoped_lock lock(mutex_);
+  protections_ = std::move(spans);
 }
 
-void Storage::writeUpdates() {
-  const CatalogFile::Access database = file_.write();
+Knowledge Storage::knowledge() {
+  Knowledge known{.ownVolume = attached_ && disk_.locate().place == Disk::Place::Held};
+  const auto reading = known.ownVolume ? disk_.freeBytes() : std::nullopt;
+  known.freeBytes = space_.correct(reading, clocks_.steadyNs());
+  if (options_.trustClock) known.trustedUtcNs = clocks_.utcNs();
+  const std::scoped_lock lock(mutex_);
+  freeBytes_ = reading;
+  known.protections = protections_ ? &*protections_ : nullptr;
+  known.usedBytes = index_.bytes() + catalogBytes_;
+  known.archiveNs = clock_.nowNs();
+  return known;
+}
+
+StorageLimits Storage::limitsNow() const {
+  return clocks_.steadyNs() < graceUntilNs_ ? graceLimits_ : limits_;
+}
+
+// A slip in the settings must not cost the archive before anyone can read of it.
+void Storage::announceMassDeletion() {
+  graceUntilNs_ = INT64_MIN;
+  const Knowledge known = knowledge();
   std::unique_lock lock(mutex_);
-  const auto recent = recent_;
-  lock.unlock();
-  database->transact([&] {
-    for (const auto& [id, state] : recent)
-      database->run(
-          "UPDATE segments SET end_ns = ?, bytes = ?, active = ? WHERE id = ?",
-          {state.first.span.endNs, state.first.bytes, std::int64_t{state.second ? 1 : 0}, id});
-  });
-  lock.lock();
-  for (const auto& [id, state] : recent) {
-    if (!state.second) recent_.erase(id);
-  }
-}
-
-std::int64_t Storage::tend() {
-  const std::int64_t expiredNs =
-      options_.retentionSeconds > 0
-          ? utcNowNs() - std::llround(options_.retentionSeconds * kSecondNs)
-          : 0;
-  // A few at a time, so that no recorder waits long.
-  for (const Entry& entry :
-       entries("start_ns < ?1 AND end_ns < ?1 AND NOT active LIMIT 64", {expiredNs})) {
-    const std::scoped_lock lock(deleting_);
-    if (!entries("id = ?", {entry.id}).empty()) remove(entry);
-  }
-  {
-    const std::scoped_lock lock(deleting_);
-    const std::vector<Entry> some =
-        entries("id > ? AND NOT active ORDER BY id LIMIT 64", {verifiedId_});
-    for (const Entry& entry : some) verify(entry);
-    verifiedId_ = some.empty() ? 0 : some.back().id;
-    while (!obstacleTo(0).empty() && removeOldest()) {
+  const Verdict verdict = chooseWhatToDelete(index_.all(), known, limits_, 0);
+  std::int64_t bytes = 0;
+  std::int64_t footageNs = 0;
+  for (const auto* places : {&verdict.expired, &verdict.evicted}) {
+    for (const std::size_t place : *places) {
+      bytes += index_.all()[place].bytes;
+      footageNs += index_.all()[place].durationNs();
     }
   }
-  writeUpdates();
-  catalogBytes_ = file_.compact();
-  const std::int64_t oldestNs = file_.write()->integer("SELECT min(start_ns) FROM segments");
-  return std::min(std::max<std::int64_t>(expiredNs, deletedUntilNs_),
-                  oldestNs > 0 ? oldestNs : INT64_MAX);
+  const std::int64_t allBytes = index_.bytes();
+  lock.unlock();
+  const std::size_t count = verdict.expired.size() + verdict.evicted.size();
+  if (count < 2 || bytes <= allBytes / 5) return;
+  const std::int64_t graceNs = std::clamp(footageNs / 60, 15 * kSecondNs, 3600 * kSecondNs);
+  graceUntilNs_ = clocks_.steadyNs() + graceNs;
+  graceLimits_ = {.reserveBytes = std::clamp(known.freeBytes.value_or(0) / 2, kLeastReserve,
+                                             limits_.reserveBytes)};
+  const bool overQuota = limits_.quotaBytes > 0 && known.usedBytes > limits_.quotaBytes;
+  const char* cause = verdict.expired.size() >= verdict.evicted.size() ? "retention"
+                      : overQuota                                      ? "quota"
+                                                                       : "reserve";
+  note(concat("the ", cause, " will delete ", count, " segments, ", sizeInWords(bytes), " of the ",
+              sizeInWords(allBytes), " in ", options_.folder, ", in ", timeInWords(graceNs),
+              ". To keep them, stop now and change it."));
+}
+
+bool Storage::deleteNext(const StorageLimits& limits, std::int64_t comingBytes,
+                         std::string& obstacle) {
+  const Knowledge known = knowledge();
+  std::unique_lock lock(mutex_);
+  const Verdict verdict = chooseWhatToDelete(index_.all(), known, limits, comingBytes);
+  obstacle = verdict.obstacle;
+  const bool evicts = verdict.expired.empty();
+  if (evicts && verdict.evicted.empty()) return false;
+  const KeptSegment victim = index_.all()[(evicts ? verdict.evicted : verdict.expired).front()];
+  lock.unlock();
+
+  const std::string name = victim.name();
+  std::int64_t pauseNs = kSecondNs;
+  try {
+    if (disk_.remove(name, victim.bytes)) {
+      logInfo(Topic::Recording, "deleted ", name);
+      space_.noteDeleted(victim.bytes, clocks_.steadyNs());
+      lock.lock();
+      index_.drop(victim.key, Ledger::Change::Kind::Deleted);
+      if (evicts) evictedUntilNs_ = std::max(evictedUntilNs_, victim.archiveNs);
+      return true;
+    }
+    // Looking again tells a file that is in use from one that has changed or gone.
+    KeptSegment seen = victim;
+    const bool ours = verify(seen, false);
+    lock.lock();
+    if (!ours) index_.drop(victim.key, Ledger::Change::Kind::Lost);
+    if (!ours || seen.bytes != victim.bytes) {
+      index_.change(victim.key, [&](KeptSegment& segment) { segment = seen; });
+      return true;
+    }
+  } catch (const Error& error) {
+    pauseNs = 60 * kSecondNs;
+    if (clocks_.steadyNs() - 60 * pauseNs > stuckNotedNs_) {
+      stuckNotedNs_ = clocks_.steadyNs();
+      note(concat(error.what(), ". The next oldest goes in its place."));
+    }
+    lock.lock();
+  }
+  index_.change(victim.key,
+                [&](KeptSegment& segment) { segment.stuckUntilNs = known.archiveNs + pauseNs; });
+  return true;
+}
+
+bool Storage::tend() {
+  watchClock();
+  if (!followFolder()) return false;
+  readProtections();
+  constexpr std::size_t kMostAtOnce = 512;
+  lookForEvents(kMostAtOnce);
+  verifySome();
+  adoptStrays();
+  for (std::size_t i = 0; i < kMostAtOnce; ++i) {
+    const std::scoped_lock deleting(deleting_);
+    const StorageLimits limits = limitsNow();
+    std::string obstacle;
+    if (deleteNext(limits, 0, obstacle)) continue;
+    const std::scoped_lock lock(mutex_);
+    crowded_ = limits.quotaBytes > 0 && index_.bytes() + catalogBytes_ > limits.quotaBytes;
+    break;
+  }
+  return settle();
+}
+
+bool Storage::settle() {
+  if (!attached_ || disk_.locate().place != Disk::Place::Held) return false;
+  updateLedger();
+  return ledgerProblem_.empty();
 }
 
 }  // namespace vidette

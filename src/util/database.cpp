@@ -114,6 +114,10 @@ void Database::transact(const std::function<void()>& body) {
   }
 }
 
+void Database::abandon() {
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
 void Database::refuse() const {
   const int code = sqlite3_errcode(handle_.get());
   if (code == SQLITE_BUSY) fail(path_, " is in use by another program");

@@ -54,6 +54,7 @@ class Database {
   /// Creates the file, unless it only reads.
   explicit Database(std::string path, Access access = Access::Alone);
 
+  const std::string& path() const { return path_; }
   /// Runs one statement, with a value for each '?'. Errors name the file.
   void run(const char* sql, const std::vector<Value>& values = {},
            const std::function<void(const Row&)>& visit = {});
@@ -62,6 +63,8 @@ class Database {
   void runScript(const std::string& sql);
   /// All that `body` does, or nothing if it throws.
   void transact(const std::function<void()>& body);
+  /// Closing then touches no file by its name, which may lead to another database by now.
+  void abandon();
 
  private:
   std::shared_ptr<sqlite3_stmt> prepare(const char* sql);

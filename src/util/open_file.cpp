@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <utility>
@@ -11,10 +12,16 @@
 
 namespace vidette {
 
+void failOnFile(const char* action, const std::filesystem::path& path, int code) {
+  const std::string text = concat("cannot ", action, " ", path.string(), ": ", g_strerror(code));
+  if (code == ENOSPC || code == EDQUOT) throw DiskFull(text);
+  throw Error(text);
+}
+
 OpenFile::OpenFile(std::filesystem::path path, int flags)
     : path_(std::move(path)),
       descriptor_(open(path_.c_str(), flags | O_CLOEXEC | O_NOFOLLOW, 0666)) {
-  if (descriptor_ < 0) fail("cannot open ", path_.string(), ": ", g_strerror(errno));
+  if (descriptor_ < 0) failOnFile("open", path_, errno);
 }
 
 OpenFile::~OpenFile() {
@@ -41,6 +48,18 @@ std::int64_t OpenFile::size() const {
   return lseek(descriptor_, 0, SEEK_END);
 }
 
+bool OpenFile::isDeleted() const {
+  struct stat own{};
+  return fstat(descriptor_, &own) == 0 && own.st_nlink == 0;
+}
+
+bool OpenFile::isInPlace() const {
+  struct stat own{};
+  struct stat named{};
+  return fstat(descriptor_, &own) == 0 && stat(path_.c_str(), &named) == 0 &&
+         own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
+
 bool OpenFile::tryLock(Lock kind) const {
   // A file system without locks must still be usable.
   return flock(descriptor_, (kind == Lock::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ||
@@ -51,7 +70,7 @@ void OpenFile::write(std::int64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
     if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail("cannot write ", path_.string(), ": ", g_strerror(errno));
+    if (count < 0) failOnFile("write", path_, errno);
     offset += count;
     bytes.remove_prefix(count);
   }

@@ -5,7 +5,18 @@
 #include <optional>
 #include <string_view>
 
+#include "vidette/error.hpp"
+
 namespace vidette {
+
+/// The disk, or the user's share of it, has no room.
+class DiskFull : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Throws DiskFull or Error, for a value of errno.
+[[noreturn]] void failOnFile(const char* action, const std::filesystem::path& path, int code);
 
 /// A regular file's descriptor. It follows no link at the end of a path.
 class OpenFile {
@@ -24,6 +35,10 @@ class OpenFile {
   int descriptor() const { return descriptor_; }
   const std::filesystem::path& path() const { return path_; }
   std::int64_t size() const;
+  /// Whether no name is left for it.
+  bool isDeleted() const;
+  /// Whether its path still leads to it.
+  bool isInPlace() const;
   /// Until it is closed, and against other processes too. False if another lock is in the way.
   bool tryLock(Lock kind) const;
   void write(std::int64_t offset, std::string_view bytes) const;
