@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <format>
-#include <fstream>
 #include <set>
 
 #include "nvr/guard.hpp"
@@ -57,22 +57,6 @@ EventQuery queryOf(const Parameters& given) {
           .limit = given.has("limit") ? given.number("limit", 1, 1000) : 100};
 }
 
-/// A folder of this user's alone, which goes with all that is in it.
-struct ScratchFolder {
-  ScratchFolder() : path(std::filesystem::temp_directory_path() / "vidette-clip-XXXXXX") {
-    if (mkdtemp(path.data()) == nullptr)
-      throw Error("cannot create a temporary folder for the clip");
-  }
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  std::string path;
-};
-
 std::string clipName(std::string camera, std::int64_t startNs) {
   std::ranges::replace_if(
       camera,
@@ -109,8 +93,10 @@ Reply Api::route(const Request& request) {
       {"/api/keyframes", &Api::keyframes}, {"/api/records", &Api::records},
       {"/api/clip", &Api::clip},           {"/api/events", &Api::events},
       {"/api/filters", &Api::filters},     {"/api/thumbnail", &Api::thumbnail},
-      {"/api/search", &Api::search}};
-  if (request.method != "GET" && request.method != "HEAD") return changeCameras(request);
+      {"/api/search", &Api::search},       {"/api/protected", &Api::protectedSpans}};
+  if (request.method != "GET" && request.method != "HEAD")
+    return request.path.starts_with("/api/protected") ? changeProtections(request)
+                                                      : changeCameras(request);
   if (request.path == "/api/status") return replyOf(service_.status());
   const auto reader = kReaders.find(request.path);
   return reader != kReaders.end() ? (this->*reader->second)(Parameters(request))
@@ -179,28 +165,58 @@ Reply Api::records(const Parameters& given) {
 Reply Api::clip(const Parameters& given) {
   const std::string camera = given.required("camera");
   const std::string format = given.has("format") ? given.text("format") : "mp4";
-  if (format != "mp4" && format != "mkv") throw UsageError("the format must be mp4 or mkv");
+  const std::shared_ptr<void> download = takeSlot(downloads_, "downloads");
   const std::shared_ptr<void> slot = takeSlot(readers_, "readers of recordings");
-  const ScratchFolder folder;
-  const std::string path = folder.path + "/clip." + format;
-  const std::optional<TimeSpan> span =
-      exportClip(service_.catalog, camera, given.span(3600), path, {given.list("codec")});
+  const auto clip = std::make_shared<ClipStream>(service_.catalog, camera, given.span(3600), format,
+                                                 ClipOptions{given.list("codec")});
+  const std::optional<TimeSpan> span = clip->span();
   if (!span) throw Missing("nothing was recorded then");
-  // It stays readable after its folder has gone.
-  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
-  return {
-      .type = format == "mp4" ? "video/mp4" : "video/matroska",
-      .headers = {{"Content-Disposition", std::format(R"(attachment; filename="{}.{}")",
-                                                      clipName(camera, span->startNs), format)},
-                  {"Clip-Start-Ms", std::to_string(span->startNs / kNsPerMs)},
-                  {"Clip-End-Ms", std::to_string(span->endNs / kNsPerMs)}},
-      .read =
-          [file](std::size_t offset, std::size_t most) {
-            std::string part(most, '\0');
-            file->seekg(static_cast<std::streamoff>(offset)).read(part.data(), std::ssize(part));
-            return part.substr(0, file->gcount());
-          },
-      .bytes = std::filesystem::file_size(path)};
+  return {.type = format == "mp4" ? "video/mp4" : "video/matroska",
+          .headers = {{"Content-Disposition", std::format(R"(attachment; filename="{}.{}")",
+                                                          clipName(camera, span->startNs), format)},
+                      {"Clip-Start-Ms", std::to_string(span->startNs / kNsPerMs)},
+                      {"Clip-End-Ms", std::to_string(span->endNs / kNsPerMs)}},
+          .read = [clip, download](std::size_t offset,
+                                   std::size_t most) { return clip->read(offset, most); },
+          .bytes = clip->size()};
+}
+
+Reply Api::protectedSpans(const Parameters& /*given*/) {
+  Json list = Json::array();
+  for (const ProtectedSpan& own : service_.catalog.protectedSpans())
+    list.push_back({{"id", own.id},
+                    {"camera", own.camera},
+                    {"from", own.span.startNs / kNsPerMs},
+                    {"to", own.span.endNs / kNsPerMs},
+                    {"note", own.note}});
+  return replyOf({{"spans", list}});
+}
+
+Reply Api::changeProtections(const Request& request) {
+  const std::string start = "/api/protected/";
+  if (request.method == "DELETE" && request.path.starts_with(start)) {
+    const Request named{.parameters = {{"id", request.path.substr(start.size())}}};
+    if (!service_.catalog.unprotect(Parameters(named).id("id")))
+      throw Missing("there is no such protected span");
+    return replyOf(Json::object());
+  }
+  if (request.method != "POST" || request.path != "/api/protected")
+    throw Missing("there is no such route");
+  Request members;
+  const Json body = parseObject(request.body, "the body");
+  for (const auto& [key, value] : body.items()) {
+    if (key != "camera" && key != "from" && key != "to" && key != "note")
+      throw UsageError("a protected span has no '" + key + "'");
+    members.parameters.emplace(key, value.is_string() ? value.get<std::string>() : textOf(value));
+  }
+  const Parameters given(members);
+  const std::string camera = given.text("camera");
+  // A misspelt name would protect nothing, and nobody would know.
+  if (!camera.empty() && !service_.cameras.find(camera) &&
+      std::ranges::count(service_.catalog.cameras(), camera) == 0)
+    throw Missing("there is no camera '" + camera + "'");
+  const TimeSpan span{given.timeNs("from"), given.timeNs("to")};
+  return replyOf({{"id", service_.catalog.protect({0, camera, span, given.text("note")})}}, 201);
 }
 
 Reply Api::events(const Parameters& given) {

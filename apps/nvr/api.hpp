@@ -24,6 +24,8 @@ class Api {
   Reply keyframes(const Parameters& given);
   Reply records(const Parameters& given);
   Reply clip(const Parameters& given);
+  Reply protectedSpans(const Parameters& given);
+  Reply changeProtections(const Request& request);
   Reply events(const Parameters& given);
   Reply filters(const Parameters& given);
   Reply thumbnail(const Parameters& given);
@@ -32,6 +34,7 @@ class Api {
 
   Service& service_;
   Slots viewers_{32};
+  Slots downloads_{8};
   Slots readers_{4};  ///< Of requests that go through recordings or embeddings.
 };
 

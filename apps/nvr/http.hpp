@@ -42,7 +42,7 @@ class WebServer {
 
   /// Takes the port, which may be 0, or throws.
   WebServer(const std::string& host, int port);
-  /// Waits for the requests under way.
+  /// Cuts its clients off, and waits for the requests under way.
   ~WebServer();
   WebServer(const WebServer&) = delete;
   WebServer& operator=(const WebServer&) = delete;

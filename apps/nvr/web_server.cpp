@@ -1,5 +1,6 @@
 #include <httplib.h>
 
+#include <filesystem>
 #include <thread>
 
 #include "nvr/http.hpp"
@@ -24,8 +25,12 @@ void respond(const Reply& reply, httplib::Response& response) {
     response.set_content_provider(
         reply.bytes, reply.type,
         [read = reply.read](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-          const std::string part = read(offset, std::min<std::size_t>(length, 1 << 18));
-          return !part.empty() && sink.write(part.data(), part.size());
+          try {
+            const std::string part = read(offset, std::min<std::size_t>(length, 1 << 18));
+            return !part.empty() && sink.write(part.data(), part.size());
+          } catch (const std::exception&) {
+            return false;  // The client sees that it is shorter than was said.
+          }
         });
   } else if (reply.next) {
     response.set_chunked_content_provider(
@@ -35,6 +40,22 @@ void respond(const Reply& reply, httplib::Response& response) {
         });
   } else {
     response.set_content(reply.body, reply.type);
+  }
+}
+
+/// The library keeps its sockets to itself, and would wait for clients that have paused.
+void cutConnections(int port) {
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error)) {
+    const int descriptor = std::stoi(entry.path().filename());
+    sockaddr_in6 address{};  // The port is in the same place for both families.
+    socklen_t size = sizeof address;
+    int type = 0;
+    socklen_t typeSize = sizeof type;
+    if (getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size) == 0 &&
+        getsockopt(descriptor, SOL_SOCKET, SO_TYPE, &type, &typeSize) == 0 && type == SOCK_STREAM &&
+        address.sin6_family != AF_UNIX && ntohs(address.sin6_port) == port)
+      shutdown(descriptor, SHUT_RDWR);
   }
 }
 
@@ -56,6 +77,7 @@ WebServer::WebServer(const std::string& host, int port) : impl_(std::make_unique
   server.new_task_queue = [] { return new httplib::ThreadPool(8, 96, 128); };
   server.set_tcp_nodelay(true);
   server.set_keep_alive_timeout(2);
+  server.set_write_timeout(std::chrono::minutes(5));
   server.set_payload_max_length(64 << 10);
   server.set_default_headers({{"Content-Security-Policy",
                                "default-src 'self'; media-src 'self' blob:; base-uri 'none'; "
@@ -73,6 +95,7 @@ WebServer::WebServer(const std::string& host, int port) : impl_(std::make_unique
 
 WebServer::~WebServer() {
   impl_->server.stop();
+  cutConnections(impl_->port);
 }
 
 int WebServer::port() const {

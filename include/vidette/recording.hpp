@@ -49,9 +49,33 @@ struct ClipOptions {
 
 /// Writes a .mp4 or .mkv file from the keyframe before the span up to the one after it, and returns
 /// what it covers: nothing, and no file, if nothing was recorded. Gaps keep their length.
+/// Times that were recorded twice, since the clock was set back, follow each other.
 VIDETTE_API std::optional<TimeSpan> exportClip(const Catalog& catalog, const std::string& camera,
                                                TimeSpan span, const std::string& path,
                                                const ClipOptions& options = {});
+
+/// The bytes that exportClip() would write, made as they are read. It uses no disk, and at most
+/// about 32 MiB of memory. Use it from one thread at a time.
+class VIDETTE_API ClipStream {
+ public:
+  /// `format` is "mp4" or "mkv". It goes through the footage once, to learn the size.
+  ClipStream(const Catalog& catalog, const std::string& camera, TimeSpan span,
+             const std::string& format, const ClipOptions& options = {});
+  ~ClipStream();
+  ClipStream(const ClipStream&) = delete;
+  ClipStream& operator=(const ClipStream&) = delete;
+
+  /// What it covers: nothing if nothing was recorded.
+  std::optional<TimeSpan> span() const;
+  std::uint64_t size() const;
+  /// It is quickest in order. Throws if the footage has gone meanwhile.
+  std::string read(std::uint64_t offset, std::size_t most);
+
+ private:
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
 
 struct PlayedFrame {
   std::int64_t utcNs = 0;

@@ -71,7 +71,7 @@ class PacketDecoder {
 class Player::Impl {
  public:
   Impl(const Catalog& catalog, const std::string& camera, TimeSpan span)
-      : span_(span), footage_(catalog, camera, span), coming_(footage_.next()) {}
+      : span_(span), footage_(playlistOf(catalog, camera, span), span), coming_(footage_.next()) {}
 
   std::optional<PlayedFrame> next() {
     for (;;) {

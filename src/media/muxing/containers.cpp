@@ -57,6 +57,7 @@ class PacketMuxer final : public Muxer {
                                  nullptr, onWrite<>, fragmented ? nullptr : onSeek));
     context->pb = io_.get();
     context->flush_packets = 0;
+    context->flags |= AVFMT_FLAG_BITEXACT;  // No random ids: a clip is made twice.
     for (const TrackFormat* track : {&setup_.format.video, &setup_.format.sound}) {
       if (track->codec.empty()) continue;
       AVStream& stream = *avformat_new_stream(context, nullptr);

@@ -1,9 +1,11 @@
 extern "C" {
+#include <libavutil/audio_fifo.h>
 #include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 }
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/timeline.hpp"
@@ -153,54 +155,75 @@ class VideoConverter final : public Transcoder {
 };
 
 class SoundConverter final : public Transcoder {
- private:
-  void take(const AVFrame& frame) override {
-    if (encoder() == nullptr) start(frame);
-    const AVCodecContext& coder = *encoder();
-    // Samples are counted, so that the jitter of their times cannot be heard, except over a gap.
-    const std::int64_t due = av_rescale_q(frame.pts, kMilliseconds, coder.time_base) - waiting();
-    if (due - next_ > coder.sample_rate / 4) next_ = due;
-    check(swr_convert(resampler_.get(), nullptr, 0,
-                      const_cast<const std::uint8_t**>(frame.extended_data), frame.nb_samples),
-          "cannot convert the sound");
-    while (waiting() >= coder.frame_size) {
-      const RawFrame piece(av_frame_alloc());
-      piece->format = coder.sample_fmt;
-      piece->nb_samples = coder.frame_size;
-      av_channel_layout_copy(&piece->ch_layout, &coder.ch_layout);
-      check(av_frame_get_buffer(piece.get(), 0), "cannot convert the sound");
-      // A null input would end the stream.
-      swr_convert(resampler_.get(), piece->extended_data, piece->nb_samples,
-                  const_cast<const std::uint8_t**>(frame.extended_data), 0);
-      piece->pts = std::exchange(next_, next_ + coder.frame_size);
-      encode(piece.get());
-    }
-  }
-
-  std::int64_t waiting() const { return swr_get_out_samples(resampler_.get(), 0); }
-
-  void start(const AVFrame& frame) {
+ public:
+  SoundConverter(int rate, int channels)
+      : waiting_(av_audio_fifo_alloc(AV_SAMPLE_FMT_FLTP, channels, 1)) {
     Options options{};
     openEncoder(
         "aac",
         [&](AVCodecContext& coder) {
           coder.sample_fmt = AV_SAMPLE_FMT_FLTP;
-          coder.sample_rate = frame.sample_rate;
-          coder.time_base = {1, frame.sample_rate};
-          av_channel_layout_default(&coder.ch_layout, frame.ch_layout.nb_channels);
+          coder.sample_rate = rate;
+          coder.time_base = {1, rate};
+          av_channel_layout_default(&coder.ch_layout, channels);
         },
         options);
-    SwrContext* made = nullptr;
-    check(swr_alloc_set_opts2(&made, &encoder()->ch_layout, AV_SAMPLE_FMT_FLTP, frame.sample_rate,
-                              &encoder()->ch_layout, static_cast<AVSampleFormat>(frame.format),
-                              frame.sample_rate, 0, nullptr),
-          "cannot convert the sound");
-    resampler_.reset(made);
-    check(swr_init(made), "cannot convert the sound");
   }
 
+ private:
+  static constexpr const char* kFailure = "cannot convert the sound";
+
+  void take(const AVFrame& frame) override {
+    const AVCodecContext& coder = *encoder();
+    // Samples are counted, so that the jitter of their times cannot be heard, except over a gap.
+    const std::int64_t due = av_rescale_q(frame.pts, kMilliseconds, coder.time_base) -
+                             av_audio_fifo_size(waiting_.get());
+    if (!next_ || due - *next_ > coder.sample_rate / 4) next_ = due;
+    SwrContext* resampler = resamplerFor(frame);
+    const RawFrame converted = frameOf(swr_get_out_samples(resampler, frame.nb_samples) + 1);
+    const int count =
+        swr_convert(resampler, converted->extended_data, converted->nb_samples,
+                    const_cast<const std::uint8_t**>(frame.extended_data), frame.nb_samples);
+    check(count, kFailure);
+    av_audio_fifo_write(waiting_.get(), reinterpret_cast<void**>(converted->extended_data), count);
+    while (av_audio_fifo_size(waiting_.get()) >= coder.frame_size) {
+      const RawFrame piece = frameOf(coder.frame_size);
+      av_audio_fifo_read(waiting_.get(), reinterpret_cast<void**>(piece->extended_data),
+                         coder.frame_size);
+      piece->pts = *next_;
+      *next_ += coder.frame_size;
+      encode(piece.get());
+    }
+  }
+
+  RawFrame frameOf(int samples) const {
+    RawFrame frame(av_frame_alloc());
+    frame->format = encoder()->sample_fmt;
+    frame->nb_samples = samples;
+    av_channel_layout_copy(&frame->ch_layout, &encoder()->ch_layout);
+    check(av_frame_get_buffer(frame.get(), 0), kFailure);
+    return frame;
+  }
+
+  SwrContext* resamplerFor(const AVFrame& frame) {
+    const std::array kind{frame.format, frame.sample_rate, frame.ch_layout.nb_channels};
+    if (std::exchange(kind_, kind) == kind) return resampler_.get();
+    AVChannelLayout layout{};
+    av_channel_layout_default(&layout, frame.ch_layout.nb_channels);
+    SwrContext* made = nullptr;
+    check(swr_alloc_set_opts2(
+              &made, &encoder()->ch_layout, AV_SAMPLE_FMT_FLTP, encoder()->sample_rate, &layout,
+              static_cast<AVSampleFormat>(frame.format), frame.sample_rate, 0, nullptr),
+          kFailure);
+    resampler_.reset(made);
+    check(swr_init(made), kFailure);
+    return made;
+  }
+
+  std::array<int, 3> kind_{};  ///< Of the samples that the resampler takes.
   Owned<SwrContext, freeThrough<SwrContext, swr_free>> resampler_;
-  std::int64_t next_ = 0;  ///< In samples.
+  Owned<AVAudioFifo, av_audio_fifo_free> waiting_;
+  std::optional<std::int64_t> next_;  ///< In samples.
 };
 
 }  // namespace
@@ -209,8 +232,8 @@ std::unique_ptr<Converter> makeVideoConverter(int longestSide) {
   return std::make_unique<VideoConverter>(longestSide);
 }
 
-std::unique_ptr<Converter> makeSoundConverter() {
-  return std::make_unique<SoundConverter>();
+std::unique_ptr<Converter> makeSoundConverter(int rate, int channels) {
+  return std::make_unique<SoundConverter>(rate, channels);
 }
 
 }  // namespace vidette::libav

@@ -68,7 +68,7 @@ class Libav {
   virtual std::unique_ptr<Demuxer> makeDemuxer(int descriptor) = 0;
   /// All of its frames have the size of the first, shrunk to `longestSide`.
   virtual std::unique_ptr<Converter> makeVideoConverter(int longestSide) = 0;
-  virtual std::unique_ptr<Converter> makeSoundConverter() = 0;
+  virtual std::unique_ptr<Converter> makeSoundConverter(int rate, int channels) = 0;
 };
 
 }  // namespace vidette

@@ -257,7 +257,9 @@ class Part final : public Libav {
     return libav::makeVideoConverter(longestSide);
   }
 
-  std::unique_ptr<Converter> makeSoundConverter() override { return libav::makeSoundConverter(); }
+  std::unique_ptr<Converter> makeSoundConverter(int rate, int channels) override {
+    return libav::makeSoundConverter(rate, channels);
+  }
 };
 
 }  // namespace

@@ -14,6 +14,6 @@ std::shared_ptr<const std::string> bytesOf(const AVPacket& packet);
 std::unique_ptr<Muxer> makeMuxer(MuxerSetup setup);
 std::unique_ptr<Demuxer> makeDemuxer(int descriptor);
 std::unique_ptr<Converter> makeVideoConverter(int longestSide);
-std::unique_ptr<Converter> makeSoundConverter();
+std::unique_ptr<Converter> makeSoundConverter(int rate, int channels);
 
 }  // namespace vidette::libav
