@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "console.hpp"
+#include "error_stream.hpp"
 #include "report.hpp"
 #include "stopping.hpp"
 #include "vidette/monitor.hpp"
@@ -31,7 +32,7 @@ int run(const Job& job, const RunOptions& options) {
     const ProgressBar bar(pipeline);
     return pipeline.run();
   }();
-  if (!isQuiet()) printSummary(summary, findings, job);
+  if (flushLog() && !isQuiet()) printSummary(summary, findings, job);
   if (options.profile) printProfile(summary);
   const bool unheard =
       !summary.stopped && std::ranges::any_of(summary.brokers, [](const PublishStatus& broker) {

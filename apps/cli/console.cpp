@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <cstdio>
 #include <cstdlib>
 #include <format>
+
+#include "error_stream.hpp"
 
 namespace vidette::cli {
 namespace {
@@ -25,7 +26,7 @@ bool onTerminal() {
 
 /// One write each, so that the bar and a message never mix.
 void overwriteLine(const std::string& text) {
-  std::fputs(((onTerminal() ? "\r\x1b[K" : "") + text).c_str(), stderr);
+  writeToLog((onTerminal() ? "\r\x1b[K" : "") + text);
 }
 
 std::string clockTime(double seconds) {
@@ -70,6 +71,7 @@ void showProgress(const std::stop_token& stop, const Pipeline& pipeline) {
   Clock::time_point start;
   Clock::time_point lastLine;
   while (!quiet && !never.wait_for(lock, stop, 200ms, [&] { return stop.stop_requested(); })) {
+    if (isLogStalled()) continue;
     const Progress progress = pipeline.progress();
     const Clock::time_point now = Clock::now();
     if (first.frames == 0) {

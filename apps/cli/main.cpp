@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "error_stream.hpp"
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   using namespace vidette;
@@ -14,13 +15,15 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
+  int status = cli::kFailure;
   try {
-    return cli::parseArguments(count, arguments)();
+    status = cli::parseArguments(count, arguments)();
   } catch (const UsageError& error) {
     cli::printMessage("error", error.what());
-    return cli::kWrongUsage;
+    status = cli::kWrongUsage;
   } catch (const std::exception& error) {
     cli::printMessage("error", error.what());
-    return cli::kFailure;
   }
+  cli::flushLog();
+  return status;
 }

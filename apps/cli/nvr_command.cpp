@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "console.hpp"
+#include "error_stream.hpp"
 #include "nvr/nvr.hpp"
 #include "options.hpp"
 #include "stopping.hpp"
@@ -58,6 +59,7 @@ int runNvr(const NvrArguments& arguments) {
                                       std::pair(&arguments.textModel, &job.textModel.model)}) {
     if (!flag->empty()) *setting = *flag;
   }
+  unblockLibraries();
   const StopRequest request(arguments.seconds);
   const bool worked = nvr::run(job, printNotice, [&](const std::string& url) {
     printNote("recording into " + job.storage.folder);

@@ -76,7 +76,7 @@ NvrJob forService(NvrJob nvr) {
 void NoticeBoard::post(const Notice& notice) {
   constexpr std::size_t kKept = 50;
   constexpr std::int64_t kRepeatMs = 600'000;
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (notice.kind == Notice::Kind::Failure &&
       std::ranges::any_of(notices_, [&](const auto& earlier) {
         return earlier.second.text == notice.text && nowMs() - earlier.first < kRepeatMs;
@@ -84,6 +84,7 @@ void NoticeBoard::post(const Notice& notice) {
     return;
   notices_.emplace_front(nowMs(), notice);
   if (notices_.size() > kKept) notices_.pop_back();
+  lock.unlock();
   tell_(notice);
 }
 
@@ -139,7 +140,8 @@ Json Service::status() {
           {"storage",
            {{"used_bytes", storage.usedBytes},
             {"free_bytes", storage.freeBytes},
-            {"quota_bytes", job.storage.quotaBytes}}},
+            {"quota_bytes", job.storage.quotaBytes},
+            {"problem", storage.problem}}},
           {"search", {{"people", jsonOf(people)}, {"text", jsonOf(things)}}},
           {"dropped_events", sightings.dropped()},
           {"resources", resources()},
