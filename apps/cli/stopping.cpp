@@ -1,9 +1,14 @@
 #include "stopping.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <string_view>
 
+#include "commands.hpp"
 #include "rest.hpp"
 
 namespace vidette::cli {
@@ -17,7 +22,22 @@ long steadyMs() {
   return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
+void onDeadline(int /*signal*/) {
+  constexpr std::string_view kText =
+      "error: something did not stop in time. Recordings are whole, but other outputs may lack "
+      "their end.\n";
+  if (pollfd log{STDERR_FILENO, POLLOUT, 0}; poll(&log, 1, 0) == 1) {
+    [[maybe_unused]] const ssize_t ignored = write(STDERR_FILENO, kText.data(), kText.size());
+  }
+  _exit(kFailure);
+}
+
 void onSignal(int signal) {
+  constexpr unsigned kDeadlineSeconds = 9;  // Supervisors commonly kill after 10.
+  if (signal == SIGTERM && firstSignalMs == 0) {
+    std::signal(SIGALRM, onDeadline);
+    alarm(kDeadlineSeconds);
+  }
   // `timeout` and some supervisors signal the process and then its group. That is one request.
   constexpr long kEchoMs = 300;
   const long nowMs = steadyMs();

@@ -6,7 +6,7 @@
 namespace vidette::cli {
 
 /// While it exists, Ctrl-C or the end of a time limit asks for an orderly stop. A second Ctrl-C
-/// ends the process.
+/// ends the process, and so does a stop on SIGTERM that takes more than 9 s.
 class StopRequest {
  public:
   /// `seconds` of 0 is no limit. `onRequest` is called once, on another thread.

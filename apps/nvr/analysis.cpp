@@ -51,6 +51,7 @@ void Analysis::runPipeline(const std::stop_token& stop) {
     onResult_(result);
     const std::scoped_lock lock(mutex_);
     inferences_[result.scene.source] += result.scene.inferred ? 1 : 0;
+    ++frames_[result.scene.source];
   });
   const std::stop_callback stopping(stop, [&] { pipeline.stop(); });
   const std::jthread follower([&](const std::stop_token& over) {
@@ -97,6 +98,7 @@ void Analysis::follow(Pipeline& pipeline, std::map<std::string, Running>& runnin
   for (const Channel& channel : cameras_.all()) {
     const auto known = earlier.extract(channel.id());
     Running& now = running[channel.id()] = known ? known.mapped() : Running{};
+    watchForStall(channel.id(), now);
     const Plan plan = planFor(channel, now.plan);
     const bool failed = std::ranges::count(sources, channel.id(), &SourceStatus::id) == 0;
     if (plan == now.plan && !(failed && Clock::now() - now.since > kRetryAfter)) continue;
@@ -111,13 +113,29 @@ void Analysis::follow(Pipeline& pipeline, std::map<std::string, Running>& runnin
   for (const auto& [id, gone] : earlier) pipeline.remove(id);
 }
 
+// The pipeline deals with a model that hangs on a frame. This is for all else, such as its loading.
+void Analysis::watchForStall(const std::string& id, Running& running) {
+  const std::chrono::seconds patience(
+      30 + (running.plan.mode == Mode::Background ? std::lround(job_.backgroundSeconds) : 0) +
+      (job_.inferencesPerSecond > 0 ? std::lround(2 / job_.inferencesPerSecond) : 0));
+  std::unique_lock lock(mutex_);
+  const std::uint64_t frames = frames_[id];
+  lock.unlock();
+  const bool expects = running.plan.mode != Mode::Off && running.camera->status().online;
+  if (std::exchange(running.frames, frames) != frames || !expects) running.advanced = Clock::now();
+  if (Clock::now() - running.advanced < patience) return;
+  running.advanced = Clock::now();
+  tell_({Notice::Kind::Failure, "the analysis of " + id + " has stalled. Recording goes on."});
+}
+
 void Analysis::report(const std::vector<SourceStatus>& sources,
                       const std::map<std::string, Running>& running) {
   constexpr double kSmoothingSeconds = 5;
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   const double seconds = std::chrono::duration<double>(now - std::exchange(reported_, now)).count();
-  std::erase_if(inferences_, [&](const auto& entry) { return !running.contains(entry.first); });
+  for (auto* counts : {&inferences_, &frames_})
+    std::erase_if(*counts, [&](const auto& entry) { return !running.contains(entry.first); });
   std::map<std::string, Status> earlier = std::exchange(statuses_, {});
   for (const auto& [id, own] : running) {
     const Status& before = earlier[id];

@@ -40,11 +40,14 @@ class Analysis {
     Plan plan{};
     std::shared_ptr<Camera> camera{};  ///< Held, so that no other gets its address.
     Clock::time_point since{};
+    std::uint64_t frames = 0;
+    Clock::time_point advanced = Clock::now();  ///< When those last grew, or could not.
   };
 
   void work(const std::stop_token& stop);
   void runPipeline(const std::stop_token& stop);
   void follow(Pipeline& pipeline, std::map<std::string, Running>& running);
+  void watchForStall(const std::string& id, Running& running);
   Plan planFor(const Channel& channel, const Plan& earlier) const;
   Source sourceFor(const Channel& channel, const Plan& plan) const;
   void report(const std::vector<SourceStatus>& sources,
@@ -58,6 +61,7 @@ class Analysis {
   mutable std::mutex mutex_;  ///< Guards what follows.
   std::multiset<std::string> focused_;
   std::map<std::string, std::uint64_t> inferences_;
+  std::map<std::string, std::uint64_t> frames_;
   std::map<std::string, Status> statuses_;
   Clock::time_point reported_;
 

@@ -101,6 +101,13 @@ void Cameras::place(Channel channel) {
   std::swap(earlier != channels_.end() ? *earlier : channels_.emplace_back(), channel);
 }
 
+void Cameras::stopRecording() {
+  std::vector<std::jthread> closing;  // Side by side, and after the lock is let go.
+  const std::scoped_lock lock(mutex_);
+  for (Channel& channel : channels_)
+    closing.emplace_back([last = std::move(channel.recorder)]() mutable { last.reset(); });
+}
+
 void Cameras::add(const Json& settings) {
   const std::scoped_lock lock(changing_);
   NvrCamera camera;

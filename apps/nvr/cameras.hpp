@@ -33,6 +33,9 @@ class Cameras {
   void change(const std::string& id, const Json& patch);
   void remove(const std::string& id);
 
+  /// Closes all files, for good.
+  void stopRecording();
+
   const ModelCache models;  ///< Shared by the analysis and the checks of changes.
 
  private:

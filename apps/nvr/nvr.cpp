@@ -76,6 +76,7 @@ bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
     server->start(
         {std::bind_front(&Guard::refusalOf, &guard), std::bind_front(&Api::answer, &api)});
   wait(url);
+  service.cameras.stopRecording();  // First, whatever else may hang.
   return !failed || std::ranges::any_of(service.analysis.statuses(), [](const auto& entry) {
     return entry.second.inferences > 0;
   });

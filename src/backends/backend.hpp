@@ -24,6 +24,8 @@ class Request {
 
   /// Takes the inputs in the network's order. The outputs last until the next run.
   virtual std::vector<Tensor> run(std::span<const Tensor> inputs) = 0;
+  /// Makes a run on another thread throw soon, if the runtime can. No other run follows.
+  virtual void interrupt() {}
 };
 
 /// A loaded model. It outlives its requests.

@@ -4,16 +4,15 @@
 
 #include <algorithm>
 #include <future>
+#include <set>
+#include <utility>
 
 #include "util/fail.hpp"
 
 namespace vidette {
 
 Executor::Executor(Model model) : model_(std::move(model)) {
-  for (std::size_t i = 0; i < model_.workers; ++i) runners_.emplace_back(model_, clocks_);
-  for (Runner& runner : runners_) {
-    workers_.emplace_back([this, &runner](const std::stop_token& stop) { work(stop, runner); });
-  }
+  for (std::size_t i = 0; i < model_.workers; ++i) addWorker();
 }
 
 Executor::~Executor() = default;
@@ -24,22 +23,91 @@ const Gallery& Executor::gallery(const std::function<Gallery()>& enrol) {
   return *gallery_;
 }
 
-void Executor::work(const std::stop_token& stop, Runner& runner) {
+void Executor::addWorker() {
+  Worker& worker = workers_.emplace_back(model_, clocks_);
+  worker.thread =
+      std::jthread([this, &worker](const std::stop_token& stop) { work(stop, worker); });
+}
+
+void Executor::work(const std::stop_token& stop, Worker& worker) {
   pthread_setname_np(pthread_self(), "vdt-worker");
   std::unique_lock lock(mutex_);
   while (awaitBatch(lock, stop)) {
-    std::vector<Pending> batch = takeBatch();
+    worker.batch = takeBatch();
+    worker.busy = {};
+    worker.overdue = false;
     lock.unlock();
     submitted_.notify_one();  // What is left may be another worker's batch.
-    std::vector<Result> results = run(runner, batch);
+    const Clock::time_point start = Clock::now();
+    std::vector<Result> results = run(worker.runner, worker.batch);
     lock.lock();
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      Queue& queue = *batch[i].queue;
-      --queue.running;
-      if (batch[i].generation == queue.generation) batch[i].task.done(std::move(results[i]));
-    }
-    finished_.notify_all();
+    if (worker.abandoned) break;
+    slowest_ = std::max(slowest_.value_or(Clock::duration()), Clock::now() - start);
+    hangsInARow_ = 0;
+    finish(std::exchange(worker.batch, {}), std::move(results));
   }
+  worker.over = true;
+}
+
+void Executor::finish(const std::vector<Pending>& batch, std::vector<Result> results) {
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    Queue& queue = *batch[i].queue;
+    --queue.running;
+    if (batch[i].generation == queue.generation) batch[i].task.done(std::move(results[i]));
+  }
+  finished_.notify_all();
+}
+
+bool Executor::watch(OnHang onHang) {
+  using std::chrono::seconds;
+  std::list<Worker> gone;  // Joined after the lock is let go.
+  std::vector<Pending> refused;
+  const std::scoped_lock lock(mutex_);
+  // A process that was paused has not hung.
+  const Clock::time_point now = Clock::now();
+  const auto step = std::min<Clock::duration>(now - std::exchange(watched_, now), seconds(1));
+  // A model that has never answered may only be slow, so it gets longer each time.
+  const Clock::duration least = slowest_ ? seconds(onHang == OnHang::GiveUpSoon ? 4 : 15)
+                                         : seconds(15 << std::min(hangsInARow_, 6));
+  const Clock::duration patience = std::max(least, 20 * slowest_.value_or(Clock::duration()));
+  bool news = false;
+  std::size_t working = 0;
+  for (auto next = workers_.begin(); next != workers_.end();) {
+    const auto place = next++;
+    Worker& worker = *place;
+    if (!worker.abandoned && !worker.batch.empty() && (worker.busy += step) > patience) {
+      news = !std::exchange(worker.overdue, true) || news;
+      if (onHang != OnHang::Wait) abandon(worker);
+    }
+    if (worker.over) gone.splice(gone.end(), workers_, place);
+    if (!worker.abandoned) ++working;
+  }
+  constexpr std::size_t kMostLeftBehind = 8;
+  for (; working < model_.workers && workers_.size() < model_.workers + kMostLeftBehind; ++working)
+    addWorker();
+  if (working == 0) {
+    refused = takeBatch();
+    const Error error(concat("the model ", model_.stage(), " has hung too often. Start again."));
+    finish(refused, std::vector<Result>(refused.size(), {.error = std::make_exception_ptr(error)}));
+  }
+  return news;
+}
+
+// A thread cannot be ended from outside, so all that it uses is kept for good.
+void Executor::abandon(Worker& worker) {
+  static auto& kept = *new std::set<std::shared_ptr<Executor>>;
+  static std::mutex keptMutex;
+  const std::scoped_lock lock(keptMutex);
+  kept.insert(shared_from_this());
+  worker.abandoned = true;
+  ++hangsInARow_;
+  worker.runner.interrupt();
+  const sched_param none{};
+  pthread_setschedparam(worker.thread.native_handle(), SCHED_IDLE, &none);
+  const Error error(concat("the model ", model_.stage(), " hangs: it has not answered for ",
+                           worker.busy / std::chrono::seconds(1), " s"));
+  finish(worker.batch,
+         std::vector<Result>(worker.batch.size(), {.error = std::make_exception_ptr(error)}));
 }
 
 bool Executor::awaitBatch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {

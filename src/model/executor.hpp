@@ -13,7 +13,7 @@
 namespace vidette {
 
 /// Runs one model for any number of sources, on its own threads. It serves the sources in turn.
-class Executor {
+class Executor : public std::enable_shared_from_this<Executor> {
   struct Queue;
 
  public:
@@ -69,6 +69,11 @@ class Executor {
   /// How many samples it works on at once.
   std::size_t concurrency() const { return model_.workers * model_.batchSize; }
 
+  /// Call it a few times a second. True if a batch has newly taken so long that the model must
+  /// have hung. Unless it is to `Wait`, its tasks then fail and a new worker takes over.
+  enum class OnHang : std::uint8_t { Wait, GiveUp, GiveUpSoon };
+  bool watch(OnHang onHang);
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -86,14 +91,28 @@ class Executor {
     std::uint64_t generation = 0;
   };
 
-  void work(const std::stop_token& stop, Runner& runner);
+  struct Worker {
+    Worker(const Model& model, RunnerClocks& clocks) : runner(model, clocks) {}
+
+    Runner runner;
+    std::vector<Pending> batch;
+    Clock::duration busy{};  ///< With this batch, as far as watch() has seen.
+    bool overdue = false;
+    bool abandoned = false;
+    bool over = false;
+    std::jthread thread;
+  };
+
+  void addWorker();
+  void work(const std::stop_token& stop, Worker& worker);
+  void finish(const std::vector<Pending>& batch, std::vector<Result> results);
+  void abandon(Worker& worker);
   bool awaitBatch(std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
   std::vector<Pending> takeBatch();
   static std::vector<Result> run(Runner& runner, std::vector<Pending>& batch);
 
   Model model_;
   RunnerClocks clocks_;
-  std::list<Runner> runners_;
   std::mutex galleryMutex_;
   std::optional<Gallery> gallery_;
 
@@ -102,7 +121,10 @@ class Executor {
   std::condition_variable finished_;
   std::uint64_t changes_ = 0;  ///< Counts what a waiting worker should look at again.
   std::list<Queue> queues_;    ///< The longest unserved first.
-  std::vector<std::jthread> workers_;
+  Clock::time_point watched_;
+  std::optional<Clock::duration> slowest_;
+  int hangsInARow_ = 0;
+  std::list<Worker> workers_;
 };
 
 /// Waits for the result of one sample.

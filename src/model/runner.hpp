@@ -36,6 +36,8 @@ class Runner {
 
   /// Takes samples of one input size. Gives each one's results in its stored pixels.
   std::vector<Scene> run(std::span<const Sample> samples);
+  /// From another thread. It is of no use afterwards.
+  void interrupt() { request_->interrupt(); }
 
  private:
   std::span<const Tensor> preprocess(std::span<const Sample> samples, std::size_t batch);

@@ -110,7 +110,11 @@ class Pipeline::Impl {
     if (!job_.telemetry.empty()) telemetryFile_.emplace(job_.telemetry, "", false, host_).write("");
 
     const auto start = std::chrono::steady_clock::now();
-    threads.run([this](SourceThread& thread) { work(thread); }, [this] { writeTelemetry(); },
+    threads.run([this](SourceThread& thread) { work(thread); },
+                [this] {
+                  watchModels();
+                  writeTelemetry();
+                },
                 [this] { return job_.keepOpen && !stopping; });
     const auto end = std::chrono::steady_clock::now();
     servers_.clear();
@@ -126,6 +130,7 @@ class Pipeline::Impl {
     summary.brokers = outputs_.brokers();
     addSharedSteps(summary.steps);
     plannedStages_.clear();
+    watched_.clear();
     models_.reset();
     return summary;
   }
@@ -364,6 +369,20 @@ class Pipeline::Impl {
     return sinks.failure().empty();
   }
 
+  /// A file can wait, and a camera cannot.
+  void watchModels() {
+    using enum Executor::OnHang;
+    std::unique_lock lock(models_->mutex, std::try_to_lock);  // Held while a model loads.
+    if (lock) watched_ = models_->loaded;
+    lock = {};
+    const auto onHang = stopping ? GiveUpSoon : threads.telemetries().empty() ? Wait : GiveUp;
+    for (const LoadedStage& stage : watched_) {
+      if (stage.executor->watch(onHang) && onHang == Wait)
+        note(concat("the model ", stage.executor->model().stage(),
+                    " has not answered for a long time, and may have hung"));
+    }
+  }
+
   void writeTelemetry() {
     if (!telemetryFile_ || steadyNowNs() < telemetryDueNs_) return;
     telemetryDueNs_ = (steadyNowNs() / kSecondNs + 1) * kSecondNs;
@@ -415,6 +434,7 @@ class Pipeline::Impl {
   std::int64_t telemetryDueNs_ = 0;
 
   std::shared_ptr<ModelCache::Impl> models_;
+  std::vector<LoadedStage> watched_;
   std::mutex serversMutex_;
   std::map<std::string, MediaServer> servers_;
 };

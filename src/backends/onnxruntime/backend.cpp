@@ -71,8 +71,8 @@ class OrtRequest final : public Request {
                                                 onnxType(input.info.type)));
     }
     outputs_.clear();  // First, so that the arena hands the same memory out again.
-    outputs_ = session_->Run(Ort::RunOptions{nullptr}, inputNames_.data(), values.data(),
-                             values.size(), outputNames_.data(), outputNames_.size());
+    outputs_ = session_->Run(options_, inputNames_.data(), values.data(), values.size(),
+                             outputNames_.data(), outputNames_.size());
     std::vector<Tensor> tensors;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       Tensor& tensor =
@@ -82,8 +82,11 @@ class OrtRequest final : public Request {
     return tensors;
   }
 
+  void interrupt() override { options_.SetTerminate(); }
+
  private:
   const Network& network_;
+  Ort::RunOptions options_;
   std::shared_ptr<Ort::Session> session_;
   Ort::MemoryInfo host_ = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
   std::vector<const char*> inputNames_;
