@@ -130,6 +130,8 @@ std::optional<SegmentFacts> inspectSegment(const std::filesystem::path& folder,
                                            const std::filesystem::path& name, bool mend) {
   const std::optional<OpenFile> file = OpenFile::toRead(folder / name);
   if (!file) return std::nullopt;
+  // A kill can come between making a file and its first write.
+  if (mend && file->size() == 0) unlink(file->path().c_str());
   Libav& libav = libavPart();
   std::unique_ptr<Demuxer> demuxer;
   try {

@@ -59,7 +59,7 @@ def red_at(index):
 def probe(path, entries, stream="v:0"):
     arguments = ("-v", "error", "-of", "json", "-select_streams", stream, "-show_entries", entries)
     done = command("ffprobe", *arguments, path)
-    assert done.stderr == ""
+    assert done.stderr == "", f"{path}: {done.stderr}"
     return json.loads(done.stdout)
 
 
