@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 
 #include "vidette/module.hpp"
 
@@ -31,6 +32,7 @@ class Faulty final : public IModule {
   }
 
   bool Process(const Tensors& /*tensors*/, Dictionary& /*mlparams*/, std::any& output) override {
+    if (faultIs("hang") && ++calls_ > 3) std::this_thread::sleep_for(std::chrono::hours(1));
     if (faultIs("throw")) throw std::runtime_error("out of ideas");
     if (faultIs("throw-int")) throw 7;
     output = ObjectDetections{{"wild", NAN, NAN, 0, 1, 1}, {"huge", 900, -5, -5, 5, 5}};
@@ -40,6 +42,7 @@ class Faulty final : public IModule {
 
  private:
   LogCallback logger_;
+  int calls_ = 0;
 };
 
 }  // namespace

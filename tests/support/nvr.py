@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from support.cameras import KEYFRAMES
-from support.cli import VIDETTE
-from support.media import clip, frame_times, picture
+from support.cli import VIDETTE, command, unavailable
+from support.media import clip, ffmpeg, frame_times, picture
 from support.processes import Process, free_port
 from support.tiny_models import colour_embedder
 
@@ -95,6 +95,43 @@ class Nvr(Process):
         assert self.stop() == 0, self.messages()
 
 
+class Mounts:
+    """A namespace in which a test may mount disks. What runs with `prefix` sees them."""
+
+    def __init__(self):
+        if command("unshare", "-rm", "true", status=None).returncode != 0:
+            unavailable("a small disk needs user namespaces")
+        holder = Process("unshare", "-rm", "sh", "-c", "touch entered && exec sleep 300").start()
+        holder.until(Path("entered").exists)
+        pid = holder.process.pid
+        self.prefix = ("nsenter", "-t", pid, "-U", "-m", "-w", "--preserve-credentials")
+        self.here = Path(f"/proc/{pid}/root{Path.cwd()}")
+
+    def run(self, *words):
+        command(*self.prefix, *words)
+
+    def add_disk(self, name, size):
+        Path(name).mkdir()
+        self.run("mount", "-t", "tmpfs", "-o", f"size={size}", "none", name)
+        return self.here / name
+
+
+def unanalysed(location):
+    return {"cam": {"location": str(location), "analysis": "off"}}
+
+
+def noise(megabits):
+    """A clip that fills a disk quickly."""
+    source = ("-f", "lavfi", "-i", "nullsrc=s=320x240:r=20,noise=alls=99:allf=t", "-frames:v", 40)
+    rate = ("-b:v", f"{megabits}M", "-maxrate", f"{megabits}M", "-bufsize", "1M")
+    ffmpeg(*source, "-c:v", "libx264", "-preset", "ultrafast", "-g", 10, *rate, "noise.mp4")
+    return "noise.mp4"
+
+
+def files(folder="recordings"):
+    return sorted(Path(folder).glob("*/*/*Z.mkv"))
+
+
 def segments(folder="recordings"):
     with closing(sqlite3.connect(f"file:{folder}/catalog.db?mode=ro", uri=True)) as catalog:
         catalog.row_factory = sqlite3.Row
@@ -105,7 +142,7 @@ def segments(folder="recordings"):
 def check_segments(folder="recordings"):
     """The catalog lists just the files that are there, and each plays for as long as it says."""
     listed = segments(folder)
-    assert {row["path"] for row in listed} == set(Path(folder).glob("*/*/*Z.mkv"))
+    assert {row["path"] for row in listed} == set(files(folder))
     for row in listed:
         times = frame_times(row["path"])
         assert abs(times[-1] - times[0] - (row["end_ns"] - row["start_ns"]) / 1e9) < 0.3, row

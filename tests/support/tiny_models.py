@@ -78,6 +78,29 @@ def finder(path, size=(128, 128), batch="batch", kind=TensorProto.FLOAT, nhwc=Fa
     return op.save(path, {"images": (kind, shape)}, outputs, COLOURS)
 
 
+def hanging_finder(path):
+    """A finder that never answers for a picture with green in it."""
+    model = onnx.load(finder(path))
+    op = Builder()
+    green = op("ReduceMax", op("Gather", "output0", [5], axis=1), keepdims=0, name="green")
+    rounds = op("Cast", op("Mul", green, 1e15, name="many"), to=TensorProto.INT64, name="rounds")
+    kinds = {"round": TensorProto.INT64, "go": TensorProto.BOOL, "sum": TensorProto.FLOAT}
+    given = [helper.make_tensor_value_info(name, kind, []) for name, kind in kinds.items()]
+    kept = [helper.make_tensor_value_info(f"{name}_on", kinds[name], []) for name in ("go", "sum")]
+    nodes = [helper.make_node("Identity", [name], [f"{name}_on"]) for name in ("go", "sum")]
+    body = helper.make_graph(nodes, "idle", given, kept)
+    op("Add", "output0", op("Loop", rounds, True, 0.0, body=body, name="nothing"), name="late")
+    model.graph.node.extend(op.nodes)
+    for constant in op.constants:
+        for node in model.graph.node[-len(op.nodes) :]:
+            node.input[:] = [f"own_{n}" if n == constant.name else n for n in node.input]
+        constant.name = f"own_{constant.name}"
+    model.graph.initializer.extend(op.constants)
+    model.graph.output[0].name = "late"
+    onnx.save(model, path)
+    return path
+
+
 def cell_finder(path, side=256, fractions=False):
     """A convolutional detector in YOLOv8's layout, with its anchors and their count built in.
 

@@ -37,7 +37,7 @@ function gaugesOf({ resources, storage, cameras }) {
     gauge(
       "Recordings",
       sizeText(storage.used_bytes),
-      `of ${sizeText(room)}`,
+      storage.problem ? "The folder cannot be used" : `of ${sizeText(room)}`,
       storage.used_bytes / room,
     ),
     gauge(

@@ -8,28 +8,16 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
+from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support.cameras import Camera
-from support.cli import command, refusal, unavailable
+from support.cli import command, refusal
 from support.media import RED, clip, ffmpeg, first_frame, frame_times, picture, probe
-from support.nvr import Nvr, check_segments, now_ms, segments
-from support.processes import Process
-
-
-def unanalysed(location):
-    return {"cam": {"location": str(location), "analysis": "off"}}
-
-
-def noise(megabits):
-    """A clip that fills a disk quickly."""
-    source = ("-f", "lavfi", "-i", "nullsrc=s=320x240:r=20,noise=alls=99:allf=t", "-frames:v", 40)
-    rate = ("-b:v", f"{megabits}M", "-maxrate", f"{megabits}M", "-bufsize", "1M")
-    ffmpeg(*source, "-c:v", "libx264", "-preset", "ultrafast", "-g", 10, *rate, "noise.mp4")
-    return "noise.mp4"
+from support.nvr import Mounts, Nvr, check_segments, files, noise, now_ms, segments, unanalysed
 
 
 def hashes(path):
@@ -74,12 +62,12 @@ def test_a_kill_loses_under_two_seconds_and_the_quota_holds(model, kills):
         time.sleep(chance.uniform(0, 4))
         killed = time.time()
         nvr.kill()
-        last = max(Path("recordings").glob("*/*/*Z.mkv"))
+        last = max(path for path in files() if path.stat().st_size > 0)
         times = frame_times(last)
-        (row,) = (row for row in segments() if row["path"] == last)
-        losses.append(killed - row["start_ns"] / 1e9 - (times[-1] - times[0]))
-        files = [path for path in Path("recordings").rglob("*") if path.is_file()]
-        assert sum(path.stat().st_size for path in files) <= 12 << 20
+        start = datetime.strptime(f"{last.parent.name} {last.stem}", "%Y-%m-%d %H-%M-%S.%f%z")
+        losses.append(killed - start.timestamp() - (times[-1] - times[0]))
+        stored = [path for path in Path("recordings").rglob("*") if path.is_file()]
+        assert sum(path.stat().st_size for path in stored) <= 12 << 20
     nvr.start().finish()
     print(f"lost: median {np.median(losses):.2f} s, at most {max(losses):.2f} s")
     assert max(losses) < 2
@@ -87,16 +75,10 @@ def test_a_kill_loses_under_two_seconds_and_the_quota_holds(model, kills):
 
 
 def test_a_full_disk_costs_the_oldest_footage_and_recording_goes_on(model):
-    if command("unshare", "-rm", "true", status=None).returncode != 0:
-        unavailable("a small disk needs user namespaces")
-    Path("disk").mkdir()
-    mount = "mount -t tmpfs -o size=10m none disk && touch mounted && exec sleep 300"
-    holder = Process("unshare", "-rm", "sh", "-c", mount).start()
-    holder.until(Path("mounted").exists)
-    disk = Path(f"/proc/{holder.process.pid}/root{Path('disk').resolve()}")
-    enter = ("nsenter", "-t", holder.process.pid, "-U", "-m", "-w", "--preserve-credentials")
+    mounts = Mounts()
+    disk = mounts.add_disk("disk", "10m")
     camera = Camera().play(noise(12))
-    nvr = Nvr(model[1], unanalysed(camera.url), prefix=enter, recordings="disk").start()
+    nvr = Nvr(model[1], unanalysed(camera.url), prefix=mounts.prefix, recordings="disk").start()
 
     start, _ = nvr.await_footage("cam", 1)
     nvr.until(lambda: nvr.spans("cam")[0][0] > start)
@@ -107,7 +89,7 @@ def test_a_full_disk_costs_the_oldest_footage_and_recording_goes_on(model):
         return "disk is full" in nvr.camera("cam")["recorder"]["problem"]
 
     nvr.until(fill)
-    assert "cam is not being recorded" in nvr.messages()
+    nvr.until(lambda: "cam is not being recorded" in nvr.messages())
     (disk / "hog").unlink()
     freed = now_ms()
     nvr.until(lambda: any(end > freed + 2500 for _, end in nvr.spans("cam")))
@@ -122,7 +104,7 @@ def test_it_copes_with_deleted_files_and_a_lost_or_damaged_catalog(model):
     nvr = Nvr(model[1], unanalysed(camera.url), segment="1s").start()
     start, _ = nvr.await_footage("cam", 3.5)
     assert "another program is recording" in refusal("nvr", "cameras.yaml", "--listen", "off")
-    gone = segments()[1]
+    gone = nvr.until(lambda: [row for row in segments()[1:] if not row["active"]])[0]
     gone["path"].unlink()
     nvr.clip("gap.mkv", "cam", start, start + 2800)
     assert max(np.diff(frame_times("gap.mkv"))) == pytest.approx(1.05, abs=0.1)
@@ -146,7 +128,7 @@ def test_it_copes_with_deleted_files_and_a_lost_or_damaged_catalog(model):
 def test_retention_spares_what_is_being_read_and_what_is_not_its_own(model):
     nvr = Nvr(model[1], unanalysed(Camera().start().url), segment="1s", retention="3s").start()
     nvr.await_footage("cam", 2.2)
-    held, replaced, expired = (row["path"] for row in segments()[:3])
+    held, replaced, expired = nvr.until(lambda: len(files()) >= 3 and files()[:3])
     with held.open() as reading:
         fcntl.flock(reading, fcntl.LOCK_SH)
         foreign = Path(clip(held.with_name("00-00-00.000Z.mkv")))

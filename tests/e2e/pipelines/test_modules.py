@@ -2,12 +2,24 @@
 
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
-from support.cli import BUILD, ROOT, command, only_box, refusal, run, unavailable
-from support.media import RED, picture
+from support.cli import (
+    BUILD,
+    ROOT,
+    VIDETTE,
+    command,
+    only_box,
+    parse_records,
+    refusal,
+    run,
+    unavailable,
+)
+from support.media import RED, clip, picture
 from support.pipelines import launch, records_of, split
+from support.processes import Process
 
 NAME = "libml-postprocess-best-box.so"
 
@@ -157,3 +169,17 @@ def test_the_example_cross_compiles(prefix, tmp_path):
     )
     aarch64 = 183
     assert int.from_bytes(library.read_bytes()[18:20], "little") == aarch64
+
+
+def test_sigterm_ends_a_run_whose_model_hangs_with_its_files_whole(finder, monkeypatch):
+    monkeypatch.setenv("FAULT", "hang")
+    flags = ("--module", "faulty", "--workers", 1, "--json", "out.jsonl")
+    running = Process(VIDETTE, "run", clip("in.mp4"), "--model", finder, *flags).start()
+    try:
+        running.until(lambda: "may have hung" in running.messages())
+        assert running.stop(signal.SIGTERM) == 1
+    finally:
+        running.kill()
+    assert "hangs: it has not answered" in running.messages()
+    assert "did not stop in time" not in running.messages()
+    assert parse_records(Path("out.jsonl").read_text())
