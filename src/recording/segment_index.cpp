@@ -6,12 +6,13 @@
 
 namespace vidette {
 
-// From both ends, since the newest are written and the oldest are deleted.
+// The newest are written, the oldest are deleted, and the rest are gone through in order.
 std::size_t SegmentIndex::placeOf(std::size_t key) const {
   const std::size_t size = segments_.size();
   for (std::size_t i = 0; 2 * i < size; ++i) {
-    if (segments_[i].key == key) return i;
-    if (segments_[size - 1 - i].key == key) return size - 1 - i;
+    for (const std::size_t place : {i, size - 1 - i, lastFound_ + i}) {
+      if (place < size && segments_[place].key == key) return lastFound_ = place;
+    }
   }
   return size;
 }

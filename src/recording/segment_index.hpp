@@ -34,6 +34,7 @@ class SegmentIndex {
   void count(const KeptSegment& segment, int sign);
 
   std::deque<KeptSegment> segments_;
+  mutable std::size_t lastFound_ = 0;
   std::int64_t bytes_ = 0;
   std::size_t activeCount_ = 0;
   std::map<std::size_t, Ledger::Change> changes_;

@@ -51,7 +51,7 @@ class Storage {
   // storage_upkeep.cpp keeps the list true to the folder, and the catalog true to the list.
   bool followFolder();
   void attach();
-  std::vector<KeptSegment> findStrays(std::vector<std::size_t> knownKeys, bool mend);
+  std::vector<KeptSegment> findStrays(const std::vector<std::size_t>& knownKeys, bool mend);
   /// False if it is no longer one of ours.
   bool verify(KeptSegment& segment, bool mend);
   void verifySome();

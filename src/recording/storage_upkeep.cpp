@@ -8,10 +8,12 @@
 namespace vidette {
 namespace {
 
+/// Sorted.
 template <typename Segments>
 std::vector<std::size_t> keysOf(const Segments& segments) {
   std::vector<std::size_t> keys(segments.size());
   std::ranges::transform(segments, keys.begin(), &KeptSegment::key);
+  std::ranges::sort(keys);
   return keys;
 }
 
@@ -145,8 +147,7 @@ void Storage::verifySome() {
   }
 }
 
-std::vector<KeptSegment> Storage::findStrays(std::vector<std::size_t> knownKeys, bool mend) {
-  std::ranges::sort(knownKeys);
+std::vector<KeptSegment> Storage::findStrays(const std::vector<std::size_t>& knownKeys, bool mend) {
   std::vector<KeptSegment> strays;
   disk_.list([&](const std::string& name) {
     const std::size_t key = KeptSegment::keyOf(name);
@@ -169,11 +170,13 @@ void Storage::adoptStrays() {
   if (clocks_.steadyNs() - listedNs_ < pauseNs) return;
   std::vector<std::size_t> keys = keysOf(index_.all());
   lock.unlock();
-  std::vector<KeptSegment> strays = findStrays(std::move(keys), false);
+  std::vector<KeptSegment> strays = findStrays(keys, false);
   listedNs_ = clocks_.steadyNs();
   if (strays.empty() || disk_.locate().place != Disk::Place::Held) return;
   lock.lock();
-  std::erase_if(strays, [&](const KeptSegment& own) { return index_.find(own.key) != nullptr; });
+  keys = keysOf(index_.all());  // Some have begun meanwhile.
+  std::erase_if(strays,
+                [&](const KeptSegment& own) { return std::ranges::binary_search(keys, own.key); });
   clock_.date(strays, index_.all().empty() ? nullptr : &index_.all().front());
   index_.add(strays);
   lock.unlock();

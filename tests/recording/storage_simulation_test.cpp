@@ -240,6 +240,7 @@ class History {
         storage_->update(writing.key, file.facts, true);
       }
     } catch (const Error&) {
+      require(!couldMakeRoom(), "it stopped recording though there was footage to delete");
       begun ? storage_->update(writing.key, *begun, false) : close(writing);
     }
     coming_ = 0;
@@ -265,6 +266,23 @@ class History {
     });
   }
 
+  bool isDeletable(const File& file) const {
+    const bool troubled =
+        file.troubledNs >= 0 && machine_.trueNs - file.troubledNs <= 60 * kSecondNs;
+    return !file.open && !troubled && !isProtected(file);
+  }
+
+  bool couldMakeRoom() const {
+    if (!machine_.isHeld() || machine_.protectionsUnreadable) return false;
+    std::int64_t room = -kWriteBytes;
+    for (const auto& [name, file] : machine_.files)
+      room += isDeletable(file) ? file.facts.bytes : 0;
+    return std::cmp_greater_equal(machine_.trueFreeBytes() - machine_.unshownBytes + room,
+                                  options_.reserveBytes) &&
+           (options_.quotaBytes == 0 ||
+            std::cmp_less_equal(machine_.footageBytes() - room, options_.quotaBytes));
+  }
+
   void judge(const File& victim) {
     ++deletions_;
     require(!victim.open && !isProtected(victim), "footage in use or protected was deleted");
@@ -277,12 +295,9 @@ class History {
         (quota > 0 && machine_.footageBytes() + coming_ > quota) ||
             machine_.trueFreeBytes() - coming_ < static_cast<std::int64_t>(options_.reserveBytes),
         "footage was deleted that no limit required");
-    for (const auto& [name, file] : machine_.files) {
-      const bool excused =
-          file.troubledNs >= 0 && machine_.trueNs - file.troubledNs <= 60 * kSecondNs;
-      require(file.trueStartNs >= victim.trueStartNs || file.open || excused || isProtected(file),
+    for (const auto& [name, file] : machine_.files)
+      require(file.trueStartNs >= victim.trueStartNs || !isDeletable(file),
               "newer footage was deleted before older");
-    }
   }
 
   void heal() {
