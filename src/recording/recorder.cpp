@@ -74,7 +74,12 @@ class Recorder::Impl {
     if (writer_) {
       writer_->write(packet);
     } else if (packet.key) {
-      start(packet);
+      try {
+        start(packet);
+      } catch (const DiskFull&) {
+        storage_.foundFull();
+        start(packet);
+      }
     }
     if (!packet.sound) lastNs_ = packet.utcNs;
   }
