@@ -191,7 +191,8 @@ class Infer final : public QueuedElement {
       return makeTensorFeeder(std::make_shared<const ModelInfo>(model.info));
     FeederOptions options{static_cast<unsigned>(settings.interval), settings.objectClasses,
                           static_cast<unsigned>(settings.refresh), nullptr, warner()};
-    options.motion = settings.motion;
+    options.everyTurn = settings.everyTurn && model.family().findsObjects();
+    options.motion = settings.motion && !options.everyTurn;
     if (settings.tiles) options.tileSize = settings.tileSize;
     if (model.info.sound) return makeSoundFeeder(model.info, options);
     if (!model.options.gallery.empty()) {

@@ -59,6 +59,7 @@ struct FeederOptions {
   Notify warn{};
   std::optional<unsigned> tileSize{};  ///< Set for tiles. 0 is by the model's input.
   bool motion = false;
+  bool everyTurn = false;  ///< Not with `motion`.
 };
 
 /// The model, and the gallery, must outlive a feeder and its work.

@@ -2,6 +2,7 @@
 
 #include "analytics/motion.hpp"
 #include "analytics/tiling.hpp"
+#include "analytics/turns.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
 #include "gst/inference/feeder.hpp"
@@ -17,7 +18,8 @@ using Verdict = MotionGate::Verdict;
 struct Sight {
   std::vector<Tile> tiles;
   std::vector<Rect> views;
-  std::vector<Verdict> verdicts;  ///< For each view, if there is a motion gate.
+  std::vector<Verdict> verdicts;   ///< For each view, if there is a motion gate.
+  std::vector<Orientation> turns;  ///< Each has all of the views.
 };
 
 /// A scene for every view: the new one if it was due, and else its last.
@@ -44,6 +46,7 @@ class FrameFeeder final : public Feeder {
         gallery_(options.gallery),
         cadence_(options.interval),
         tileSize_(options.tileSize),
+        everyTurn_(options.everyTurn),
         latest_(options.motion ? std::make_shared<std::vector<Scene>>() : nullptr) {}
 
   Work take(GstBuffer* buffer, StreamState& stream, bool overloaded) override {
@@ -61,9 +64,14 @@ class FrameFeeder final : public Feeder {
         work.tasks.push_back({Sample::of(model_, image, tile.region), frame});
       if (sight.tiles.empty()) sight.views = viewsOf(image.size, tileIn(image));
       if (latest_) sight.verdicts = gate_.judge(image, sight.views, timeNs);
-      for (std::size_t i = 0; i < sight.views.size(); ++i) {
-        if (!latest_ || sight.verdicts[i] == Verdict::Due)
-          work.tasks.push_back({Sample::of(model_, image, sight.views[i]), frame});
+      if (sight.tiles.empty())
+        sight.turns = everyTurn_ ? turnsOf(image.orientation) : std::vector{image.orientation};
+      for (ImageView turned = image; const Orientation turn : sight.turns) {
+        turned.orientation = turn;
+        for (std::size_t i = 0; i < sight.views.size(); ++i) {
+          if (!latest_ || sight.verdicts[i] == Verdict::Due)
+            work.tasks.push_back({Sample::of(model_, turned, sight.views[i]), frame});
+        }
       }
     }
     work.shares.resize(work.tasks.size());
@@ -81,9 +89,15 @@ class FrameFeeder final : public Feeder {
       if (model.family().findsObjects()) record.chainedStage.clear();
       std::vector<Scene> all;
       if (!sight.verdicts.empty()) results = all = withLatest(results, sight.verdicts, *latest);
-      if (sight.views.size() > 1) {
-        results[0] = mergeViews(results, sight.views);
-        results = results.first(1);
+      if (const std::size_t views = sight.views.size(); views > 1) {
+        for (std::size_t i = 0; i < sight.turns.size(); ++i)
+          results[i] = mergeViews(results.subspan(i * views, views), sight.views);
+        results = results.first(sight.turns.size());
+      }
+      if (sight.turns.size() > 1) {
+        const std::size_t best = mergeTurns(results);
+        record.likelyOrientation = sight.turns[best];
+        results = results.subspan(best, 1);
       }
       for (std::size_t i = 0; i < results.size(); ++i) {
         if (!sight.tiles.empty()) mapObjects(results[i], {}, sight.tiles[i].trusted);
@@ -123,6 +137,7 @@ class FrameFeeder final : public Feeder {
   const Gallery* gallery_;
   Cadence cadence_;
   std::optional<unsigned> tileSize_;
+  bool everyTurn_;
 
   std::shared_ptr<std::vector<Scene>> latest_;  ///< The source task's. Null without a motion gate.
   MotionGate gate_;

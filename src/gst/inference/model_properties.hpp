@@ -8,6 +8,7 @@ namespace vidette {
 /// All that vdtinfer can be told.
 struct InferSettings : ModelOptions {
   std::string instanceId{};
+  bool everyTurn = false;  ///< A detector also sees each frame on its sides and upside down.
 
   void declare(Properties& properties);
 };

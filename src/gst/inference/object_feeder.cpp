@@ -72,12 +72,14 @@ class ObjectFeeder final : public Feeder {
       subject.kept = keptFor(subject.key);
       if (!due || !needsModel(subject)) continue;
       if (!frame) frame = stream.map(buffer, GST_MAP_READ);
-      const auto placed = placeObject(model_.preprocess, frame->view(), *subject.object);
+      ImageView image = frame->view();
+      image.orientation = annotations->record().likelyOrientation.value_or(image.orientation);
+      const auto placed = placeObject(model_.preprocess, image, *subject.object);
       if (!placed) continue;
       subject.crop = {model_.stage(), placed->crop.box, placed->crop.angle};
       if (subject.kept) subject.kept->askedAt = frame_;
       work.shares.push_back({subject.object->id});
-      work.tasks.push_back({{frame->view(), placed->placement}, frame});
+      work.tasks.push_back({{image, placed->placement}, frame});
     }
     std::erase_if(kept_,
                   [&](const auto& entry) { return frame_ - entry.second->seenAt > kForgetFrames; });

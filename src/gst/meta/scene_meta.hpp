@@ -30,6 +30,8 @@ struct SceneRecord {
   bool still = false;            ///< It was not inferred, because nothing in it has changed.
   bool motionless = false;       ///< Likewise, or what has changed is at rest again.
   unsigned undecodedBefore = 0;  ///< Frames since the last one that the source passed over.
+  /// The way up in which a detector found the most, if it looked at several.
+  std::optional<Orientation> likelyOrientation{};
 
   /// Other detectors do not say when they skip a frame, so theirs all count as seen.
   bool detected() const { return scene.inferred || !offeredToModel; }
