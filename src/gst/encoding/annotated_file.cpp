@@ -1,6 +1,7 @@
 #include "gst/encoding/annotated_file.hpp"
 
 #include "gst/encoding/encode.hpp"
+#include "gst/meta/metadata_filter.hpp"
 #include "gst/support/graph.hpp"
 #include "util/fail.hpp"
 
@@ -63,6 +64,13 @@ void AnnotatedFile::addAudio(GstPad* pad, bool decoded) {
     }
   }
   chain.push_back(addElement(pipeline_, "aacparse"));
+  if (!keepsSoundTags_) {
+    addProbe(chain.front(), padOf(chain.front(), "sink").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+             [](GstPadProbeInfo* info) {
+               info->data = withoutMetadata(EventRef(GST_EVENT(info->data))).release();
+               return info->data != nullptr ? GST_PAD_PROBE_OK : GST_PAD_PROBE_HANDLED;
+             });
+  }
   link(chain);
   link({chain.back(), writer_});
   startElements(chain);

@@ -24,6 +24,8 @@ class AnnotatedFile {
   AnnotatedFile(const AnnotatedFile&) = delete;
   AnnotatedFile& operator=(const AnnotatedFile&) = delete;
 
+  /// Call it before addAudio(). The video's tags are vdtoverlay's to leave out.
+  void leaveOutSoundTags() { keepsSoundTags_ = false; }
   /// Takes the source's audio pad, or one that gives its decoded sound, before any data flows.
   void addAudio(GstPad* pad, bool decoded);
   /// Call it when the pipeline has stopped after its EOS.
@@ -34,6 +36,7 @@ class AnnotatedFile {
   std::string path_;
   std::string partialPath_;
   GstElement* writer_ = nullptr;
+  bool keepsSoundTags_ = true;
   std::optional<OutputFile> claim_;  ///< Keeps other runs from the file.
 };
 
