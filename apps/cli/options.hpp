@@ -45,7 +45,7 @@ CLI::Option* addOption(CLI::App& app, const Option<Owner>& row, const GiveOwner&
           on ? row.help : "Do not " + std::string(1, std::tolower(*row.help)) + (row.help + 1);
       return app.add_flag_callback(name, [=] { owner().*member = on; }, help);
     } else if constexpr (std::is_same_v<Value, Names>) {
-      const bool repeated = row.form == Form::Repeated;
+      const bool repeated = row.form == Form::Repeated || row.form == Form::Polygons;
       const auto append = [=](const Names& names) {
         std::ranges::copy(names, std::back_inserter(owner().*member));
       };

@@ -31,10 +31,17 @@ void printClasses(const std::vector<Summary::Class>& classes) {
 void printWritten(const Outputs& outputs) {
   for (const std::string& path :
        {outputs.annotated, outputs.json, outputs.csv, outputs.mot, outputs.events, outputs.counts,
-        outputs.tracks, outputs.snapshots}) {
+        outputs.tracks, outputs.snapshots, outputs.contactSheet}) {
     std::error_code ignored;
     if (std::filesystem::exists(path, ignored)) std::cerr << "Wrote " << printable(path) << "\n";
   }
+}
+
+void printNothingHidden(const Summary& summary) {
+  if (summary.nothingHidden.empty()) return;
+  std::cerr << "Nothing was hidden in " << counted(summary.nothingHidden.size(), "input")
+            << ", beyond any weak guesses and fixed areas:\n";
+  for (const std::string& id : summary.nothingHidden) std::cerr << "  " << printable(id) << "\n";
 }
 
 /// getrusage() would count what the parent process had before exec.
@@ -80,7 +87,7 @@ void Findings::print() const {
 
 void printSummary(const Summary& summary, const Findings& findings, const Job& job) {
   const std::uint64_t count = summary.frames + summary.windows;
-  if (count == 0 && !summary.stopped) return;
+  if (count == 0 && !summary.stopped) return printNothingHidden(summary);
   std::string work = summary.frames > 0 || count == 0 ? counted(summary.frames, "frame") : "";
   if (summary.windows > 0)
     work += (work.empty() ? "" : " and ") + counted(summary.windows, "window") + " of sound";
@@ -93,7 +100,7 @@ void printSummary(const Summary& summary, const Findings& findings, const Job& j
       summary.failedInputs > 0 ? "; " + counted(summary.failedInputs, "input") + " failed" : "");
   if (summary.lostFrames > 0)
     std::cerr << "Lost to damage: about " << counted(summary.lostFrames, "frame") << "\n";
-  if (count == 0) return;
+  if (count == 0) return printNothingHidden(summary);
   if (!summary.classes.empty() || findings.empty()) printClasses(summary.classes);
   findings.print();
   if (!summary.events.empty()) std::cerr << "Events:\n";
@@ -107,6 +114,7 @@ void printSummary(const Summary& summary, const Findings& findings, const Job& j
         counted(broker.errors, "error"));
   printWritten(job.outputs);
   for (const Source& source : job.sources) printWritten(source.outputs);
+  printNothingHidden(summary);
 }
 
 void printProfile(const Summary& summary) {

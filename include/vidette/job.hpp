@@ -110,6 +110,11 @@ struct Outputs {
   bool eventsOnly = false;  ///< Give `json` and the brokers only the records that have events.
   std::string spool{};      ///< A folder in which events wait for a broker.
   bool append = false;      ///< Add to the tables that an earlier run left.
+
+  bool mute = false;  ///< Leave the sound out of the annotated video.
+  /// Polygons to hide in every picture, each written like a Zone's points.
+  std::vector<std::string> hideAreas{};
+  std::string contactSheet{};  ///< A JPEG of small frames, with what was hidden outlined.
 };
 
 struct Source {

@@ -81,6 +81,8 @@ struct Summary {
   std::vector<Events> events{};
   std::vector<PublishStatus> brokers{};
   std::uint64_t lostFrames = 0;  ///< To damage in files. An estimate, where a file has no index.
+  /// The ids of the inputs in which the job found nothing of what it hides, in order.
+  std::vector<std::string> nothingHidden{};
 };
 
 /// Keeps models loaded from one pipeline to the next. Copies share them.

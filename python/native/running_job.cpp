@@ -25,6 +25,10 @@ void RunningJob::work() {
     failure_ = std::current_exception();
   }
   const std::scoped_lock lock(mutex_);
+  // Python prints no summary.
+  for (const std::string& id : summary_.nothingHidden)
+    notices_.push_back({Notice::Kind::Note, "nothing was hidden in " + id +
+                                                ", beyond any weak guesses and fixed areas"});
   over_ = true;
   changed_.notify_all();
 }

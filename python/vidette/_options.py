@@ -67,6 +67,9 @@ class OutputOptions(TypedDict, total=False):
     snapshots: Path
     blur: Sequence[str | int]
     pixelate: Sequence[str | int]
+    hide_area: str | Sequence[str | Sequence[Any]]
+    contact_sheet: Path
+    mute: bool
     draw: bool
     bulk: bool
     show: bool

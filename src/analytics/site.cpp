@@ -35,17 +35,6 @@ void checkRule(const Rule& rule, const Site& site) {
   checkSeconds(rule.cooldownSeconds, "the cooldown of " + what);
 }
 
-/// Text, a list of numbers, or a list of pairs.
-std::string pointsFrom(const YamlValue& value) {
-  constexpr std::size_t kMaxCoordinates = 512;
-  std::vector<std::string> pieces;
-  for (const YamlValue& item : value.items(kMaxCoordinates)) {
-    if (item.isList() && item.items(2).size() != 2) item.refuse("a point is not [x, y]");
-    for (const YamlValue& coordinate : item.items(2)) pieces.push_back(coordinate.text());
-  }
-  return join(pieces, ",");
-}
-
 Zone zoneFrom(const YamlValue& value, bool line) {
   Zone zone{.name = value.key()};
   std::vector<YamlValue::Field> fields{
@@ -93,6 +82,16 @@ void checkNames(const std::vector<Item>& items, const char* kind, std::set<std::
 }
 
 }  // namespace
+
+std::string pointsFrom(const YamlValue& value) {
+  constexpr std::size_t kMaxCoordinates = 512;
+  std::vector<std::string> pieces;
+  for (const YamlValue& item : value.items(kMaxCoordinates)) {
+    if (item.isList() && item.items(2).size() != 2) item.refuse("a point is not [x, y]");
+    for (const YamlValue& coordinate : item.items(2)) pieces.push_back(coordinate.text());
+  }
+  return join(pieces, ",");
+}
 
 bool isEmpty(const Site& site) {
   return site.lines.empty() && site.zones.empty() && site.rules.empty() &&

@@ -14,6 +14,9 @@ Site combined(Site site, const Site& more);
 /// Throws UsageError for a site that cannot be right.
 void check(const Site& site);
 
+/// An Outline's text, from text, a list of numbers, or a list of pairs.
+std::string pointsFrom(const YamlValue& value);
+
 /// The keys that describe a site, in a job file or in the `config` of vdtzones.
 class SiteReader {
  public:

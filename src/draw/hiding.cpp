@@ -6,6 +6,7 @@
 #include "core/device_picture.hpp"
 #include "core/mapping.hpp"
 #include "core/objects.hpp"
+#include "draw/hidden_shapes.hpp"
 
 namespace vidette {
 namespace {
@@ -55,7 +56,37 @@ Size cellsIn(const Rect& pixels) {
           std::clamp(pixels.height / kLeastCell, 1, kCells)};
 }
 
-void hideOnDevice(DevicePicture& picture, const Rect& pixels, bool blocks) {
+/// Spreads a patch of means over the cells of a cover, and leaves the rest of it clear.
+DevicePicture::Patch shapedPatch(const DevicePicture::Patch& means, const ShapeCover& cover) {
+  const Rect& rect = means.rect;
+  const int side = cover.cellSide();
+  const Size size{(rect.width + side - 1) / side, (rect.height + side - 1) / side};
+  DevicePicture::Patch patch{
+      .rect = rect,
+      .size = size,
+      .toPatch = Mapping::translation(-rect.x, -rect.y).then({.xx = 1.0 / side, .yy = 1.0 / side})};
+  for (int y = 0; y < size.height; ++y) {
+    const Tap down = tapAt(y, size.height, means.size.height, !means.smooth);
+    for (int x = 0; x < size.width; ++x) {
+      const Tap across = tapAt(x, size.width, means.size.width, !means.smooth);
+      for (int channel = 0; channel < 3; ++channel) {
+        const auto inRow = [&](int row) {
+          const auto at = [&](int column) -> float {
+            return means.rgba[4 * (row * means.size.width + column) + channel];
+          };
+          return std::lerp(at(across.first), at(across.second), across.share);
+        };
+        patch.rgba.push_back(static_cast<std::uint8_t>(
+            std::lerp(inRow(down.first), inRow(down.second), down.share) + 0.5F));
+      }
+      patch.rgba.push_back(cover.has(rect.x + x * side, rect.y + y * side) ? 255 : 0);
+    }
+  }
+  return patch;
+}
+
+void hideOnDevice(DevicePicture& picture, const Rect& pixels, bool blocks,
+                  const ShapeCover* cover) {
   const auto reading = DevicePicture::Reading::meansOf(pixels, cellsIn(pixels));
   DevicePicture::Patch patch{.rect = pixels,
                              .size = reading.size,
@@ -63,10 +94,11 @@ void hideOnDevice(DevicePicture& picture, const Rect& pixels, bool blocks) {
                              .smooth = !blocks};
   patch.rgba.resize(std::size_t{4} * patch.size.width * patch.size.height);
   picture.read(reading, patch.rgba.data());
-  picture.draw(std::move(patch));
+  picture.draw(cover != nullptr ? shapedPatch(patch, *cover) : std::move(patch));
 }
 
-void hideComponent(const Component& component, const Rect& pixels, bool blocks) {
+void hideComponent(const Component& component, const Rect& pixels, bool blocks,
+                   const ShapeCover* cover) {
   const Sampling& sampling = component.sampling;
   Rect rect{pixels.x >> sampling.shiftX, pixels.y >> sampling.shiftY};
   rect.width = ((pixels.right() - 1) >> sampling.shiftX) - rect.x + 1;
@@ -81,6 +113,9 @@ void hideComponent(const Component& component, const Rect& pixels, bool blocks) 
     for (int i = 0; i < kCells; ++i)
       row[i] = std::lerp(means[down.first][i], means[down.second][i], down.share);
     for (int x = 0; x < rect.width; ++x) {
+      if (cover != nullptr &&
+          !cover->has((rect.x + x) << sampling.shiftX, (rect.y + y) << sampling.shiftY))
+        continue;
       const auto [first, second, share] = across[x];
       *component.at(rect.x + x, rect.y + y) =
           static_cast<std::uint8_t>(row[first] + (row[second] - row[first]) * share + 0.5F);
@@ -88,12 +123,23 @@ void hideComponent(const Component& component, const Rect& pixels, bool blocks) 
   }
 }
 
+/// Without a cover, all of the rectangle.
+void hideIn(const ImageView& image, const Rect& rect, bool blocks, const ShapeCover* cover) {
+  if (rect.empty()) return;
+  if (image.device != nullptr) return hideOnDevice(*image.device, rect, blocks, cover);
+  for (std::size_t i = 0; i < image.componentCount(); ++i)
+    hideComponent(image.components[i], rect, blocks, cover);
+  if (image.alpha.data != nullptr) hideComponent(image.alpha, rect, blocks, cover);
+}
+
 }  // namespace
 
 std::vector<Secret> secretsIn(const Scene& scene, const HidingStyle& style) {
   std::vector<Secret> secrets;
+  addSecretsOfMap(scene.segmentation, style, secrets);
   for (const auto* objects : {&scene.candidates, &scene.setAside, &scene.objects}) {
     forEachObject(*objects, [&](const Object& object) {
+      addSecretsOfMap(object.segmentation, style, secrets);
       const bool blocks = isOneOf(object, style.pixelate);
       if (!blocks && !isOneOf(object, style.blur)) return;
       const Box box = boundsOf(cornersOf(object.box, object.angle));
@@ -106,13 +152,16 @@ std::vector<Secret> secretsIn(const Scene& scene, const HidingStyle& style) {
 }
 
 void hide(const ImageView& image, const std::vector<Secret>& secrets) {
+  const Rect whole = Rect::of(image.size);
   for (const Secret& secret : secrets) {
-    const Rect rect = intersection(covering(intersection(secret.box, Rect::of(image.size).box())),
-                                   Rect::of(image.size));
-    if (rect.empty()) continue;
-    if (image.device != nullptr) hideOnDevice(*image.device, rect, secret.blocks);
-    for (std::size_t i = 0; i < image.componentCount() && image.device == nullptr; ++i)
-      hideComponent(image.components[i], rect, secret.blocks);
+    if (secret.shape.empty())
+      hideIn(image, intersection(covering(intersection(secret.box, whole.box())), whole),
+             secret.blocks, nullptr);
+  }
+  // Those of many frames overlap, so they are joined, and each pixel is written once.
+  for (const bool blocks : {false, true}) {
+    const ShapeCover cover(secrets, blocks, image.size);
+    hideIn(image, cover.bounds(), blocks, &cover);
   }
 }
 

@@ -30,12 +30,15 @@ class SecretMemory {
     if (detected) {
       std::erase_if(kept_, [&](const Kept& kept) {
         return kept.ageNs > kKeepNs || std::ranges::any_of(own, [&](const Secret& now) {
-                 return shareIn(kept.secret.box, now.box) > kReplacedShare;
+                 return now.shape.empty() && shareIn(kept.secret.box, now.box) > kReplacedShare;
                });
       });
     }
     std::vector<Secret> all;
-    for (const Kept& kept : kept_) all.push_back(kept.secret);
+    for (const Kept& kept : kept_) {
+      all.push_back(kept.secret);
+      if (!detected) all.back().shape = {};  // It may have moved anywhere in its box.
+    }
     all.insert(all.end(), own.begin(), own.end());
     for (std::size_t i = 0; detected && i < own.size(); ++i) kept_.push_back({own[i]});
     return all;
@@ -70,6 +73,7 @@ inline void addLaterSecrets(std::vector<Secret>& secrets, const std::vector<Secr
     });
     // One that is new came from somewhere close by.
     next.box = corners.size() > 2 ? boundsOf(corners) : near;
+    next.shape = {};
     secrets.push_back(next);
   }
 }

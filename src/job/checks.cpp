@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analytics/site.hpp"
+#include "draw/hidden_shapes.hpp"
 #include "job/options.hpp"
 #include "model/any_shape.hpp"
 #include "util/fail.hpp"
@@ -64,10 +65,19 @@ void refuseIdleOptions(const SourceSettings& settings) {
   const Outputs& outputs = settings.outputs;
   if (outputs.everySeconds != 0 && outputs.counts.empty())
     fail<UsageError>("a period is given, but no file for the counts");
-  if (settings.hides() && !settings.draws() && outputs.snapshots.empty())
-    fail<UsageError>("there are classes to hide, but no picture is written or shown");
+  if (settings.hides() && !settings.givesPictures())
+    fail<UsageError>("there is something to hide, but no picture is written or shown");
   if (!outputs.spool.empty() && outputs.publish.empty())
     fail<UsageError>("there is a spool, but no broker to publish to");
+}
+
+void checkContactSheet(const SourceSettings& settings) {
+  const std::string& path = settings.outputs.contactSheet;
+  if (!lowercase(path).ends_with(".jpg") && !lowercase(path).ends_with(".jpeg"))
+    fail<UsageError>("cannot write a contact sheet to ", path,
+                     "; expected a name that ends in .jpg");
+  if (!settings.hides() && settings.source.off.empty())
+    fail<UsageError>("a contact sheet shows what was hidden, but there is nothing to hide");
 }
 
 void checkShortcuts(const SourceSettings& settings) {
@@ -118,6 +128,8 @@ void checkSettings(const SourceSettings& settings, bool pruned) {
       (!isEmpty(settings.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
     fail<UsageError>(
         "lines, zones, rules, tracks and snapshots need tracking, which is turned off");
+  for (const std::string& area : outputs.hideAreas) outlineOfArea(area);
+  if (!outputs.contactSheet.empty()) checkContactSheet(settings);
   if (!pruned) refuseIdleOptions(settings);
   if (Url::isOne(outputs.annotated)) checkPushUrl(outputs.annotated);
   if (!outputs.serve.empty()) {

@@ -29,7 +29,8 @@ Job jobFor(const Input& input) {
   // What a source turned off may have left these idle.
   if (outputs.counts.empty()) outputs.everySeconds = 0;
   if (outputs.publish.empty()) outputs.spool.clear();
-  if (!settings.draws() && outputs.snapshots.empty()) outputs.blur = outputs.pixelate = {};
+  if (!settings.givesPictures()) outputs.blur = outputs.pixelate = outputs.hideAreas = {};
+  if (!settings.hides()) outputs.contactSheet.clear();
   return {.sources = {source},
           .track = settings.track,
           .skipDecoding = settings.skipDecoding,
@@ -41,6 +42,8 @@ std::vector<JobPart> splitJob(const Job& job) {
   const std::vector<Input> inputs = planInputs(job);
   for (const Input& input : inputs) {
     if (input.path == "-") fail<UsageError>("a job that reads standard input cannot be split");
+    if (!input.settings->outputs.contactSheet.empty() && inputs.size() > 1)
+      fail<UsageError>("a job with a contact sheet cannot be split, since its inputs share it");
     // As a source, the folder would stand for those inputs again.
     if (input.inFolder && isFolder(input.path) && &input != &inputs.back() &&
         (&input + 1)->path.starts_with((fs::path(input.path) / "").string()))

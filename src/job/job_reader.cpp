@@ -35,9 +35,11 @@ void JobReader::readOption(Value value, const Option<Owner>& option, Owner& owne
                                       static_cast<int>(option.most));
   };
   const auto list = [&](std::vector<std::string>& member) {
-    // Text is split at commas, unless it is a URL.
-    if (!value.isList() && Url::isOne(value.text())) {
-      member = {value.text()};
+    if (option.form == Form::Polygons) {
+      for (Value one : value.items(static_cast<std::size_t>(option.most)))
+        member.push_back(pointsFrom(one));
+    } else if (!value.isList() && Url::isOne(value.text())) {
+      member = {value.text()};  // Any other text is split at commas.
     } else {
       member = value.names(static_cast<std::size_t>(option.most));
     }

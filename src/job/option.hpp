@@ -23,6 +23,7 @@ enum class Form : std::uint8_t {
   Address,       ///< Text that may be a bare port number.
   Seconds,       ///< Such as 5m. An element takes milliseconds.
   Milliseconds,  ///< The same, but for that a bare number is milliseconds.
+  Polygons,      ///< Like Repeated, but text is always one item, and an item may be a list.
 };
 
 // Traits.

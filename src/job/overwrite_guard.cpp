@@ -7,6 +7,7 @@
 
 #include "job/options.hpp"
 #include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
@@ -46,6 +47,22 @@ void refuseOverwritingBySnapshots(const std::vector<Input>& inputs) {
   }
 }
 
+/// Nor is the count of a contact sheet's pages, which are named like sheet-2.jpg.
+void refuseOverwritingByPages(const std::string& sheet, const std::vector<Input>& inputs) {
+  namespace fs = std::filesystem;
+  const std::string start = fs::path(sheet).stem().string() + "-";
+  for (const Input& input : inputs) {
+    for (const fs::path path : {input.path, input.annotated}) {
+      const std::string stem = path.stem();
+      if (stem.starts_with(start) && parseNumber(stem.substr(start.size())) &&
+          identityOf(path) == identityOf(fs::path(sheet).replace_filename(
+                                  stem + fs::path(sheet).extension().string())))
+        fail<UsageError>("a page of the contact sheet could overwrite ", path.string(),
+                         ". Choose another name.");
+    }
+  }
+}
+
 }  // namespace
 
 void OverwriteGuard::addInput(const std::string& path) {
@@ -72,10 +89,13 @@ void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
   OverwriteGuard guard;
   std::set<const SourceSettings*> allSettings;
   std::set<std::pair<std::size_t, std::string>> tables;  // Sources may share one of a kind.
+  std::set<std::string> sheets;
   for (const Input& input : inputs) {
     if (!input.live()) guard.addInput(input.path);
     if (!allSettings.insert(input.settings.get()).second) continue;
     for (const Stage& stage : input.settings->stages) guard.addInputs(stage);
+    if (const std::string& sheet = input.settings->outputs.contactSheet; !sheet.empty())
+      sheets.insert(sheet);
     const std::vector<std::string> paths = input.settings->tables();
     for (std::size_t kind = 0; kind < paths.size(); ++kind) tables.emplace(kind, paths[kind]);
   }
@@ -83,6 +103,10 @@ void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
   for (const Input& input : inputs) {
     guard.addOutput(input.annotated);
     guard.addOutput(input.mot);
+  }
+  for (const std::string& sheet : sheets) {
+    guard.addOutput(sheet);
+    refuseOverwritingByPages(sheet, inputs);
   }
   guard.addOutput(job.telemetry);
   refuseOverwritingBySnapshots(inputs);

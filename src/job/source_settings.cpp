@@ -23,7 +23,7 @@ void useKeyframesAlone(SourceSettings& settings) {
   settings.site = {};
   Outputs& outputs = settings.outputs;
   outputs.mot = outputs.annotated = outputs.counts = outputs.tracks = outputs.snapshots =
-      outputs.serve = "";
+      outputs.serve = outputs.contactSheet = "";
   outputs.show = false;
   for (Stage& stage : settings.stages) {
     stage.interval = 1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "draw/hiding.hpp"
 #include "util/wall_time.hpp"
 #include "vidette/job.hpp"
 
@@ -21,7 +22,14 @@ struct SourceSettings {
   /// Throws UsageError for one that cannot be right.
   static SourceSettings of(const Job& job, const Source& source);
 
-  bool hides() const { return !outputs.blur.empty() || !outputs.pixelate.empty(); }
+  bool hidesClasses() const { return !outputs.blur.empty() || !outputs.pixelate.empty(); }
+  bool hides() const { return hidesClasses() || !outputs.hideAreas.empty(); }
+  HidingStyle hiding() const {
+    return {.blur = outputs.blur, .pixelate = outputs.pixelate, .areas = outputs.hideAreas};
+  }
+  bool givesPictures() const {
+    return draws() || !outputs.snapshots.empty() || !outputs.contactSheet.empty();
+  }
   bool draws() const {
     return !outputs.annotated.empty() || !outputs.serve.empty() || outputs.show;
   }

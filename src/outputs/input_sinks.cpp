@@ -6,14 +6,13 @@ namespace vidette {
 
 InputSinks::InputSinks(const Input& input, const OutputLease& lease, const OutputHost& host,
                        std::vector<std::string> labels)
-    : context_{
-          input,
-          input.settings->outputs,
-          lease,
-          host,
-          std::move(labels),
-          {{input.settings->outputs.blur, input.settings->outputs.pixelate}, input.snapshotStart},
-          std::bind_front(&InputSinks::report, this)} {
+    : context_{input,
+               input.settings->outputs,
+               lease,
+               host,
+               std::move(labels),
+               {input.settings->hiding(), input.snapshotStart},
+               std::bind_front(&InputSinks::report, this)} {
   for (const SinkKind& kind : sinkKinds()) {
     attempt([&] {
       if (std::unique_ptr<Sink> sink = kind.open(context_)) sinks_.push_back(std::move(sink));

@@ -26,6 +26,7 @@ class InputSinks {
   bool complete() const;
   /// Whether it had sinks, and all of them have failed for good.
   bool exhausted() const { return exhausted_; }
+  bool hidNothing() const { return context_.pictures.foundNothing(); }
   std::uint64_t checksum() const { return context_.checksum; }
 
  private:

@@ -1,5 +1,7 @@
 #include "outputs/shared_outputs.hpp"
 
+#include <utility>
+
 #include "outputs/sink.hpp"
 #include "util/fail.hpp"
 
@@ -38,6 +40,7 @@ void SharedOutputs::check(const Outputs& outputs) {
     if (kind.table != nullptr && !(outputs.*kind.table).empty())
       requireWritable(outputs.*kind.table);
   }
+  if (!outputs.contactSheet.empty()) requireWritable(outputs.contactSheet);
 }
 
 std::shared_ptr<const OutputLease> SharedOutputs::lease(const Outputs& outputs) {
@@ -61,6 +64,10 @@ void SharedOutputs::take(const Outputs& outputs, OutputLease& lease) {
     }
     use(lease.tables, path, tables_.at(path));
     if (path == ofJob_.*kind.table) use(kept_.tables, path, tables_.at(path));
+  }
+  if (const std::string& path = outputs.contactSheet; !path.empty()) {
+    requireWritable(path);
+    lease.sheet = sheets_.try_emplace(path, std::make_shared<ContactSheet>(path)).first->second;
   }
   for (const std::string& url : outputs.publish) {
     const std::string key = publisherKey(url, outputs);
@@ -111,6 +118,13 @@ void SharedOutputs::release(OutputLease& lease) {
 
 void SharedOutputs::close() {
   release(kept_);
+  for (const auto& [path, sheet] : std::exchange(sheets_, {})) {
+    try {
+      sheet->flush();
+    } catch (const Error& error) {
+      host_.tell({Notice::Kind::Failure, error.what()});
+    }
+  }
 }
 
 std::vector<PublishStatus> SharedOutputs::brokers() const {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "outputs/brokers/broker_publisher.hpp"
+#include "outputs/contact_sheet.hpp"
 #include "outputs/table_file.hpp"
 
 namespace vidette {
@@ -12,6 +13,7 @@ namespace vidette {
 struct OutputLease {
   std::map<std::string, std::shared_ptr<TableFile>> tables{};  ///< By path.
   std::map<std::string, std::shared_ptr<BrokerPublisher>> publishers{};
+  std::shared_ptr<ContactSheet> sheet{};
 };
 
 /// The tables and brokers of a job. Each is open for as long as a source uses it, and the job's own
@@ -49,6 +51,7 @@ class SharedOutputs {
   std::mutex opening_;
   std::map<std::string, Shared<TableFile>> tables_;
   std::set<std::string> started_;  ///< Tables that a later source must add to.
+  std::map<std::string, std::shared_ptr<ContactSheet>> sheets_;  ///< Open until the end.
   OutputLease kept_;
   /// Also guards the next two, for callbacks that ask for a status while one is closing.
   mutable std::mutex listing_;

@@ -8,7 +8,7 @@ namespace vidette {
 // Each is in a file of sinks/.
 using OpenSink = std::unique_ptr<Sink>(SinkContext&);
 OpenSink openRuleSnapshots, openBrokers, openJson, openCsv, openEvents, openMot, openCounts,
-    openTracks;
+    openTracks, openContactSheet;
 
 std::span<const SinkKind> sinkKinds() {
   static const auto kKinds = std::to_array<SinkKind>({
@@ -20,6 +20,7 @@ std::span<const SinkKind> sinkKinds() {
       {openMot},
       {openCounts, &Outputs::counts, CountTable::kHeader},
       {openTracks, &Outputs::tracks, TrackStory::kHeader},
+      {openContactSheet},
   });
   return kKinds;
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/grids.hpp"
 #include "core/jpeg.hpp"
 #include "core/mapping.hpp"
 #include "preprocess/rgb_copy.hpp"
@@ -21,7 +22,13 @@ ImageView canvasOf(Image& image) {
 void SnapshotTaker::see(const Scene& scene) {
   // Track ids start again with the process, and a camera's past cannot be run again.
   if (!std::exchange(begun_, true) && scene.utcNs) start_ += concat(*scene.utcNs / kSecondNs, "-");
-  if (!hiding_.empty()) secrets_ = memory_.update(secretsIn(scene, hiding_), scene, scene.inferred);
+  if (hiding_.empty()) return;
+  secrets_ = memory_.update(secretsIn(scene, hiding_), scene, scene.inferred);
+  fixed_.addTo(secrets_, scene, hiding_);
+  // A face detector has a few weak candidates in nearly every picture.
+  found_ =
+      found_ ||
+      !secretsIn({.objects = scene.objects, .segmentation = scene.segmentation}, hiding_).empty();
 }
 
 Image SnapshotTaker::ofObject(const Object& object, const MapFrame& frame) const {
@@ -45,8 +52,11 @@ Image SnapshotTaker::cut(const Box& box, const MapFrame& frame) const {
   if (upright.empty()) return {};
   Image snapshot = cropOf(image, upright);
   std::vector<Secret> secrets = secrets_;
-  for (Secret& secret : secrets)
-    secret.box = Mapping::translation(-upright.x, -upright.y)(secret.box);
+  const Mapping toSnapshot = Mapping::translation(-upright.x, -upright.y);
+  for (Secret& secret : secrets) {
+    secret.box = toSnapshot(secret.box);
+    layGrid(secret.shape, toFrame(secret.shape).then(toSnapshot));
+  }
   hide(canvasOf(snapshot), secrets);
   return snapshot;
 }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/rect.hpp"
+#include "draw/hidden_shapes.hpp"
 #include "draw/overlay.hpp"
 #include "draw/secret_memory.hpp"
 #include "vidette/image.hpp"
@@ -22,6 +23,10 @@ class SnapshotTaker {
 
   /// Call it with every frame's upright scene, before the others.
   void see(const Scene& scene);
+  /// Those of the frame that was seen last.
+  const std::vector<Secret>& secrets() const { return secrets_; }
+  /// Whether it hides classes, and has seen none of them but as a weak candidate.
+  bool foundNothing() const { return begun_ && hiding_.hasClasses() && !found_; }
   /// With a margin around it.
   Image ofObject(const Object& object, const MapFrame& frame) const;
   /// The whole frame, with one object marked.
@@ -34,7 +39,9 @@ class SnapshotTaker {
   HidingStyle hiding_;
   std::string start_;
   bool begun_ = false;
+  bool found_ = false;
   SecretMemory memory_;
+  FixedAreas fixed_;
   std::vector<Secret> secrets_;
   Overlay overlay_;
 };

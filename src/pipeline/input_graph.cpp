@@ -71,10 +71,11 @@ InputGraph::~InputGraph() {
   gst_element_set_state(pipeline(), GST_STATE_NULL);
 }
 
-GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<LoadedStage>& stages) {
+GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<LoadedStage>& stages,
+                                  bool everyTurn) {
   for (const auto& [stage, executor] : stages) {
     GstElement* infer = addElement(pipeline(), stage.chained ? classifyType() : inferType());
-    useSettings(infer, {{stage}});
+    useSettings(infer, {{stage}, "", everyTurn});
     useExecutor(infer, executor);
     link({std::exchange(upstream, infer), infer});
   }
@@ -89,7 +90,9 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
     link({source_, addElement(pipeline(), "glupload"), addElement(pipeline(), "glcolorconvert"),
           last});
   }
-  last = addStages(addStages(last, stages_.onFrames), stages_.forTracking);
+  // A scan, or a photo that has lost its EXIF data, may lie any way up.
+  last = addStages(last, stages_.onFrames, input.still && settings.hidesClasses());
+  last = addStages(last, stages_.forTracking);
   if (settings.track && !input.still) {
     tracker_ = addElement(pipeline(), trackType());
     link({std::exchange(last, tracker_), tracker_});
@@ -118,7 +121,8 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
   } else {
     addDiscardingSink(pipeline(), last);
   }
-  if (input.still || (file() == nullptr && stages_.onSound.empty())) return;
+  writesSound_ = file() != nullptr && !settings.outputs.mute;
+  if (input.still || (!writesSound_ && stages_.onSound.empty())) return;
   g_object_set(source_, "audio-caps",
                stages_.onSound.empty() ? AnnotatedFile::kKeptAudio : "audio/x-raw", nullptr);
   const auto onPadAdded = +[](GstElement* source, GstPad* pad, InputGraph* self) {
@@ -151,7 +155,7 @@ void InputGraph::connectSound(GstPad* pad) {
   GstElement* tee = addElement(pipeline(), "tee");
   addListening(tee);
   startDownstreamOf(tee);
-  if (file() != nullptr)
+  if (writesSound_)
     file()->addAudio(PadRef(gst_element_request_pad_simple(tee, "src_%u")).get(), true);
   link(pad, padOf(tee, "sink").get());
 }

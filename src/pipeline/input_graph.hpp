@@ -47,7 +47,8 @@ class InputGraph {
   std::string pushFailure() const { return pictures_ ? pictures_->failure() : ""; }
 
  private:
-  GstElement* addStages(GstElement* upstream, const std::vector<LoadedStage>& stages);
+  GstElement* addStages(GstElement* upstream, const std::vector<LoadedStage>& stages,
+                        bool everyTurn = false);
   void addVideo(const Input& input, const GraphContext& context);
   void addListening(GstElement* upstream);
   void connectSound(GstPad* pad);
@@ -60,6 +61,7 @@ class InputGraph {
   GstElement* source_ = nullptr;
   GstElement* tracker_ = nullptr;
   std::optional<PictureOutputs> pictures_;
+  bool writesSound_ = false;
   std::atomic<bool> flowing_ = false;
 };
 

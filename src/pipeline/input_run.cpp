@@ -22,6 +22,7 @@ bool InputRun::run(const Notify& notify) {
   graph.close(whole && frames_ > 0);
   statistics_.addSteps(graph.steps());
   sinks_.close();
+  if (sinks_.hidNothing()) statistics_.addNothingHidden(input_.id);
 
   if (!error_.empty()) {
     fail(error_,

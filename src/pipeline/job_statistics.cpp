@@ -67,6 +67,13 @@ void JobStatistics::addLoss(std::uint64_t frames) {
   summary_.lostFrames += frames;
 }
 
+void JobStatistics::addNothingHidden(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string>& ids = summary_.nothingHidden;
+  const auto place = std::ranges::lower_bound(ids, id);
+  if (place == ids.end() || *place != id) ids.insert(place, id);
+}
+
 void JobStatistics::addSteps(const std::vector<Summary::Step>& steps) {
   const std::scoped_lock lock(mutex_);
   for (const Summary::Step& step : steps) {

@@ -19,6 +19,7 @@ class JobStatistics {
   void addWindow(const Scene& window);
   void addOutage(const std::string& id);
   void addLoss(std::uint64_t frames);
+  void addNothingHidden(const std::string& id);
   void addSteps(const std::vector<Summary::Step>& steps);
   void setFraction(const Input& input, double fraction);
   void finish(const Input& input, bool failed);

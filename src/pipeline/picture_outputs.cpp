@@ -33,6 +33,7 @@ PictureOutputs::PictureOutputs(GstElement* pipeline, GstElement* upstream, const
                                 {"key-int-max", keyInterval}};
   };
   if (!input.annotated.empty()) file_.emplace(pipeline, branch(), input.annotated, encoding("120"));
+  if (file_ && input.settings->hides()) file_->leaveOutSoundTags();
   // A viewer waits for a keyframe.
   for (const std::string& url : urls)
     pushers_.emplace_back(pipeline, branch(), url, encoding("30"), options.notify);
@@ -87,7 +88,9 @@ GstElement* PictureOutputs::addQueue(GstElement* upstream) {
 void PictureOutputs::addDrawing(GstElement* upstream, const Input& input, const Options& options) {
   const Outputs& outputs = input.settings->outputs;
   overlay_ = addElement(pipeline_, overlayType(), {{"draw", outputs.draw ? "true" : "false"}});
-  useHiding(overlay_, {outputs.blur, outputs.pixelate});
+  HidingStyle hiding = input.settings->hiding();
+  if (!input.onGpu()) hiding.enlargement = std::max(options.enlargement, 1);
+  useHiding(overlay_, hiding);
   GstElement* queue = addQueue(upstream);
   if (input.onGpu()) {
     link({queue, overlay_});

@@ -285,9 +285,10 @@ class Pipeline::Impl {
       for (const auto& [path, table] : lease->tables) tables.insert(table.get());
     }
     const std::size_t count = files_.size();
-    if (resumeLog_)
-      resumeLog_->skipFinished(files_, std::bind_front(&Impl::fingerprintOf, this),
-                               {tables.begin(), tables.end()});
+    if (!resumeLog_) return;
+    for (const std::string& id : resumeLog_->skipFinished(
+             files_, std::bind_front(&Impl::fingerprintOf, this), {tables.begin(), tables.end()}))
+      statistics.addNothingHidden(id);
     if (files_.size() != count)
       note(concat(
           count - files_.size(), " of ", count,
@@ -364,7 +365,7 @@ class Pipeline::Impl {
         InputRun(input, context, sinks, statistics, callbacks).run(callbacks.noteTaker());
     logInfo(Topic::Job, whole ? "finished " : "stopped ", input.id);
     if (resumeLog_ && resumes && whole && sinks.complete())
-      resumeLog_->noteFinished(input, fingerprint, sinks.checksum());
+      resumeLog_->noteFinished(input, fingerprint, sinks.checksum(), sinks.hidNothing());
     if (isInVain() && plannedStages_.contains(input.settings)) ++exhausted_;
     return sinks.failure().empty();
   }

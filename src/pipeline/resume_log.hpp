@@ -19,11 +19,12 @@ class ResumeLog {
   explicit ResumeLog(const Job& job);
 
   /// Takes out the inputs that are unchanged and whose outputs are as they were left, and starts
-  /// the tables with their rows.
-  void skipFinished(std::vector<Input>& inputs, const Fingerprint& fingerprint,
-                    const std::vector<TableFile*>& tables) const;
+  /// the tables with their rows. Gives the ids of those among them in which nothing was hidden.
+  std::vector<std::string> skipFinished(std::vector<Input>& inputs, const Fingerprint& fingerprint,
+                                        const std::vector<TableFile*>& tables) const;
   /// `fingerprint` is from before the input was opened. `rows` is the checksum of its rows.
-  void noteFinished(const Input& input, const std::string& fingerprint, std::uint64_t rows) const;
+  void noteFinished(const Input& input, const std::string& fingerprint, std::uint64_t rows,
+                    bool hidNothing) const;
 
  private:
   std::filesystem::path path_;

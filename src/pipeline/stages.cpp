@@ -1,5 +1,8 @@
 #include "pipeline/stages.hpp"
 
+#include <optional>
+#include <utility>
+
 #include "analytics/site.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
@@ -49,29 +52,39 @@ std::vector<Classification> classesOf(const LoadedStage& loaded) {
   return classes;
 }
 
-/// A misspelt class would hide nothing, count nothing, or find everyone without it.
-void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>& stages) {
-  std::vector<Classification> known;
+/// Whether it may give labels that are not known ahead.
+bool hasOpenClasses(const LoadedStage& loaded) {
+  const Model& model = loaded.executor->model();
+  return !loaded.stage.gallery.empty() ||
+         (model.family().findsObjects() && model.info.decoding.labels.names.empty());
+}
+
+/// The first of the names that none of the stages gives.
+std::optional<std::string> missingClass(const std::vector<std::string>& names,
+                                        const std::vector<LoadedStage>& stages) {
+  if (names.empty() || std::ranges::any_of(stages, hasOpenClasses)) return std::nullopt;
+  std::vector<bool> given(names.size());
   for (const LoadedStage& loaded : stages) {
-    const Model& model = loaded.executor->model();
-    const bool open = !loaded.stage.gallery.empty() ||
-                      (model.family().findsObjects() && model.info.decoding.labels.names.empty());
-    if (open) return;
-    std::ranges::move(classesOf(loaded), std::back_inserter(known));
-  }
-  const auto require = [&](const std::vector<std::string>& names, const std::string& user) {
-    std::vector<bool> given(names.size());
-    std::vector<std::string> labels;
-    for (const Classification& one : known) {
-      labels.push_back(one.label);
+    for (const Classification& one : classesOf(loaded)) {
       for (const std::size_t place : namesOfClass(one.label, one.classId, names))
         given[place] = true;
     }
-    const auto missing = std::find(given.begin(), given.end(), false);
-    if (missing == given.end()) return;
-    const std::string& name = names[missing - given.begin()];
-    fail<UsageError>(user, " names the class '", excerpt(name), "', which no model gives or keeps",
-                     labels.empty() ? "" : ". The nearest is '" + nearestTo(name, labels) + "'");
+  }
+  const auto missing = std::find(given.begin(), given.end(), false);
+  return missing == given.end() ? std::nullopt : std::optional(names[missing - given.begin()]);
+}
+
+/// A misspelt class would hide nothing, count nothing, or find everyone without it.
+void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>& stages) {
+  const auto require = [&](const std::vector<std::string>& names, const std::string& user) {
+    const std::optional<std::string> name = missingClass(names, stages);
+    if (!name) return;
+    std::vector<std::string> labels;
+    for (const LoadedStage& loaded : stages) {
+      for (const Classification& one : classesOf(loaded)) labels.push_back(one.label);
+    }
+    fail<UsageError>(user, " names the class '", excerpt(*name), "', which no model gives or keeps",
+                     labels.empty() ? "" : ". The nearest is '" + nearestTo(*name, labels) + "'");
   };
   require(settings.outputs.blur, "blur");
   require(settings.outputs.pixelate, "pixelate");
@@ -82,6 +95,24 @@ void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>
   for (const Rule& rule : settings.site.rules) {
     for (const auto* names : {&rule.classes, &rule.with, &rule.without})
       require(*names, "the rule '" + rule.name + "'");
+  }
+}
+
+/// Only a box or a map says where to hide, and a frame keeps only the last model's map.
+void checkHiding(const Outputs& outputs, const std::vector<LoadedStage>& stages) {
+  std::vector<LoadedStage> locating;
+  bool mapped = false;
+  for (auto loaded = stages.rbegin(); loaded != stages.rend(); ++loaded) {
+    const Task task = loaded->executor->model().family().task;
+    if (findsObjects(task) || (task == Task::SemanticSegmentation &&
+                               (loaded->stage.chained || !std::exchange(mapped, true))))
+      locating.push_back(*loaded);
+  }
+  for (const auto* names : {&outputs.blur, &outputs.pixelate}) {
+    if (const std::optional<std::string> name = missingClass(*names, locating))
+      fail<UsageError>("cannot hide '", excerpt(*name),
+                       "', since no model says where it is. Expected a class of a detector, or of "
+                       "the last model for semantic segmentation");
   }
 }
 
@@ -114,7 +145,7 @@ Stages Stages::load(const SourceSettings& settings, std::vector<LoadedStage>& ea
   std::vector<LoadedStage> all;
   for (const Stage& stage : settings.stages) {
     LoadedStage loaded = all.emplace_back(
-        loadOnce(stage, settings.lowLatency && !settings.hides(), earlier, notify));
+        loadOnce(stage, settings.lowLatency && !settings.hidesClasses(), earlier, notify));
     const Model& model = loaded.executor->model();
     const bool detects = !stage.chained && model.family().findsObjects();
     if (stage.tiles && !detects)
@@ -122,7 +153,7 @@ Stages Stages::load(const SourceSettings& settings, std::vector<LoadedStage>& ea
                        " does not");
     if (stage.motion && model.info.sound)
       fail<UsageError>("motion is only for a model that takes pictures");
-    loaded.stage.tiles = stage.tiles || (detects && settings.hides());
+    loaded.stage.tiles = stage.tiles || (detects && settings.hidesClasses());
     if (detects && !stage.classes.empty()) {
       for (const Classification& one : classesOf(loaded)) stages.chosenLabels.push_back(one.label);
     }
@@ -134,10 +165,10 @@ Stages Stages::load(const SourceSettings& settings, std::vector<LoadedStage>& ea
         .push_back(std::move(loaded));
   }
   checkClasses(settings, all);
+  checkHiding(settings.outputs, all);
   const Outputs& outputs = settings.outputs;
-  if (stages.onFrames.empty() &&
-      (settings.draws() || !outputs.mot.empty() || !outputs.tracks.empty() ||
-       !outputs.snapshots.empty() || !isEmpty(settings.site)))
+  if (stages.onFrames.empty() && (settings.givesPictures() || !outputs.mot.empty() ||
+                                  !outputs.tracks.empty() || !isEmpty(settings.site)))
     fail<UsageError>("there is nothing to draw or track: no model of the job takes pictures");
 
   Finders finders;

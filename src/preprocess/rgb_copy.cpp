@@ -53,13 +53,19 @@ ImageView viewOf(const Picture& picture) {
   return image;
 }
 
-std::string toJpeg(const Picture& picture, int longestSide) {
+Image shrunkTo(const Picture& picture, Size most) {
   const ImageView image = viewOf(picture);
-  const int longest = std::max(image.size.width, image.size.height);
-  const int wanted = longestSide > 0 ? std::min(longestSide, longest) : longest;
-  Image shrunk = blankImage({std::max(image.size.width * wanted / longest, 1),
-                             std::max(image.size.height * wanted / longest, 1)});
+  const auto [width, height] = image.size;
+  most = {std::min(most.width, width), std::min(most.height, height)};
+  Image shrunk = blankImage({std::clamp(width * most.height / height, 1, most.width),
+                             std::clamp(height * most.width / width, 1, most.height)});
   readRgbAt(shrunk.size, image, Rect::of(image.size), shrunk.rgb.data());
+  return shrunk;
+}
+
+std::string toJpeg(const Picture& picture, int longestSide) {
+  const int side = longestSide > 0 ? longestSide : kMaxPictureSide;
+  const Image shrunk = shrunkTo(picture, {side, side});
   return encodeJpeg(shrunk.rgb, shrunk.size);
 }
 

@@ -70,7 +70,7 @@ class Resuming : public Planning {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const std::string row = inputs[i].id + ",1\n";
       table.write(row);
-      if (i < most) log.noteFinished(inputs[i], fingerprint(inputs[i]), checksumOf(row));
+      if (i < most) log.noteFinished(inputs[i], fingerprint(inputs[i]), checksumOf(row), false);
       names += std::filesystem::path(inputs[i].path).filename().string() + " ";
     }
     return names;

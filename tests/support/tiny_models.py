@@ -101,6 +101,16 @@ def hanging_finder(path):
     return path
 
 
+def segmenter(path, side=160):
+    """Semantic segmentation: class 0 is the background, and class 1 is whatever is red."""
+    op = Builder()
+    red = op("Sub", op("Gather", "images", [0], axis=1), op("Gather", "images", [1], axis=1))
+    op("Concat", op("Sub", 0.4, red), red, axis=1, name="scores")
+    metadata = {"names": "{0: 'background', 1: 'red'}"}
+    inputs = {"images": (TensorProto.FLOAT, [1, 3, side, side])}
+    return op.save(path, inputs, {"scores": (TensorProto.FLOAT, [1, 2, side, side])}, metadata)
+
+
 def cell_finder(path, side=256, fractions=False):
     """A convolutional detector in YOLOv8's layout, with its anchors and their count built in.
 

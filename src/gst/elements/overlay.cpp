@@ -1,13 +1,18 @@
 #include "draw/overlay.hpp"
 
 #include <deque>
+#include <utility>
 
+#include "draw/hidden_shapes.hpp"
+#include "draw/layers.hpp"
 #include "draw/secret_memory.hpp"
 #include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
+#include "gst/meta/metadata_filter.hpp"
 #include "gst/support/spare_frames.hpp"
 #include "gst/support/video_frame.hpp"
 #include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
@@ -21,13 +26,23 @@ class OverlayElement final : public FilterElement {
     properties.number("font-size", "In pixels (0: by the picture's size)", fontSize_, 0, 400);
     properties.list("blur", "The labels or ids of the objects to hide, with commas", hiding.blur);
     properties.list("pixelate", "Likewise, in blocks", hiding.pixelate);
+    properties.text("hide-area", "Polygons to hide: x,y,x,y,... with semicolons between them",
+                    areas_);
     properties.fraction("blur-margin", "How much more to hide on each side of a box", margin_,
                         HidingStyle{}.margin);
     properties.flag("draw", "Draw the results even though something is hidden", draw_);
     gpu().declare(properties);
   }
 
-  void start() override { hiding.margin = margin_.value_or(HidingStyle{}.margin); }
+  void start() override {
+    hiding.margin = margin_.value_or(HidingStyle{}.margin);
+    fixed_ = {};
+    if (givenAreas) return;
+    hiding.areas.clear();
+    for (const std::string_view area : split(areas_, ';')) {
+      if (!trim(area).empty()) outlineOfArea(hiding.areas.emplace_back(area));
+    }
+  }
 
   void stop() override {
     FilterElement::stop();
@@ -35,6 +50,7 @@ class OverlayElement final : public FilterElement {
   }
 
   HidingStyle hiding;
+  bool givenAreas = false;  ///< In `hiding`, in place of the property.
 
  protected:
   void process(BufferRef& buffer) override {
@@ -44,7 +60,7 @@ class OverlayElement final : public FilterElement {
 
   // While something is to be hidden, a frame that no detector saw waits for the next that one did.
   GstFlowReturn chain(BufferRef buffer) override {
-    if (hiding.empty()) return FilterElement::chain(std::move(buffer));
+    if (!hiding.hasClasses()) return FilterElement::chain(std::move(buffer));
     Frame frame = take(std::move(buffer));
     const std::vector<Secret> own = secretsIn(frame.scene, hiding);
     frame.secrets = memory_.update(own, frame.scene, frame.detected);
@@ -63,7 +79,8 @@ class OverlayElement final : public FilterElement {
     if (type == GST_EVENT_EOS || type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT ||
         type == GST_EVENT_STREAM_START || type == GST_EVENT_GAP)
       release(waiting_.size(), true);
-    return FilterElement::sinkEvent(std::move(event));
+    if (!hiding.empty()) event = withoutMetadata(std::move(event));
+    return !event || FilterElement::sinkEvent(std::move(event));
   }
 
  private:
@@ -85,12 +102,19 @@ class OverlayElement final : public FilterElement {
 
   BufferRef paint(Frame frame) {
     const bool draws = (draw_ || hiding.empty()) && Overlay::hasAnythingToDraw(frame.scene);
+    fixed_.addTo(frame.secrets, frame.scene, hiding);
+    if (!hiding.empty()) {
+      frame.buffer.reset(gst_buffer_make_writable(frame.buffer.release()));
+      removeMetadata(frame.buffer.get());
+    }
     // Mapping to write may copy the pixels.
     if (draws || !frame.secrets.empty()) {
       if (!isOnGl(stream().caps())) spares_.makePixelsOwn(frame.buffer.get());
       const auto pixels = stream().map(frame.buffer.get(), GST_MAP_READWRITE);
       ImageView image = pixels->view();
       image.orientation = frame.scene.orientation;
+      // An enlargement is the picture once more, so it must go underneath.
+      if (draws) drawEnlargement(image, std::exchange(frame.scene.enlargement, {}));
       hide(image, frame.secrets);
       if (draws)
         overlay_.draw(frame.scene, image,
@@ -106,7 +130,7 @@ class OverlayElement final : public FilterElement {
     for (; count > 0; --count) {
       Frame frame = std::move(waiting_.front());
       waiting_.pop_front();
-      if (blind) frame.secrets = {{Rect::of(frame.scene.size).box(), hiding.blur.empty()}};
+      if (blind) frame.secrets = {{Rect::of(frame.scene.size).box(), hiding.prefersBlocks()}};
       if (flow == GST_FLOW_OK) flow = gst_pad_push(sourcePad(), paint(std::move(frame)).release());
     }
     return flow;
@@ -122,10 +146,12 @@ class OverlayElement final : public FilterElement {
   unsigned fontSize_ = 0;
   std::optional<float> margin_;
   bool draw_ = false;
+  std::string areas_;
 
   Overlay overlay_;
   SpareFrames spares_;
   SecretMemory memory_;
+  FixedAreas fixed_;
   std::deque<Frame> waiting_;
 };
 
@@ -145,7 +171,9 @@ GType overlayType() {
 }
 
 void useHiding(GstElement* overlay, const HidingStyle& hiding) {
-  dynamic_cast<OverlayElement&>(*Element::of(overlay)).hiding = hiding;
+  auto& element = dynamic_cast<OverlayElement&>(*Element::of(overlay));
+  element.hiding = hiding;
+  element.givenAreas = true;
 }
 
 }  // namespace vidette

@@ -52,7 +52,9 @@ def test_tensors_equal_the_cpus(form, rules):
 
 
 @pytest.mark.parametrize("form", FORMATS)
-@pytest.mark.parametrize("style", ["", "blur=red", "pixelate=red draw=true"])
+@pytest.mark.parametrize(
+    "style", ["", "blur=red", "pixelate=red draw=true", "hide-area=0,0,80%,10%,30%,90%"]
+)
 def test_drawing_and_hiding_equal_the_cpus(finder, form, style):
     source = f"{scenery()} ! videoconvert ! video/x-raw,format={form} ! vdtinfer model={finder}"
     steps = f"vdttrack ! vdtzones lines=gate=10%,10%,90%,80% ! vdtoverlay {style}"
