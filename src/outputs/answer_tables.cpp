@@ -55,7 +55,18 @@ std::int64_t CountTable::periodOf(std::int64_t nanoseconds) const {
   return everyNs_ > 0 ? std::max<std::int64_t>(nanoseconds, 0) / everyNs_ : 0;
 }
 
-void CountTable::add(const Scene& scene) {
+std::string CountTable::add(const Scene& scene, const StartTime& start) {
+  const std::int64_t before = periodOf(lastNs_);
+  count(scene);
+  const std::int64_t now = periodOf(lastNs_);
+  return now > before ? rowsBefore(now, series(false), start) : "";
+}
+
+std::string CountTable::finish(const StartTime& start) {
+  return rowsBefore(periodOf(lastNs_) + 1, series(true), start);
+}
+
+void CountTable::count(const Scene& scene) {
   source_ = scene.source;
   const std::int64_t nowNs = scene.ptsNs.value_or(lastNs_);
   if (nowNs > lastNs_) endNs_ = nowNs + std::min(nowNs - lastNs_, kSecondNs);
@@ -65,8 +76,7 @@ void CountTable::add(const Scene& scene) {
   }
   for (const Event& event : scene.events) {
     if (event.type == "crossing")
-      ++counts_[{open_ ? 0 : periodOf(std::min(event.endNs, lastNs_)), event.name, event.direction,
-                 event.label}];
+      ++counts_[{open_ ? 0 : periodOf(lastNs_), event.name, event.direction, event.label}];
   }
 }
 
@@ -87,20 +97,20 @@ std::string CountTable::addLive(const Scene& scene) {
     open_ = {index, nowNs, utcNs - nowNs};
     lastNs_ = endNs_ = nowNs;
   }
-  add(scene);
+  count(scene);
   return rows;
 }
 
 std::string CountTable::breakOff() {
   if (!open_) return "";
-  const std::string rows =
-      rowsOf(series(), 0, open_->fromNs, endNs_ - open_->fromNs, WallTime::utc(open_->utcOfZeroNs));
+  const std::string rows = rowsOf(series(true), 0, open_->fromNs, endNs_ - open_->fromNs,
+                                  WallTime::utc(open_->utcOfZeroNs));
   open_.reset();
   counts_.clear();
   return rows;
 }
 
-CountTable::Series CountTable::series() const {
+CountTable::Series CountTable::series(bool everyLine) const {
   Series series;
   for (const Zone& line : lines_) {
     const std::size_t before = series.size();
@@ -109,23 +119,27 @@ CountTable::Series CountTable::series() const {
           isOneOf(Classification{.label = label, .classId = classId}, line.classes))
         series.emplace_back(line.name, label);
     }
-    if (series.size() == before) series.emplace_back(line.name, "");
+    if (everyLine && series.size() == before) series.emplace_back(line.name, "");
   }
   return series;
 }
 
-std::string CountTable::rows(const StartTime& start) const {
-  const Series all = series();
+std::string CountTable::rowsBefore(std::int64_t end, const Series& all, const StartTime& start) {
   constexpr double kMaxRows = 5e6;
-  const std::int64_t periods = periodOf(lastNs_) + 1;
-  if (2.0 * static_cast<double>(periods) * static_cast<double>(all.size()) > kMaxRows)
+  if (2.0 * static_cast<double>(end) * static_cast<double>(all.size()) > kMaxRows)
     fail("the counts would have over 5,000,000 rows. Choose a longer period.");
+  std::int64_t period = end;
+  for (const auto& one : all) period = std::min(period, givenBefore_[one]);
   std::string rows;
-  for (std::int64_t period = 0; period < periods; ++period) {
+  for (; period < end; ++period) {
+    Series due;
+    std::ranges::copy_if(all, std::back_inserter(due),
+                         [&](const auto& one) { return givenBefore_[one] <= period; });
     const std::int64_t fromNs = period * everyNs_;
     const std::int64_t spanNs = everyNs_ > 0 ? std::min(everyNs_, endNs_ - fromNs) : endNs_;
-    rows += rowsOf(all, period, fromNs, spanNs, start);
+    rows += rowsOf(due, period, fromNs, spanNs, start);
   }
+  for (const auto& one : all) givenBefore_[one] = end;
   return rows;
 }
 

@@ -33,9 +33,11 @@ class CountTable {
   /// `labels` get their rows even if none of them is ever seen.
   CountTable(std::vector<Zone> lines, double everySeconds, const std::vector<std::string>& labels);
 
-  void add(const Scene& scene);
-  /// A class that is first seen late has its zeros in the early periods too.
-  std::string rows(const StartTime& start) const;
+  /// For a file. Gives the rows of the periods that the scene ends. A class that is first seen late
+  /// then gets its zeros for the early periods too.
+  std::string add(const Scene& scene, const StartTime& start);
+  /// The rows that are left at its end.
+  std::string finish(const StartTime& start);
 
   /// For a live source, in place of those two. Periods follow the clock, and the rows of each come
   /// when it is over.
@@ -55,7 +57,11 @@ class CountTable {
   };
 
   std::int64_t periodOf(std::int64_t nanoseconds) const;
-  Series series() const;
+  void count(const Scene& scene);
+  /// With `everyLine`, a line that has no class gets an empty one.
+  Series series(bool everyLine) const;
+  /// The rows before a period that have not been given yet.
+  std::string rowsBefore(std::int64_t end, const Series& all, const StartTime& start);
   std::string rowsOf(const Series& series, std::int64_t period, std::int64_t fromNs,
                      std::int64_t spanNs, const StartTime& start) const;
 
@@ -63,6 +69,7 @@ class CountTable {
   std::int64_t everyNs_;
   std::map<std::string, int> classIds_;  ///< By label.
   std::map<Key, std::uint64_t> counts_;
+  std::map<Series::value_type, std::int64_t> givenBefore_;  ///< A period, for each series.
   std::string source_;
   std::int64_t lastNs_ = 0;
   std::int64_t endNs_ = 0;

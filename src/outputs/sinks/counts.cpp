@@ -16,8 +16,7 @@ class CountSink final : public Sink {
     if (!item.frame) return;
     start_ = startOf(item.scene, input_.settings->start);
     if (!onClock_) onClock_ = item.scene.utcNs.has_value();
-    if (onClock_ == true) return table_.put(counts_.addLive(item.scene));
-    counts_.add(item.scene);
+    table_.put(onClock_ == true ? counts_.addLive(item.scene) : counts_.add(item.scene, start_));
   }
 
   void gap(const Scene& /*news*/) override {
@@ -26,7 +25,7 @@ class CountSink final : public Sink {
 
   void close() override {
     if (onClock_ == true) table_.put(counts_.breakOff());
-    if (onClock_ == false && !input_.still) table_.put(counts_.rows(start_));
+    if (onClock_ == false && !input_.still) table_.put(counts_.finish(start_));
   }
 
  private:
