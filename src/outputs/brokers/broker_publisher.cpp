@@ -42,7 +42,9 @@ BrokerPublisher::BrokerPublisher(const PublishOptions& options, Notify warn,
       client_(makeBrokerClient(address_)),
       outbox_(options, concat(address_.kind, " ", address_.hostAndPort(), " ", address_.topic)),
       status_{.broker = withoutSecrets(Url::parse(options.url).withoutLogin())},
-      thread_([this](const std::stop_token& stop) { work(stop); }) {}
+      thread_([this](const std::stop_token& stop) { work(stop); }) {
+  tellOfSpool();
+}
 
 void BrokerPublisher::publish(const Scene& scene, const FrameTrace& trace) {
   const bool hasEvents = !scene.events.empty();
@@ -74,6 +76,7 @@ void BrokerPublisher::enqueue(Message message) {
   changed_.notify_all();
   if (overflowed) logDebug(Topic::Broker, status_.broker, ": dropped the oldest record");
   if (overflowed) warnOnce("backlog", "the backlog is full, so the oldest records are dropped");
+  tellOfSpool();
   if (problem.empty()) return;
   noteError(problem);
   warnOnce("spool", problem + ". Events wait in memory instead.");
@@ -148,6 +151,7 @@ void BrokerPublisher::exchange(const std::stop_token& stop) {
     }
     if (!receipts.empty()) heard = Clock::now();
     settle(receipts);
+    tellOfSpool();
     if (Clock::now() - heard > kPatience)
       fail("nothing was acknowledged for ", kPatience.count(), " s");
   }
@@ -167,6 +171,13 @@ void BrokerPublisher::settle(std::vector<Receipt>& receipts) {
     changed_.notify_all();
     if (isBack && warn_) warn_(status_.broker + " takes records again");
   }
+}
+
+void BrokerPublisher::tellOfSpool() {
+  std::unique_lock lock(mutex_);
+  const std::string note = outbox_.takeNote();
+  lock.unlock();
+  if (!note.empty() && warn_) warn_(concat(status_.broker, ": ", note));
 }
 
 void BrokerPublisher::noteError(const std::string& text) {

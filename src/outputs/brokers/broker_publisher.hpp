@@ -39,6 +39,7 @@ class BrokerPublisher {
   void work(const std::stop_token& stop);
   void exchange(const std::stop_token& stop);
   void settle(std::vector<Receipt>& receipts);
+  void tellOfSpool();
   void noteError(const std::string& text);
   /// Says each kind of thing once, until the broker has caught up again.
   void warnOnce(const std::string& kind, const std::string& text);

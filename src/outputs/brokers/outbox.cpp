@@ -23,7 +23,6 @@ void Outbox::add(Message message) {
     const auto plain = std::find_if(oldest, held_.end(),
                                     [](const auto& entry) { return !entry.second.hasEvents; });
     release(plain != held_.end() ? plain : oldest);
-    ++dropped_;
   }
 }
 
@@ -34,7 +33,6 @@ bool Outbox::addToSpool(const Message& message) {
       const std::optional<Message> oldest = spool_->firstAfter(lastTaken_);
       if (!oldest) return false;
       spool_->remove(oldest->ticket);
-      ++dropped_;
     }
     spool_->add(message);
     return true;
@@ -46,7 +44,6 @@ bool Outbox::addToSpool(const Message& message) {
 
 void Outbox::dropAtOnce() {
   ++sent_;
-  ++dropped_;
 }
 
 void Outbox::release(Held::iterator message) {
@@ -77,7 +74,7 @@ void Outbox::settle(std::uint64_t ticket, bool delivered) {
   }
   if (delivered) trace->second.pass(StreamTelemetry::Point::Delivery);
   underWay_.erase(trace);
-  ++(delivered ? delivered_ : dropped_);
+  delivered_ += delivered ? 1 : 0;
 }
 
 void Outbox::rewind() {
@@ -87,16 +84,16 @@ void Outbox::rewind() {
 
 void Outbox::abandon() {
   rewind();
-  dropped_ += held_.size();
   held_.clear();
   heldBytes_ = 0;
 }
 
 void Outbox::report(PublishStatus& status) const {
-  status.sent = sent_;
   status.delivered = delivered_;
-  status.dropped = dropped_;
   status.waiting = waiting();
+  // The rest was dropped, or was lost with a damaged spool.
+  status.sent = std::max(sent_, status.delivered + status.waiting);
+  status.dropped = status.sent - status.delivered - status.waiting;
 }
 
 }  // namespace vidette

@@ -34,6 +34,8 @@ class Outbox {
   void report(PublishStatus& status) const;
   /// What has gone wrong with the spool since the last call.
   std::string takeProblem() { return std::exchange(problem_, ""); }
+  /// What has been done about a damaged spool since the last call.
+  std::string takeNote() { return spool_ ? spool_->takeNote() : ""; }
 
  private:
   using Held = std::map<std::uint64_t, Message>;
@@ -50,7 +52,6 @@ class Outbox {
   std::uint64_t lastTaken_ = 0;
   std::uint64_t sent_ = 0;
   std::uint64_t delivered_ = 0;
-  std::uint64_t dropped_ = 0;
   std::string problem_;
 };
 

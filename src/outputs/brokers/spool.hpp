@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "core/stream_telemetry.hpp"
 #include "util/database.hpp"
@@ -16,7 +17,8 @@ struct Message {
   FrameTrace trace{};
 };
 
-/// Records that wait on disk, through an outage and a restart. Failures are exceptions.
+/// Records that wait on disk, through an outage and a restart. A file that turns out to be
+/// damaged is set aside, and a new one takes what can be read of it. Other failures are exceptions.
 class Spool {
  public:
   /// Each `destination` has a file of its own in the folder.
@@ -29,9 +31,19 @@ class Spool {
   void add(const Message& message);
   std::optional<Message> firstAfter(std::uint64_t ticket);
   void remove(std::uint64_t ticket);
+  /// What was done about damage since the last call.
+  std::string takeNote() { return std::exchange(note_, ""); }
 
  private:
-  Database database_;
+  void open();
+  void replaceDamaged();
+  /// Does it once more if the file had to be replaced.
+  void mending(const std::function<void()>& body);
+  void insert(const Message& message);
+
+  std::string path_;
+  std::unique_ptr<Database> database_;
+  std::string note_;
   std::uint64_t count_ = 0;
   std::uint64_t bytes_ = 0;
 };
