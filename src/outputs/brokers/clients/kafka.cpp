@@ -77,13 +77,14 @@ class KafkaClient final : public BrokerClient {
         {"ssl.key.location", address_.keyFile},
         {"enable.idempotence", "true"},
         {"enable.sparse.connections", "false"},
-        {"enable.metrics.push", "false"},
         {"linger.ms", "0"},
         {"socket.nagle.disable", "true"}};
     for (const auto& [key, value] : address_.options) settings[key] = value;
     Config config(rd_kafka_conf_new());
+    // Before 2.5, librdkafka has no such setting, and pushes no metrics.
+    Reason reason{};
+    rd_kafka_conf_set(config.get(), "enable.metrics.push", "false", reason.data(), reason.size());
     for (const auto& [key, value] : settings) {
-      Reason reason{};
       if (!value.empty() && rd_kafka_conf_set(config.get(), key.c_str(), value.c_str(),
                                               reason.data(), reason.size()) != RD_KAFKA_CONF_OK)
         fail<UsageError>("Kafka refuses an option: ", reason.data());
