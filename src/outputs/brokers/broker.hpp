@@ -45,6 +45,7 @@ inline std::string statusTopicOf(const BrokerAddress& address) {
 struct Receipt {
   std::uint64_t ticket = 0;
   std::string refusal{};  ///< Why the broker will never take it. Empty if it has.
+  bool passing = false;   ///< The refusal is only for now. The client sends it again by itself.
 };
 
 /// Use it from one thread. After it throws, it is good only for connect() or disconnect().

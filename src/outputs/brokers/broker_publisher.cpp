@@ -159,6 +159,11 @@ void BrokerPublisher::exchange(const std::stop_token& stop) {
 
 void BrokerPublisher::settle(std::vector<Receipt>& receipts) {
   for (const Receipt& receipt : std::exchange(receipts, {})) {
+    if (receipt.passing) {
+      noteError(receipt.refusal);
+      warnOnce("delay", "a record was refused for now, and is sent again: " + receipt.refusal);
+      continue;
+    }
     if (!receipt.refusal.empty()) {
       noteError(receipt.refusal);
       warnOnce("refusal", "a record was refused: " + receipt.refusal);

@@ -1,8 +1,12 @@
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
+#include <poll.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <deque>
 #include <optional>
+#include <utility>
 
 #include "outputs/brokers/broker.hpp"
 #include "util/fail.hpp"
@@ -11,38 +15,39 @@
 namespace vidette {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+/// Whether a record that was refused so often, last for this reason, may yet be taken.
+bool mayPass(int reason, int refusals) {
+  constexpr int kMostVagueRefusals = 20;
+  if (reason == MQTT_RC_QUOTA_EXCEEDED || reason == MQTT_RC_PACKET_ID_IN_USE) return true;
+  return (reason == MQTT_RC_UNSPECIFIED || reason == MQTT_RC_IMPLEMENTATION_SPECIFIC) &&
+         refusals < kMostVagueRefusals;
+}
+
 class MqttClient final : public BrokerClient {
  public:
   explicit MqttClient(BrokerAddress address) : address_(std::move(address)) {
     [[maybe_unused]] static const int kInitialized = mosquitto_lib_init();
-    if (!address_.options.empty())
-      fail<UsageError>("MQTT has no option '", address_.options.begin()->first,
-                       "'; expected ca, cert, key or client-id");
+    for (const auto& [key, value] : address_.options) {
+      if (key != "version")
+        fail<UsageError>("MQTT has no option '", key,
+                         "'; expected ca, cert, key, client-id or version");
+      if (value != "5" && value != "3.1.1")
+        fail<UsageError>("the MQTT version is '", value, "'; expected 5 or 3.1.1");
+      versions_ = {value == "5" ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311};
+    }
     statusTopic_ = statusTopicOf(address_);
   }
 
   void connect(const std::stop_token& stop) override {
-    constexpr int kKeepAliveSeconds = 10;
-    setUp();
-    check(mosquitto_connect_async(client_.get(), address_.host.c_str(), address_.port,
-                                  kKeepAliveSeconds));
-    const auto end = std::chrono::steady_clock::now() + kConnectTimeout;
-    while (!answer_) {
-      if (stop.stop_requested() || std::chrono::steady_clock::now() > end)
-        fail("the broker does not answer");
-      const int status = mosquitto_loop(client_.get(), 50, 1);
-      if (!answer_) check(status);
+    std::string problem;
+    for (const int version : versions_) {
+      version_ = version;
+      problem = logIn(stop);
+      if (problem.empty()) return check(announce(kOnline));
     }
-    // Version 5 is tried first, since only it says when a record is refused.
-    if (*answer_ == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION && version_ == MQTT_PROTOCOL_V5) {
-      version_ = MQTT_PROTOCOL_V311;
-      return connect(stop);
-    }
-    if (*answer_ != 0)
-      fail("the broker refuses the connection: ", version_ == MQTT_PROTOCOL_V5
-                                                      ? mosquitto_reason_string(*answer_)
-                                                      : mosquitto_connack_string(*answer_));
-    check(announce(kOnline));
+    fail(problem);
   }
 
   void disconnect() noexcept override {
@@ -50,33 +55,104 @@ class MqttClient final : public BrokerClient {
     if (client_ && answer_ == 0 && version_ == MQTT_PROTOCOL_V5)
       mosquitto_disconnect_v5(client_.get(), MQTT_RC_DISCONNECT_WITH_WILL_MSG, nullptr);
     client_.reset();
-    tickets_.clear();
+    underWay_.clear();
+    delayed_.clear();
+    receipts_.clear();
   }
 
   void send(const std::string& topic, const std::string& /*source*/, std::string_view record,
             std::uint64_t ticket) override {
-    int id = 0;
-    const int status = mosquitto_publish(client_.get(), &id, topic.c_str(),
-                                         static_cast<int>(record.size()), record.data(), 1, false);
-    if (status == MOSQ_ERR_OVERSIZE_PACKET || status == MOSQ_ERR_QOS_NOT_SUPPORTED)
-      return receipts_.push_back({ticket, mosquitto_strerror(status)});
-    check(status);
-    tickets_[id] = ticket;
+    Record own{topic, std::string(record), ticket};
+    if (delayed_.empty()) return publish(std::move(own));
+    delayed_.push_back(std::move(own));  // It keeps its place behind them.
   }
 
   void poll(std::chrono::milliseconds time, std::vector<Receipt>& receipts) override {
-    const int status = mosquitto_loop(client_.get(), static_cast<int>(time.count()), 1);
+    if (Clock::now() >= delayedUntil_) {
+      for (Record& record : std::exchange(delayed_, {})) publish(std::move(record));
+    }
+    const int status = serve(time);
     receipts.insert(receipts.end(), receipts_.begin(), receipts_.end());
     receipts_.clear();
     check(status);
   }
 
  private:
+  struct Record {
+    std::string topic;
+    std::string text;
+    std::uint64_t ticket;
+    int refusals = 0;
+  };
+
   static constexpr std::string_view kOnline = R"({"status":"online"})";
   static constexpr std::string_view kOffline = R"({"status":"offline"})";
 
   static const char* orNull(const std::string& text) {
     return text.empty() ? nullptr : text.c_str();
+  }
+
+  /// Gives what went wrong, if the version may be the cause. An old broker should say so, but some
+  /// just close the connection or stay silent.
+  std::string logIn(const std::stop_token& stop) {
+    constexpr int kKeepAliveSeconds = 10;
+    setUp();
+    check(mosquitto_connect_async(client_.get(), address_.host.c_str(), address_.port,
+                                  kKeepAliveSeconds));
+    const auto end = Clock::now() + kConnectTimeout;
+    while (!answer_) {
+      if (stop.stop_requested()) fail("stopped");
+      if (Clock::now() > end) return "the broker does not answer";
+      const int status = serve(std::chrono::milliseconds(50));
+      if (answer_ || status == MOSQ_ERR_SUCCESS) continue;
+      if (status == MOSQ_ERR_ERRNO && errno == ECONNREFUSED) check(status);
+      return reasonFor(status);
+    }
+    if (*answer_ == 0) return "";
+    const bool five = version_ == MQTT_PROTOCOL_V5;
+    std::string refusal =
+        concat("the broker refuses the connection: ",
+               five ? mosquitto_reason_string(*answer_) : mosquitto_connack_string(*answer_));
+    // Codes below those of version 5 come from a broker that does not speak it.
+    if (*answer_ == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION || *answer_ <= MQTT_RC_PROTOCOL_ERROR)
+      return refusal;
+    fail(refusal);
+  }
+
+  /// mosquitto_loop() uses select(), which fails once many cameras have taken the first 1,024
+  /// descriptors.
+  int serve(std::chrono::milliseconds time) {
+    mosquitto* client = client_.get();
+    pollfd wanted{mosquitto_socket(client), POLLIN, 0};
+    if (mosquitto_want_write(client)) wanted.events |= POLLOUT;
+    ::poll(&wanted, 1, static_cast<int>(time.count()));
+    int status = MOSQ_ERR_SUCCESS;
+    if ((wanted.revents & ~POLLOUT) != 0) status = mosquitto_loop_read(client, 1);
+    if (status == MOSQ_ERR_SUCCESS && (wanted.revents & POLLOUT) != 0)
+      status = mosquitto_loop_write(client, 1);
+    return status == MOSQ_ERR_SUCCESS ? mosquitto_loop_misc(client) : status;
+  }
+
+  void publish(Record record) {
+    int id = 0;
+    const int status =
+        mosquitto_publish(client_.get(), &id, record.topic.c_str(),
+                          static_cast<int>(record.text.size()), record.text.data(), 1, false);
+    if (status == MOSQ_ERR_OVERSIZE_PACKET || status == MOSQ_ERR_QOS_NOT_SUPPORTED)
+      return receipts_.push_back({record.ticket, mosquitto_strerror(status)});
+    check(status);
+    underWay_.insert_or_assign(id, std::move(record));
+  }
+
+  void settle(Record record, int reason) {
+    constexpr std::chrono::milliseconds kPause{250};
+    if (reason < MQTT_RC_UNSPECIFIED) return receipts_.push_back({record.ticket});
+    const bool passing = mayPass(reason, ++record.refusals);
+    receipts_.push_back({record.ticket, mosquitto_reason_string(reason), passing});
+    if (!passing) return;
+    if (delayed_.empty()) delayedUntil_ = Clock::now() + kPause;
+    const auto place = std::ranges::upper_bound(delayed_, record.ticket, {}, &Record::ticket);
+    delayed_.insert(place, std::move(record));
   }
 
   void setUp() {
@@ -106,8 +182,12 @@ class MqttClient final : public BrokerClient {
                              static_cast<int>(status.size()), status.data(), 1, true);
   }
 
+  std::string reasonFor(int status) const {
+    return logged_.empty() ? mosquitto_strerror(status) : logged_;
+  }
+
   void check(int status) const {
-    if (status != MOSQ_ERR_SUCCESS) fail(logged_.empty() ? mosquitto_strerror(status) : logged_);
+    if (status != MOSQ_ERR_SUCCESS) fail(reasonFor(status));
   }
 
   static void onConnect(mosquitto* /*client*/, void* self, int reason, int /*flags*/,
@@ -118,9 +198,7 @@ class MqttClient final : public BrokerClient {
   static void onPublish(mosquitto* /*client*/, void* data, int id, int reason,
                         const mosquitto_property* /*properties*/) {
     auto& self = *static_cast<MqttClient*>(data);
-    if (const auto entry = self.tickets_.extract(id))
-      self.receipts_.push_back(
-          {entry.mapped(), reason >= MQTT_RC_UNSPECIFIED ? mosquitto_reason_string(reason) : ""});
+    if (auto entry = self.underWay_.extract(id)) self.settle(std::move(entry.mapped()), reason);
   }
 
   /// Only the log says what was wrong with a certificate.
@@ -131,10 +209,14 @@ class MqttClient final : public BrokerClient {
 
   BrokerAddress address_;
   std::string statusTopic_;
+  /// Each connection tries 5 first, since only it says when a record is refused.
+  std::vector<int> versions_{MQTT_PROTOCOL_V5, MQTT_PROTOCOL_V311};
   int version_ = MQTT_PROTOCOL_V5;
   std::optional<int> answer_;
   std::string logged_;
-  std::map<int, std::uint64_t> tickets_;
+  std::map<int, Record> underWay_;  ///< By packet id.
+  std::deque<Record> delayed_;      ///< In the order of their tickets.
+  Clock::time_point delayedUntil_;
   std::vector<Receipt> receipts_;
   Owned<mosquitto, mosquitto_destroy> client_;
 };
