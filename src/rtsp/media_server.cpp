@@ -11,6 +11,7 @@
 #include <array>
 
 #include "job/checks.hpp"
+#include "rtsp/open_ports.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
 #include "util/installation.hpp"
@@ -73,6 +74,8 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
+  int id() const { return id_; }
+
   /// What it prints within a moment. Nothing once it has ended.
   std::optional<std::string> read() const {
     pollfd wanted{output_, POLLIN, 0};
@@ -86,6 +89,21 @@ class Child {
   GPid id_ = 0;
   int output_ = -1;
 };
+
+class UnwantedPort : public Error {
+ public:
+  using Error::Error;
+};
+
+/// New versions bring new protocols, which are on unless they are turned off by name.
+void refuseOtherPorts(const Child& child, int wanted) {
+  std::vector<std::string> ports = openPortsOf(child.id());
+  std::erase(ports, concat("tcp ", wanted));
+  if (!ports.empty())
+    fail<UnwantedPort>(MediaServer::program(), " opened ports that were not asked for (",
+                       join(ports), "), so it was stopped. Turn their protocols off in ",
+                       (dataFolder() / "mediamtx.yml").string());
+}
 
 }  // namespace
 
@@ -111,10 +129,18 @@ void MediaServer::supervise(const std::stop_token& stop, std::promise<void> list
   bool started = false;
   for (Retry retry; retry.await(stop);) {
     bool listened = false;
-    const std::string lastWords = runOnce(stop, [&] {
-      listened = true;
-      if (!std::exchange(started, true)) listening.set_value();
-    });
+    std::string lastWords;
+    try {
+      lastWords = runOnce(stop, [&] {
+        listened = true;
+        if (!std::exchange(started, true)) listening.set_value();
+      });
+    } catch (const UnwantedPort& error) {
+      if (started) return notify_ ? notify_(error.what()) : void();
+      lastWords = error.what();
+    } catch (const Error& error) {
+      lastWords = error.what();
+    }
     if (!started)
       return listening.set_exception(std::make_exception_ptr(
           Error(concat("cannot serve RTSP at ", endpoint_.address(), ": ", lastWords))));
@@ -127,18 +153,22 @@ std::string MediaServer::runOnce(const std::stop_token& stop,
                                  const std::function<void()>& onListening) const {
   constexpr std::size_t kKeptBytes = 2048;
   std::string log;
-  try {
-    const Child child(
-        {program(), dataFolder() / "mediamtx.yml"},
-        {"MTX_RTSPADDRESS=" + endpoint_.address(), "MTX_AUTHINTERNALUSERS_0_PASS=" + password_});
-    bool listens = false;
-    while (const auto more = stop.stop_requested() ? std::nullopt : child.read()) {
-      log += *more;
-      if (!listens && (listens = log.find("[RTSP]") != std::string::npos)) onListening();
-      if (log.size() > kKeptBytes) log.erase(0, log.size() - kKeptBytes);
-    }
-  } catch (const Error& error) {
-    return error.what();
+  // Versions before 1.19 would refuse a file that names MoQ, but pass over the variable.
+  const Child child({program(), dataFolder() / "mediamtx.yml"},
+                    {"MTX_RTSPADDRESS=" + endpoint_.address(),
+                     "MTX_AUTHINTERNALUSERS_0_PASS=" + password_, "MTX_MOQ=no"});
+  bool listens = false;
+  bool announced = false;
+  // Its ports are looked at in its first pauses, when it has started all that it is going to.
+  int checks = 20;
+  while (const auto more = stop.stop_requested() ? std::nullopt : child.read()) {
+    log += *more;
+    listens = listens || log.find("[RTSP]") != std::string::npos;
+    if (log.size() > kKeptBytes) log.erase(0, log.size() - kKeptBytes);
+    if (!listens || !more->empty() || checks == 0) continue;
+    --checks;
+    refuseOtherPorts(child, endpoint_.port);
+    if (!std::exchange(announced, true)) onListening();
   }
   const std::size_t start = log.rfind("ERR");
   if (start == std::string::npos) return "mediamtx ended";

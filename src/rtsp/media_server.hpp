@@ -23,7 +23,7 @@ class MediaServer {
 
  private:
   void supervise(const std::stop_token& stop, std::promise<void> listening);
-  /// Gives its last words.
+  /// Gives its last words. Throws if it cannot be started, or opens another port.
   std::string runOnce(const std::stop_token& stop, const std::function<void()>& onListening) const;
   Url urlOf(const std::string& path) const;
 

@@ -1,15 +1,17 @@
 """Pushing and serving, played back by FFmpeg."""
 
 import os
+import shutil
 import signal
 import socket
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support.cameras import BALL, Camera, media_server, watch
-from support.cli import VIDETTE, command, refusal
+from support.cli import VIDETTE, command, refusal, vidette
 from support.media import clip, ffmpeg, frame_times, moving, probe
 from support.processes import Process, Run, free_port, listens, wait_until
 
@@ -106,3 +108,26 @@ def test_files_are_served_as_cameras_over_and_over():
     assert server.stop() == 1
     assert "broken.mp4" in server.messages()
     assert not listens(int(urls[0].split(":")[2].split("/")[0]))
+
+
+@pytest.mark.parametrize("switch", ["MTX_MOQ", "MTX_NOT_INVENTED_YET"])
+def test_a_newer_server_opens_no_other_port(model, monkeypatch, switch):
+    """The stand-in has one more protocol, which is on unless its variable turns it off."""
+    extra, real = free_port(), shutil.which("mediamtx")
+    Path("bin").mkdir()
+    Path("bin/mediamtx").write_text(f"""#!{sys.executable}
+import os, socket, sys
+if os.environ.get("{switch}") != "no":
+    more = socket.socket(type=socket.SOCK_DGRAM)
+    more.bind(("127.0.0.1", {extra}))
+    more.set_inheritable(True)
+os.execv("{real}", sys.argv)
+""")
+    Path("bin/mediamtx").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("bin").resolve()), prepend=":")
+    done = vidette("run", moving("in.mkv"), *model, "--serve", free_port(), status=None)
+    if switch == "MTX_MOQ":
+        assert done.returncode == 0, done.stderr
+    else:
+        assert done.returncode == 1
+        assert f"ports that were not asked for (udp {extra})" in done.stderr
