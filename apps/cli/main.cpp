@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <exception>
+#include <system_error>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -21,6 +22,11 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   } catch (const UsageError& error) {
     cli::printMessage("error", error.what());
     status = cli::kWrongUsage;
+  } catch (const std::system_error& error) {
+    // This is all that std::thread says.
+    const bool noThread = error.code() == std::errc::resource_unavailable_try_again;
+    cli::printMessage("error",
+                      std::string(noThread ? "cannot start a thread: " : "") + error.what());
   } catch (const std::exception& error) {
     cli::printMessage("error", error.what());
   }

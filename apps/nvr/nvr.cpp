@@ -1,7 +1,6 @@
 #include "nvr/nvr.hpp"
 
 #include <malloc.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <charconv>
@@ -35,15 +34,6 @@ Address addressOf(const NvrJob& job) {
   return address;
 }
 
-/// Each camera takes a few dozen descriptors, and the usual soft limit is 1024.
-void raiseDescriptorLimit() {
-  constexpr rlim_t kEnough = 65536;
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, kEnough));
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 /// Each burst of frames leaves free pages in one of the C library's many arenas, which keeps them.
 void giveBackFreeMemory(const std::stop_token& stop) {
   while (rest(stop, std::chrono::seconds(20))) malloc_trim(0);
@@ -61,7 +51,6 @@ bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
     url = "http://" + name + ":" + std::to_string(server.emplace(host, port).port()) + "/";
   }
   for (const std::string& note : job.notes) tell({Notice::Kind::Note, note});
-  raiseDescriptorLimit();
   const std::jthread trimmer(giveBackFreeMemory);
 
   std::atomic<bool> failed = false;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "util/fail.hpp"
+#include "util/threads.hpp"
 
 namespace vidette {
 
@@ -25,8 +26,7 @@ const Gallery& Executor::gallery(const std::function<Gallery()>& enrol) {
 
 void Executor::addWorker() {
   Worker& worker = workers_.emplace_back(model_, clocks_);
-  worker.thread =
-      std::jthread([this, &worker](const std::stop_token& stop) { work(stop, worker); });
+  worker.thread = startThread([this, &worker](const std::stop_token& stop) { work(stop, worker); });
 }
 
 void Executor::work(const std::stop_token& stop, Worker& worker) {

@@ -11,6 +11,7 @@
 #include "util/partial_file.hpp"
 #include "util/processor.hpp"
 #include "util/text_file.hpp"
+#include "util/threads.hpp"
 
 namespace vidette {
 namespace {
@@ -42,9 +43,11 @@ class Contestant {
   double secondsForOneRunEach() {
     const Clock::time_point start = Clock::now();
     std::vector<std::future<void>> runs;
+    std::vector<std::jthread> threads;
     for (Worker& worker : workers_) {
-      runs.push_back(
-          std::async(std::launch::async, [&worker] { worker.request->run(worker.inputs.all()); }));
+      std::packaged_task<void()> run([&worker] { worker.request->run(worker.inputs.all()); });
+      runs.push_back(run.get_future());
+      threads.push_back(startThread(std::move(run)));
     }
     for (std::future<void>& run : runs) run.get();
     return std::chrono::duration<double>(Clock::now() - start).count();

@@ -6,6 +6,7 @@
 #include "util/fail.hpp"
 #include "util/log.hpp"
 #include "util/partial_file.hpp"
+#include "util/threads.hpp"
 
 namespace vidette {
 namespace {
@@ -90,7 +91,7 @@ void TableFile::post(std::string rows, bool perishable) {
   constexpr std::chrono::milliseconds kFresh{500};
   std::unique_lock lock(queueMutex_);
   if (rows.empty() && (started_ || writing_ || !queue_.empty())) return;
-  if (!writer_.joinable()) writer_ = std::jthread(std::bind_front(&TableFile::writeQueue, this));
+  if (!writer_.joinable()) writer_ = startThread(std::bind_front(&TableFile::writeQueue, this));
   const std::uint64_t before = dropped_;
   dropStale();
   if (queuedBytes_ > kMaxQueuedBytes) {

@@ -4,6 +4,7 @@
 
 #include "gst/source/file_reader.hpp"
 #include "gst/support/graph.hpp"
+#include "util/descriptors.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 
@@ -16,6 +17,8 @@ constexpr GstClockTime kPollInterval = 50 * GST_MSECOND;
 
 bool InputRun::run(const Notify& notify) {
   if (!input_.problem.empty()) fail(input_.problem);
+  constexpr std::size_t kInputDescriptors = 16;
+  requireDescriptors(kInputDescriptors);
   InputGraph graph(input_, context_, std::bind_front(&InputRun::take, this));
   gst_element_set_state(graph.pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
   const bool whole = watchBus(graph, notify);

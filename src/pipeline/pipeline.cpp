@@ -12,6 +12,7 @@
 #include "media/frame_lists.hpp"
 #include "model/executor.hpp"
 #include "monitor/metrics.hpp"
+#include "pipeline/input_needs.hpp"
 #include "pipeline/input_run.hpp"
 #include "pipeline/resume_log.hpp"
 #include "pipeline/source_threads.hpp"
@@ -52,6 +53,7 @@ class Pipeline::Impl {
  public:
   Impl(Job job, const ModelCache& models)
       : job_(std::move(job)), planned_(checked(planInputs(job_))), models_(models.impl_) {
+    requireDescriptorsFor(planned_);
     for (const Input& input : planned_) {
       if (input.live()) {
         threads.add(input.id,
@@ -111,6 +113,7 @@ class Pipeline::Impl {
 
     const auto start = std::chrono::steady_clock::now();
     threads.run([this](SourceThread& thread) { work(thread); },
+                std::bind_front(&Impl::giveUp, this),
                 [this] {
                   watchModels();
                   writeTelemetry();
@@ -188,7 +191,9 @@ class Pipeline::Impl {
     constexpr std::size_t kMaxAtOnce = 32;
     const std::size_t most =
         window_ ? 1 : std::min(2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce);
-    for (std::size_t i = 0; i < std::min(files_.size(), most); ++i) threads.addUnnamed();
+    fileThreads_ = std::min(files_.size(), most);
+    requireThreadsFor(planned_, fileThreads_);
+    for (std::size_t i = 0; i < fileThreads_; ++i) threads.addUnnamed();
   }
 
   Stages loadStages(const Input& input) {
@@ -314,6 +319,18 @@ class Pipeline::Impl {
     lock.unlock();
   }
 
+  void giveUp(const SourceThread& thread, const Error& error) {
+    const auto failInput = [&](const Input& input) {
+      callbacks.tell({Notice::Kind::Failure, concat(input.id, ": ", error.what())});
+      statistics.finish(input, true);
+    };
+    statistics.expect(thread.inputs);
+    std::ranges::for_each(thread.inputs, failInput);
+    // The planned files need only one of their threads.
+    if (!thread.inputs.empty() || --fileThreads_ > 0) return;
+    std::ranges::for_each(files_, failInput);
+  }
+
   /// Takes `lease` for the input's source, unless that is there.
   void runInput(const Input& input, const SourceThread& thread,
                 std::shared_ptr<const OutputLease>& lease) {
@@ -323,6 +340,7 @@ class Pipeline::Impl {
       const bool added = planned == plannedStages_.end();
       const Stages stages = added ? loadStages(input) : planned->second;
       if (added) noteLeftOut(input);
+      if (added) requireThreadsFor({input}, 1);
       if (!lease) lease = leaseFor(input);
       if (isUsable(input, stages)) {
         failed = !runStages(input, stages, thread, *lease);
@@ -420,6 +438,7 @@ class Pipeline::Impl {
   bool hasRun_ = false;
   std::vector<Input> files_;  ///< The planned ones, which a few threads share.
   std::atomic<std::size_t> nextFile_ = 0;
+  std::size_t fileThreads_ = 0;
   std::map<std::shared_ptr<const SourceSettings>, Stages> plannedStages_;
   std::optional<ResumeLog> resumeLog_;
   std::optional<Window> window_;  ///< For those files.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "pipeline/input_needs.hpp"
 #include "util/fail.hpp"
+#include "util/threads.hpp"
 
 namespace vidette {
 
@@ -19,7 +21,12 @@ void SourceThreads::add(const std::string& id, const Plan& plan) {
       running.insert(running.end(), thread.inputs.begin(), thread.inputs.end());
   }
   std::vector<Input> inputs = plan(std::move(running));
+  std::unique_ptr<DescriptorClaim> descriptors;
+  if (const Input& first = inputs.front(); first.live())
+    descriptors =
+        std::make_unique<DescriptorClaim>(descriptorsFor(first), "the source " + first.id);
   SourceThread& thread = threads_.emplace_back();
+  thread.descriptors = std::move(descriptors);
   thread.id = inputs.front().live() ? inputs.front().id : id;
   if (inputs.front().live()) thread.telemetry = std::make_shared<StreamTelemetry>(thread.id);
   thread.inputs = std::move(inputs);
@@ -39,25 +46,33 @@ bool SourceThreads::remove(const std::string& id) {
 }
 
 void SourceThreads::run(const std::function<void(SourceThread&)>& work,
+                        const std::function<void(SourceThread&, const Error&)>& giveUp,
                         const std::function<void()>& tick, const std::function<bool()>& keepsOpen) {
   std::unique_lock lock(mutex_);
   for (;;) {
     threads_.remove_if([](const SourceThread& thread) { return thread.done; });
     if (threads_.empty() && !keepsOpen()) break;
+    std::vector<std::pair<SourceThread*, Error>> refused;
     for (auto thread = threads_.begin(); thread != threads_.end(); ++thread) {
       const auto isEarlierSelf = [&](const SourceThread& other) { return other.id == thread->id; };
       if (thread->worker.joinable() ||
           (!thread->id.empty() && std::any_of(threads_.begin(), thread, isEarlierSelf)))
         continue;
-      thread->worker = std::jthread([this, &work, &own = *thread] {
-        work(own);
-        const std::scoped_lock finishing(mutex_);
-        own.done = true;
-        changed_.notify_all();
-      });
+      try {
+        thread->worker = startThread([this, &work, &own = *thread] {
+          work(own);
+          const std::scoped_lock finishing(mutex_);
+          own.done = true;
+          changed_.notify_all();
+        });
+      } catch (const Error& error) {
+        thread->done = true;
+        refused.emplace_back(&*thread, error);
+      }
     }
     changed_.wait_for(lock, std::chrono::milliseconds(100));
     lock.unlock();
+    for (const auto& [thread, error] : refused) giveUp(*thread, error);
     tick();
     lock.lock();
   }

@@ -9,6 +9,8 @@
 
 #include "core/stream_telemetry.hpp"
 #include "job/inputs.hpp"
+#include "util/descriptors.hpp"
+#include "vidette/error.hpp"
 
 namespace vidette {
 
@@ -17,6 +19,7 @@ struct SourceThread {
   std::string id{};  ///< The name to remove it by. Empty for one that takes the job's own files.
   std::vector<Input> inputs{};
   std::shared_ptr<StreamTelemetry> telemetry{};  ///< For a live source.
+  std::unique_ptr<DescriptorClaim> descriptors{};
   std::atomic<bool> removed = false;
   bool done = false;
   std::jthread worker{};
@@ -33,9 +36,11 @@ class SourceThreads {
   bool remove(const std::string& id);
 
   /// Calls `work` for each thread on its own thread, and `tick` a few times a second, until no
-  /// thread is left and `keepsOpen` is false.
-  void run(const std::function<void(SourceThread&)>& work, const std::function<void()>& tick,
-           const std::function<bool()>& keepsOpen);
+  /// thread is left and `keepsOpen` is false. `giveUp` hears of one that the system has no thread
+  /// for.
+  void run(const std::function<void(SourceThread&)>& work,
+           const std::function<void(SourceThread&, const Error&)>& giveUp,
+           const std::function<void()>& tick, const std::function<bool()>& keepsOpen);
 
   std::vector<std::shared_ptr<StreamTelemetry>> telemetries() const;
 

@@ -18,6 +18,7 @@
 #include "util/owned.hpp"
 #include "util/retry.hpp"
 #include "util/text.hpp"
+#include "util/threads.hpp"
 
 namespace vidette {
 namespace {
@@ -119,7 +120,7 @@ MediaServer::MediaServer(Endpoint endpoint, Notify notify)
   if (endpoint_.port == 0) endpoint_.port = freePort();
   std::promise<void> listening;
   std::future<void> started = listening.get_future();
-  thread_ = std::jthread(std::bind_front(&MediaServer::supervise, this), std::move(listening));
+  thread_ = startThread(std::bind_front(&MediaServer::supervise, this), std::move(listening));
   if (started.wait_for(std::chrono::seconds(30)) != std::future_status::ready)
     fail("mediamtx did not start to listen");
   started.get();

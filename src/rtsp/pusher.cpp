@@ -51,7 +51,7 @@ Pusher::Pusher(GstElement* pipeline, GstElement* upstream, const std::string& ur
     g_object_set(sink, "sync", static_cast<gboolean>(!isUpstreamLive(pad)), nullptr);
   });
   onBuffers(sink, end.get(), [this, pad = end.get()](GstBuffer* buffer) { enqueue(pad, buffer); });
-  thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
+  thread_ = startThread([this](const std::stop_token& stop) { work(stop); });
 }
 
 Pusher::~Pusher() {

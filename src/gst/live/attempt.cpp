@@ -1,6 +1,7 @@
 #include "gst/live/attempt.hpp"
 
 #include "gst/live/shared_login.hpp"
+#include "util/descriptors.hpp"
 #include "util/fail.hpp"
 #include "util/log.hpp"
 #include "util/retry.hpp"
@@ -12,6 +13,7 @@ void keepConnected(const std::stop_token& stop, Attempt attempt,
   // Cameras lock an account after five failures, and remember them for about half an hour.
   constexpr std::chrono::minutes kFirstLoginPause{5};
   constexpr std::chrono::minutes kLongestLoginPause{60};
+  constexpr std::size_t kAttemptDescriptors = 32;
   std::chrono::minutes loginPause = kFirstLoginPause;
   SharedLogin login(attempt.location.url);
   attempt.onConnected = [&] {
@@ -22,6 +24,7 @@ void keepConnected(const std::stop_token& stop, Attempt attempt,
   for (Retry retry; retry.await(stop); ++attempt.number) {
     logInfo(Topic::Live, "connecting to ", attempt.location.name, ", attempt ", attempt.number);
     try {
+      requireDescriptors(kAttemptDescriptors);
       return login.use(stop, [&] { connect(attempt); });
     } catch (const SoundFault& fault) {
       attempt.soundFault = attempt.location.censored(fault.what());

@@ -9,16 +9,21 @@ namespace vidette {
 namespace {
 
 constexpr std::int64_t kRateWindowNs = 5 * kSecondNs;
+constexpr std::size_t kCameraDescriptors = 5;  // A bus, a connection and a recording.
 
 }  // namespace
 
 CameraFeed::CameraFeed(LiveLocation location, LiveSettings settings)
-    : status_{.location = location.name, .reason = "connecting"} {
+    : descriptors_(kCameraDescriptors, "the camera at " + location.name),
+      status_{.location = location.name, .reason = "connecting"} {
   const Attempt first{.location = std::move(location),
                       .settings = std::move(settings),
                       .report = std::bind_front(&CameraFeed::tell, this)};
+  // With room for the cameras before it, which may not have started all of theirs yet.
+  constexpr std::size_t kCameraThreads = 32;
+  requireThreads(kCameraThreads, "the camera at " + status_.location);
   const Ingest trial(first, {});
-  thread_ = std::jthread([this, first](const std::stop_token& stop) {
+  thread_ = startThread([this, first](const std::stop_token& stop) {
     prepareNetworkThread("vdt-camera");
     keepConnected(stop, first, [&](const Attempt& attempt) {
       Ingest(attempt, std::bind_front(&CameraFeed::hand, this)).run(stop);

@@ -8,6 +8,7 @@
 
 #include "gst/live/attempt.hpp"
 #include "media/media_packet.hpp"
+#include "util/descriptors.hpp"
 #include "vidette/camera.hpp"
 
 namespace vidette {
@@ -36,6 +37,7 @@ class CameraFeed : public std::enable_shared_from_this<CameraFeed> {
   void tell(Report kind, const std::string& text);
   void goOffline(const std::string& reason);
 
+  DescriptorClaim descriptors_;
   mutable std::mutex mutex_;
   std::list<Listener> listeners_;
   std::vector<MediaPacket> group_;  ///< From the latest keyframe. Empty if that is too much.

@@ -27,7 +27,7 @@ LiveFeed::LiveFeed(GstElement* bin, GstPad* ghost, Options options)
     if (options_.connection.caps[1].empty() || beside_ != nullptr)
       fail<UsageError>("a microphone gives only sound, and what follows it takes video");
   }
-  thread_ = std::jthread([this](const std::stop_token& stop) {
+  thread_ = startThread([this](const std::stop_token& stop) {
     prepareNetworkThread("vdt-source");
     guarded(bin_, [&] { work(stop); });
   });

@@ -24,7 +24,7 @@ SnapshotPoller::SnapshotPoller(GstElement* pipeline, const Attempt& attempt, Tls
                           {"leaky-type", "downstream"}})) {}
 
 void SnapshotPoller::start() {
-  thread_ = std::jthread([this](const std::stop_token& stop) {
+  thread_ = startThread([this](const std::stop_token& stop) {
     prepareNetworkThread("vdt-poll");
     try {
       work(stop);

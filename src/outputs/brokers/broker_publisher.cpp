@@ -42,7 +42,7 @@ BrokerPublisher::BrokerPublisher(const PublishOptions& options, Notify warn,
       client_(makeBrokerClient(address_)),
       outbox_(options, concat(address_.kind, " ", address_.hostAndPort(), " ", address_.topic)),
       status_{.broker = withoutSecrets(Url::parse(options.url).withoutLogin())},
-      thread_([this](const std::stop_token& stop) { work(stop); }) {
+      thread_(startThread([this](const std::stop_token& stop) { work(stop); })) {
   tellOfSpool();
 }
 
