@@ -120,6 +120,8 @@ bool Storage::verify(KeptSegment& segment, bool mend) {
     const std::optional<SegmentFacts> facts = disk_.inspect(name, mend);
     // It may have been looked for in another folder.
     if (!facts) return disk_.locate().place != Disk::Place::Held;
+    // After the clock was set back, it may be a later segment of the same name.
+    if (facts->archive == segment.archive) segment.archiveNs = facts->archiveNs;
     segment.span = facts->span;
     segment.bytes = facts->bytes;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its end is in doubt, so it stays.

@@ -49,7 +49,6 @@ class History {
   static constexpr std::int64_t kMb = 1'000'000;
   static constexpr std::int64_t kYearNs = 365 * 86400 * kSecondNs;
   static constexpr std::int64_t kTodayNs = 56 * kYearNs;
-  static constexpr std::int64_t kWriteBytes = kMb / 2;
 
   bool chance(unsigned oneIn) { return random_() % oneIn == 0; }
 
@@ -222,19 +221,19 @@ class History {
       }
     }
     std::optional<KeptSegment> begun;
+    coming_ = kMb / 2 - static_cast<std::int64_t>(random_() % 10000);
     try {
       if (writing.name.empty())
         writing.key = begun.emplace(storage_->begin(writing.camera, machine_.utcNs())).key;
       require(!begun || machine_.isHeld(), "it recorded onto the disk underneath");
-      coming_ = kWriteBytes;
-      storage_->admit(writing.key, kWriteBytes);
-      if (machine_.trueFreeBytes() - machine_.unshownBytes < kWriteBytes) {
+      storage_->admit(writing.key, coming_);
+      if (machine_.trueFreeBytes() - machine_.unshownBytes < coming_) {
         begun ? storage_->update(writing.key, *begun, false) : close(writing);
         storage_->foundFull();
       } else {
         if (begun) open(writing, *begun);
         File& file = machine_.files[writing.name];
-        file.facts.bytes += kWriteBytes;
+        file.facts.bytes += coming_;
         file.facts.span.endNs += begun ? kMillisecondNs : stepNs;
         file.trueEndNs = writing.wroteNs = machine_.trueNs;
         storage_->update(writing.key, file.facts, true);
@@ -274,7 +273,7 @@ class History {
 
   bool couldMakeRoom() const {
     if (!machine_.isHeld() || machine_.protectionsUnreadable) return false;
-    std::int64_t room = -kWriteBytes;
+    std::int64_t room = -coming_;
     for (const auto& [name, file] : machine_.files)
       room += isDeletable(file) ? file.facts.bytes : 0;
     return std::cmp_greater_equal(machine_.trueFreeBytes() - machine_.unshownBytes + room,
