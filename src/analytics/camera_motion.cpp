@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kLeastBoxes = 3;
 constexpr float kLeastSpread = 0.01F;  // Of a box's longer side.
-constexpr float kSignificance = 3;
+constexpr float kSignificance = 1.2F;
 
 float median(std::vector<float>& values) {
   const auto middle = values.begin() + std::ssize(values) / 2;

@@ -12,71 +12,83 @@
 namespace vidette {
 namespace {
 
-// Matching. Overlap decides at high frame rates; at low ones boxes part, and distance does.
-constexpr float kMaxDistance = 12;
-constexpr float kDistanceWeight = 0.9F;
-constexpr float kDistanceScale = 8;
-constexpr float kHeightWeight = 0.75F;
-constexpr float kCrowdingDoubt = 1.2F;
-constexpr float kLeastAffinity = 0.25F;
-constexpr float kLeastWeakAffinity = 0.7F;
-constexpr float kOtherClassPenalty = 0.4F;
-constexpr float kUnconfirmedFactor = 0.4F;
-constexpr float kStaleSeconds = 2;
+// A pairing's gain is the log of its odds against the detection being something else.
+constexpr float kOverlapGain = 5.3F;
+// Long steps spread every prediction thin, and yet most detections continue a track.
+constexpr float kLongStepSeconds = 0.1F;
+constexpr float kLongStepGain = 1.3F;
+constexpr float kMissedCost = 0.6F;
+constexpr float kScoreChangeCost = 1.9F;  // A score tells how hidden its object is.
+constexpr float kOtherClassCost = 6;      // Detectors waver between car and truck.
+// Trust in a detection is this power of its relative score, and its error grows as that falls.
+constexpr float kTrustPower = 6.2F;
+constexpr float kDoubtPerScore = 3.5F;
+constexpr float kDoubtPerCrowding = 1.1F;  // A box that covers two tracks may have merged them.
+// What passed the user's threshold can be tracked, however low that is.
+constexpr float kLeastRelativeScore = 0.4F;
+constexpr float kScoreMemory = 0.7F;
+// A track with less evidence than so many good detections yields to the others.
+constexpr float kFullEvidence = 10;
+constexpr float kLeastEvidence = 0.1F;
+constexpr float kEvidenceGain = 0.71F;
+constexpr float kUnnamedShare = 0.1F;  // So a lost track takes its object back from a newcomer.
 // Appearance is judged by cosine. It tips a close call, but cannot overrule geometry.
-constexpr float kLookWeight = 1.5F;
+constexpr float kLookGain = 12;
 constexpr float kNeutralLook = 0.7F;
-constexpr float kMaxLookPenalty = 0.4F;
+constexpr float kMaxLookCost = 3;
 constexpr float kLookMemory = 0.9F;
 
 // The life of a track.
-constexpr float kConfirmingEvidence = 1.1F;
+constexpr float kLastingSeconds = 1;
+constexpr int kLastingHits = 3;
+constexpr float kMaxChanceFalse = 0.26F;
 constexpr float kSureAtFirstSight = 0.5F;
-constexpr float kPredictSeconds = 0.12F;
-constexpr float kPredictHiddenSeconds = 0.9F;
-constexpr float kPredictEvidence = 3;
-constexpr float kForgetSeconds = 1.5F;
-constexpr float kInsideShare = 0.45F;
+constexpr float kPartShare = 0.8F;
 constexpr float kTwinOverlap = 0.7F;
-constexpr float kInsideEvidence = 8;
-constexpr float kHiddenShare = 0.55F;
+constexpr float kForgetSeconds = 1.5F;
 constexpr float kLeftShare = 0.6F;
 constexpr float kParkedSeconds = 5;
 constexpr float kMaxParkedMemorySeconds = 30;
 constexpr float kParkedOverlap = 0.6F;
+// A lost track is shown while its box is likely enough to be right.
+constexpr float kLeastChanceShown = 0.38F;
+constexpr float kMaxUncertainty = 0.55F;
+// Hiding covers more than is shown.
 constexpr float kCoveredShare = 0.8F;
+constexpr float kCoveredSeconds = 0.12F;
 
 bool sameClass(const Object& a, const Object& b) {
   return a.classId == b.classId && a.label == b.label;
 }
 
-float affinity(const BoxFilter& filter, const Object& last, const Object& detection) {
-  const Box predicted = filter.box();
-  const Box& box = detection.box;
-  const float likeness =
-      iou({0, 0, predicted.width, predicted.height}, {0, 0, box.width, box.height});
-  // Height tells depth, and wavers less than width.
-  const float level =
-      std::min(predicted.height, box.height) / std::max(predicted.height, box.height);
-  const float nearness = std::exp(-filter.distance(box, detection.confidence) / kDistanceScale);
-  // Detectors waver between car and truck, so another class costs something but not everything.
-  return (iou(predicted, box) + kDistanceWeight * likeness * nearness) *
-             std::pow(level, kHeightWeight) -
-         (sameClass(last, detection) ? 0 : kOtherClassPenalty);
-}
-
-float lookBonus(const std::vector<float>& look, const std::vector<float>& embedding) {
+float lookGain(const std::vector<float>& look, const std::vector<float>& embedding) {
   if (look.empty() || look.size() != embedding.size()) return 0;
   const float cosine = std::inner_product(look.begin(), look.end(), embedding.begin(), 0.0F);
-  return std::max(kLookWeight * (cosine - kNeutralLook), -kMaxLookPenalty);
+  return std::max(kLookGain * (cosine - kNeutralLook), -kMaxLookCost);
 }
 
-std::vector<Object*> trackable(std::vector<Object>& objects) {
-  std::vector<Object*> pointers;
-  for (Object& object : objects) {
-    if (object.box.area() > 0 && std::isfinite(object.box.area())) pointers.push_back(&object);
-  }
-  return pointers;
+void blendLook(std::vector<float>& look, const std::vector<float>& embedding) {
+  if (embedding.empty()) return;
+  if (look.size() != embedding.size()) look = embedding;
+  for (std::size_t i = 0; i < look.size(); ++i)
+    look[i] = std::lerp(embedding[i], look[i], kLookMemory);
+  const float length =
+      std::sqrt(std::inner_product(look.begin(), look.end(), look.begin(), 1e-12F));
+  for (float& value : look) value /= length;
+}
+
+bool areApart(const Box& a, const Box& b) {
+  return a.x >= b.right() || b.x >= a.right() || a.y >= b.bottom() || b.y >= a.bottom();
+}
+
+/// Some detectors give whole boxes for what is partly outside the frame.
+Box frameAndBeyond(const Box& frame, const Box& found) {
+  return boundsOf(std::array<Point, 4>{
+      {{}, {frame.width, frame.height}, {found.x, found.y}, {found.right(), found.bottom()}}});
+}
+
+Object candidateAt(const Box& box, const Object& object) {
+  return {.stage = object.stage, .label = object.label, .classId = object.classId, .box = box};
 }
 
 /// An object as it would be at another place, for a frame in which it was not found.
@@ -98,50 +110,86 @@ bool Tracker::Track::isParked() const {
   return id && restingSeconds >= kParkedSeconds;
 }
 
-void Tracker::Track::remember(const Object& found) {
-  if (hits++ == 0) firstBox = found.box;
-  last = found;
-  evidence += found.confidence;
+float Tracker::Track::gainFrom(const Detection& found) const {
+  return filter.logLikelihood(found.box, found.doubt, conditions->noise()) +
+         kOverlapGain * iou(filter.box(), found.box) + found.logTrust +
+         kEvidenceGain * std::log(std::min(evidence / kFullEvidence, 1.0F)) +
+         lookGain(look, found.object->embedding) -
+         kScoreChangeCost * std::abs(found.score - score) - (isMissed() ? kMissedCost : 0) -
+         (sameClass(last, *found.object) ? 0 : kOtherClassCost);
+}
+
+void Tracker::Track::correct(float crowding) {
+  if (id && streak >= 2)
+    conditions->addResiduals(filter.residualsOf(detection->box, detection->doubt));
+  filter.correct(detection->box, detection->doubt + kDoubtPerCrowding * crowding,
+                 conditions->noise());
+  if (hits == 2) conditions->addNewcomerRates(filter.rates());
+  if (id && isMissed()) conditions->addLoss(true);
+}
+
+void Tracker::Track::remember() {
+  if (hits++ == 0) {
+    firstBox = detection->box;
+    firstScore = score = detection->score;
+  }
+  ++streak;
+  last = *detection->object;
+  score = std::lerp(detection->score, score, kScoreMemory);
+  evidence += std::max(std::exp(detection->logTrust), kLeastEvidence);
+  chanceFalse *= 1 - conditions->chanceToLast(detection->score);
+  blendLook(look, last.embedding);
+
+  ageSeconds += unseenSeconds;
+  if (ageSeconds >= kLastingSeconds && hits >= kLastingHits && !std::exchange(lasted, true))
+    conditions->addNewcomer(firstScore, true);
+  if (lasted) conditions->addLastingScore(detection->score);
   restingSeconds += std::exchange(unseenSeconds, 0);
   if (!staysAt(restingAt, filter.box())) {
     restingAt = filter.box();
     restingSeconds = 0;
   }
-  missed = false;
-  if (found.embedding.empty()) return;
-  if (look.size() != found.embedding.size()) look = found.embedding;
-  for (std::size_t i = 0; i < look.size(); ++i)
-    look[i] = std::lerp(found.embedding[i], look[i], kLookMemory);
-  const float length =
-      std::sqrt(std::inner_product(look.begin(), look.end(), look.begin(), 1e-12F));
-  for (float& value : look) value /= length;
+}
+
+bool Tracker::Track::isWorthPredicting() const {
+  const float chanceThere = conditions->chanceToReturn() * conditions->relativeScore(score) *
+                            std::max(1 - unseenSeconds / kForgetSeconds, 0.0F);
+  return chanceThere * (1 - filter.uncertainty() / kMaxUncertainty) >= kLeastChanceShown;
 }
 
 void Tracker::update(Scene& scene, bool detected) {
   advance(scene);
   std::erase_if(scene.objects, [](const Object& object) { return object.predicted; });
-  if (detected) followCamera(trackable(scene.objects));
   // A later stage may have run on a frame that the first one skipped.
-  const std::vector<Object*> unmatched = associate(trackable(scene.objects), false);
-  associate(trackable(scene.candidates), true);
+  std::vector<Detection> detections = detectionsOf(scene);
+  std::vector<Pairing> pairings = match(detections);
+  if (detected && followCamera(detections, pairings)) pairings = match(detections);
+  for (const Pairing& pairing : pairings) {
+    tracks_[pairing.row].detection = &detections[pairing.column];
+    detections[pairing.column].mayStart = false;
+  }
+  correctTracks();
+  for (const Detection& found : detections) {
+    if (!found.mayStart) continue;
+    tracks_.push_back({.filter = {found.box, found.doubt, found.conditions->noise()},
+                       .conditions = found.conditions,
+                       .sinceNs = scene.ptsNs.value_or(0),
+                       .detection = &found});
+  }
   for (Track& track : tracks_) {
     if (track.detection != nullptr) {
-      track.filter.correct(track.detection->box,
-                           track.detection->confidence * (1 - kCrowdingDoubt * crowding(track)));
+      track.remember();
     } else if (detected) {
-      track.missed = true;
+      track.streak = 0;
+      track.filter.holdSize();  // Its last boxes shrank because it went behind something.
     }
   }
-  for (Object* object : unmatched) {
-    tracks_.push_back({.filter = {object->box, object->confidence},
-                       .last = {},
-                       .sinceNs = scene.ptsNs.value_or(0),
-                       .detection = object});
+  if (detected) {
+    sinceDetectionSeconds_ = 0;
+    endTracks();
+    nameTracks(std::exchange(firstSight_, false));
+    for (Track& track : tracks_) track.shown = !track.isMissed() || track.isWorthPredicting();
   }
-  for (Track& track : tracks_) {
-    if (track.detection != nullptr) track.remember(*track.detection);
-  }
-  if (detected) judgeTracks(std::exchange(firstSight_, false));
   report(scene);
 }
 
@@ -165,142 +213,175 @@ void Tracker::advance(const Scene& scene) {
     if (before != now && before.area() > 0 && now.area() > 0) {
       track.filter.rescale(now.width / before.width, now.height / before.height);
     }
-    if (track.missed && track.isParked()) track.filter.halt();
+    if (track.isMissed() && track.isParked()) track.filter.halt();
     // What is parked gets no harder to find.
-    if (!track.isParked() || track.unseenSeconds < kForgetSeconds) track.filter.predict(seconds);
+    if (!track.isParked() || track.unseenSeconds < kForgetSeconds)
+      track.filter.predict(seconds, track.conditions->noise());
     track.justNamed = false;
     track.unseenSeconds += seconds;
-    track.detection = nullptr;
   }
 }
 
-void Tracker::followCamera(const std::vector<Object*>& detections) {
-  std::vector<Displacement> displacements;
-  for (const Pairing& pairing : match(detections, false)) {
-    const Track& track = tracks_[pairing.row];
-    // A new track's speed is unknown, so traffic would pass for a pan.
-    if (track.id && !track.missed && track.hits > 1)
-      displacements.push_back({track.filter.box(), detections[pairing.column]->box});
+std::vector<Tracker::Detection> Tracker::detectionsOf(Scene& scene) {
+  std::vector<Detection> detections;
+  detections.reserve(scene.objects.size() + scene.candidates.size());
+  for (const bool weak : {false, true}) {
+    for (Object& object : weak ? scene.candidates : scene.objects) {
+      if (!(object.box.width > 0 && object.box.area() > 0 && std::isfinite(object.box.area())))
+        continue;
+      constexpr float kLeastScore = 0.001F;
+      const float score =
+          object.confidence > kLeastScore ? std::min(object.confidence, 1.0F) : kLeastScore;
+      const std::shared_ptr<TrackConditions> conditions = conditionsFor(object);
+      const float relative =
+          std::max(conditions->relativeScore(score), weak ? 0 : kLeastRelativeScore);
+      detections.push_back({.box = object.box,
+                            .object = &object,
+                            .conditions = conditions,
+                            .score = score,
+                            .logTrust = kTrustPower * std::log(relative),
+                            .doubt = 1 + kDoubtPerScore * (1 - relative),
+                            .mayStart = !weak});
+    }
   }
-  const Point offset = commonOffset(displacements);
-  for (Track& track : tracks_) track.filter.shift(offset, sinceDetectionSeconds_);
-  sinceDetectionSeconds_ = 0;
+  return detections;
 }
 
-std::vector<Pairing> Tracker::match(const std::vector<Object*>& detections, bool weak) const {
-  std::vector<Box> boxes(detections.size());  // Side by side, for the quadratic part.
-  std::ranges::transform(detections, boxes.begin(), &Object::box);
+std::shared_ptr<TrackConditions> Tracker::conditionsFor(const Object& object) {
+  constexpr std::size_t kMaxKnownClasses = 4096;  // A stage may make up labels without end.
+  if (conditions_.size() > kMaxKnownClasses) conditions_.clear();
+  std::shared_ptr<TrackConditions>& conditions = conditions_[{object.classId, object.label}];
+  if (!conditions) conditions = std::make_shared<TrackConditions>();
+  return conditions;
+}
+
+std::vector<Pairing> Tracker::match(const std::vector<Detection>& detections) const {
+  const float stepGain =
+      kLongStepGain * std::log(std::max(sinceDetectionSeconds_ / kLongStepSeconds, 1.0F));
   std::vector<Pairing> allowed;
   for (std::size_t row = 0; row < tracks_.size(); ++row) {
     const Track& track = tracks_[row];
-    if (track.detection != nullptr || (weak && !track.id)) continue;
-    const bool overdue = track.missed && track.isParked() && track.unseenSeconds > kForgetSeconds;
-    const Box reach = track.filter.reach(kMaxDistance);
-    const float trust = (track.id ? 1 : kUnconfirmedFactor) /
-                        (1 + (track.missed ? track.unseenSeconds / kStaleSeconds : 0));
-    for (std::size_t column = 0; column < boxes.size(); ++column) {
-      if (intersection(reach, boxes[column]).area() <= 0) continue;
-      if (overdue && iou(track.filter.box(), boxes[column]) < kParkedOverlap) continue;
-      const float gain = affinity(track.filter, track.last, *detections[column]) +
-                         lookBonus(track.look, detections[column]->embedding) -
-                         (weak ? kLeastWeakAffinity : kLeastAffinity);
-      if (gain > 0) allowed.push_back({row, column, gain * trust});
+    const bool overdue =
+        track.isMissed() && track.isParked() && track.unseenSeconds > kForgetSeconds;
+    const Box reach = track.filter.reach();
+    for (std::size_t column = 0; column < detections.size(); ++column) {
+      const Detection& found = detections[column];
+      if (areApart(reach, found.box) || !(found.mayStart || track.id)) continue;
+      if (overdue && iou(track.filter.box(), found.box) < kParkedOverlap) continue;
+      if (const float gain = track.gainFrom(found) + stepGain; gain > 0)
+        allowed.push_back({row, column, track.id ? gain : kUnnamedShare * gain});
     }
   }
   return bestAssignment(allowed);
 }
 
-std::vector<Object*> Tracker::associate(std::vector<Object*> detections, bool weak) {
-  for (const Pairing& pairing : match(detections, weak)) {
-    tracks_[pairing.row].detection = std::exchange(detections[pairing.column], nullptr);
+bool Tracker::followCamera(const std::vector<Detection>& detections,
+                           const std::vector<Pairing>& pairings) {
+  std::vector<Displacement> displacements;
+  for (const Pairing& pairing : pairings) {
+    const Track& track = tracks_[pairing.row];
+    const Detection& found = detections[pairing.column];
+    // A new track's speed is unknown, so traffic would pass for a pan.
+    if (track.id && !track.isMissed() && track.hits > 1 && found.mayStart)
+      displacements.push_back({track.filter.box(), found.box});
   }
-  std::erase(detections, nullptr);
-  return detections;
+  const Point offset = commonOffset(displacements);
+  for (Track& track : tracks_) track.filter.shift(offset, sinceDetectionSeconds_);
+  return offset != Point{};
 }
 
-/// A box inside a tracked one of its class is usually a part of it, unless it persists. A tracked
-/// box under another name is always the same thing.
-bool Tracker::isSecondGuess(const Track& track) const {
-  return std::ranges::any_of(tracks_, [&](const Track& other) {
-    if (!other.id || other.missed) return false;
-    return sameClass(track.last, other.last)
-               ? track.evidence < kInsideEvidence &&
-                     shareIn(track.last.box, other.filter.box()) > kInsideShare
-               : iou(track.last.box, other.filter.box()) > kTwinOverlap;
-  });
-}
-
-/// A box that also covers another track may have merged the two.
-float Tracker::crowding(const Track& track) const {
-  float most = 0;
-  for (const Track& other : tracks_) {
-    if (&other != &track && other.id)
-      most = std::max(most, iou(other.filter.box(), track.detection->box));
+void Tracker::correctTracks() {
+  std::vector<Box> predicted(tracks_.size());
+  std::ranges::transform(tracks_, predicted.begin(),
+                         [](const Track& track) { return track.id ? track.filter.box() : Box{}; });
+  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    const Detection* found = tracks_[i].detection;
+    if (found == nullptr) continue;
+    float crowding = 0;
+    for (std::size_t other = 0; other < predicted.size(); ++other) {
+      if (!areApart(predicted[other], found->box) && other != i)
+        crowding = std::max(crowding, iou(predicted[other], found->box));
+    }
+    tracks_[i].correct(crowding);
   }
-  return most;
 }
 
-bool Tracker::isBehindAnother(const Track& track) const {
-  const Box box = track.filter.box();
-  return std::ranges::any_of(tracks_, [&](const Track& other) {
-    return other.detection != nullptr && shareIn(box, other.last.box) > kHiddenShare;
-  });
-}
-
-void Tracker::judgeTracks(bool firstSight) {
+void Tracker::endTracks() {
   const Box frame = Rect::of(size_).box();
   std::erase_if(tracks_, [&](const Track& track) {
-    if (!track.missed) return false;
+    if (!track.isMissed()) return false;
     const bool left = frame.area() > 0 && shareIn(track.filter.box(), frame) < kLeftShare;
     const float memory =
         track.isParked() ? std::min(track.restingSeconds, kMaxParkedMemorySeconds) : kForgetSeconds;
-    return !track.id || left || track.unseenSeconds > memory;
+    if (track.id && !left && track.unseenSeconds <= memory) return false;
+    if (!track.lasted) track.conditions->addNewcomer(track.firstScore, false);
+    if (track.id) track.conditions->addLoss(false);
+    return true;
   });
-  for (Track& track : tracks_) {
-    if (track.missed) {
-      track.shown = track.evidence >= kPredictEvidence &&
-                    track.unseenSeconds <= kPredictHiddenSeconds &&
-                    (track.unseenSeconds <= kPredictSeconds || isBehindAnother(track));
+}
+
+void Tracker::nameTracks(bool firstSight) {
+  for (auto track = tracks_.begin(); track != tracks_.end();) {
+    if (!track->id && isTwin(*track)) {
+      track = tracks_.erase(track);
       continue;
     }
-    track.shown = true;
-    const bool proven = firstSight ? track.evidence >= kSureAtFirstSight
-                                   : track.hits > 1 && track.evidence >= kConfirmingEvidence;
-    track.justNamed = !track.id && proven && !isSecondGuess(track);
-    if (track.justNamed) track.id = nextId_++;
+    const bool likely =
+        firstSight ? track->score >= kSureAtFirstSight : track->chanceFalse <= kMaxChanceFalse;
+    track->justNamed = !track->id && (track->lasted || (likely && !isPart(*track)));
+    if (track->justNamed) track->id = nextId_++;
+    ++track;
   }
+}
+
+/// A tracked box under another name is the same thing.
+bool Tracker::isTwin(const Track& track) const {
+  return std::ranges::any_of(tracks_, [&](const Track& other) {
+    return other.id && !other.isMissed() && !sameClass(track.last, other.last) &&
+           iou(track.last.box, other.last.box) > kTwinOverlap;
+  });
+}
+
+/// A box inside a tracked one of its class is usually a part of it, unless it lasts.
+bool Tracker::isPart(const Track& track) const {
+  return std::ranges::any_of(tracks_, [&](const Track& other) {
+    return other.id && !other.isMissed() && sameClass(track.last, other.last) &&
+           shareIn(track.last.box, other.last.box) > kPartShare;
+  });
 }
 
 void Tracker::report(Scene& scene) {
   const Box frame = Rect::of(size_).box();
   std::vector<Object> added;
-  std::vector<Object> distrusted;
-  for (const Track& track : tracks_) {
-    if (track.id && track.detection == nullptr) scene.hiddenTracks.push_back(*track.id);
-    if (track.detection == nullptr && !track.shown) continue;
-    Box box = track.filter.box();
-    if (frame.area() > 0 && track.last.angle == 0) box = intersection(box, frame);
-    if (track.detection == nullptr && box.area() <= 0) continue;
+  std::vector<Object> covered;
+  for (Track& track : tracks_) {
+    const Detection* found = std::exchange(track.detection, nullptr);
+    if (track.id && found == nullptr) scene.hiddenTracks.push_back(*track.id);
+    Box box = found != nullptr ? track.filter.bestBox(found->doubt, track.conditions->noise())
+                               : track.filter.box();
+    if (frame.area() > 0 && track.last.angle == 0)
+      box = intersection(box, frameAndBeyond(frame, track.last.box));
+    if (found == nullptr && box.area() <= 0) continue;
+    if (found == nullptr && !track.shown) {
+      if (track.unseenSeconds <= kCoveredSeconds) covered.push_back(candidateAt(box, track.last));
+      continue;
+    }
 
-    Object& object = track.detection != nullptr
-                         ? *track.detection
+    Object& object = found != nullptr
+                         ? *found->object
                          : added.emplace_back(movedTo(track.last, track.filter.box().center()));
-    // Hiding must also cover a box that the filter distrusts.
-    if (track.detection != nullptr && shareIn(object.box, box) < kCoveredShare)
-      distrusted.push_back({.stage = object.stage,
-                            .label = object.label,
-                            .classId = object.classId,
-                            .box = object.box});
+    if (found != nullptr && shareIn(object.box, box) < kCoveredShare)
+      covered.push_back(candidateAt(object.box, object));
     if (box.area() > 0) object.box = box;
     object.firstBox = track.justNamed ? std::optional(track.firstBox) : std::nullopt;
-    object.predicted = track.detection == nullptr;
+    object.predicted = found == nullptr;
     object.trackingId = track.id;
     object.trackedSinceNs = track.id ? track.sinceNs : 0;
   }
   for (Object& candidate : scene.candidates) {
-    (candidate.trackingId ? scene.objects : distrusted).push_back(std::move(candidate));
+    (candidate.trackingId ? scene.objects : covered).push_back(std::move(candidate));
   }
-  scene.candidates = std::move(distrusted);
+  scene.candidates = std::move(covered);
   std::ranges::move(added, std::back_inserter(scene.objects));
 }
 

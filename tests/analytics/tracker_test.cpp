@@ -168,6 +168,77 @@ TEST_F(TrackerTest, VehiclesThatBrakeAndOvertakeKeepTheirIdsAtAnyRate) {
   }
 }
 
+TEST_F(TrackerTest, AnApproachingCarKeepsItsWidthAndItsId) {
+  size = {1242, 375};
+  for (int i = 0; i <= 35; ++i) {
+    const float metres = 40 - static_cast<float>(i);
+    const Box box{600 + 1400 / metres, 180, 1260 / metres, 900 / metres};
+    const auto objects = at(i / 10.0, {{.label = "car", .confidence = 0.9F, .box = box}});
+    ASSERT_EQ(objects.size(), 1) << i;
+    ASSERT_EQ(objects[0].trackingId, 1) << i;
+    ASSERT_NEAR(objects[0].box.width, box.width, 0.03 * box.width) << i;
+  }
+}
+
+TEST_F(TrackerTest, SmoothsANoisyDetectorAndFollowsAPreciseOne) {
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
+  const auto noise = [&] { return static_cast<float>(random() % 2001) / 1000 - 1; };
+  float given = 0;
+  float smoothed = 0;
+  for (int i = 0; i < 600; ++i) {
+    Object noisy = person(100 + static_cast<float>(i));
+    noisy.box = boxAround({noisy.box.center().x + 6 * noise(), 250 + 10 * noise()},
+                          40 + 12 * noise(), 100 + 20 * noise());
+    // Another class, so that each has its own conditions.
+    const float turn = std::sin(static_cast<float>(i) / 3);
+    const Object dog{.label = "dog", .confidence = 0.9F, .box = {500 + 30 * turn, 450, 90, 60}};
+    const auto objects = at(i / 20.0, {noisy, dog});
+    if (i < 200) continue;
+    given += std::abs(noisy.box.width - 40);
+    smoothed += std::abs(objects.at(0).box.width - 40);
+    ASSERT_THAT(objects.at(1).box, near(dog.box, 0.5));
+  }
+  EXPECT_LT(smoothed, 0.6 * given);
+}
+
+TEST_F(TrackerTest, ANewcomerIsNamedAtOnceOnlyWhereItsLikeHaveLasted) {
+  for (const int lifetime : {1, 20}) {
+    tracker = {};
+    std::vector<Object> objects;
+    for (int i = 0; i <= 30 * 50; ++i)
+      objects = at(i / 10.0, i % 50 < lifetime ? std::vector{person(500)} : std::vector<Object>{});
+    EXPECT_EQ(objects.at(0).trackingId.has_value(), lifetime == 20);
+  }
+}
+
+TEST_F(TrackerTest, LostTracksArePredictedOnlyWhereTheyComeBackButAlwaysHidden) {
+  for (const bool returns : {false, true}) {
+    tracker = {};
+    Scene scene;
+    for (int i = 0; i <= 20 * 50 + 20; ++i) {
+      scene = {.ptsNs = i * kSecondNs / 10, .size = size};
+      if (returns ? i % 50 != 20 : i % 50 < 20) scene.objects = {person(500)};
+      tracker.update(scene, true);
+    }
+    EXPECT_EQ(scene.objects.size(), returns ? 1 : 0);
+    EXPECT_THAT((returns ? scene.objects : scene.candidates).at(0).box, near(person(500).box, 1));
+  }
+}
+
+TEST_F(TrackerTest, WhatPassedTheThresholdIsTrackedHoweverLowItScores) {
+  Scene scene;
+  for (int i = 0; i <= 10; ++i) {
+    scene = {.ptsNs = i * kSecondNs / 10,
+             .objects = {person(100 + 5 * static_cast<float>(i), 0.02F), person(600)}};
+    tracker.update(scene, true);
+  }
+  EXPECT_EQ(scene.objects.at(0).trackingId, 2);
+}
+
+TEST_F(TrackerTest, ABoxThatReachesBeyondTheFrameStaysWhole) {
+  EXPECT_THAT(at(0, {person(-15)}).at(0).box, near(person(-15).box, 0.01));
+}
+
 TEST_F(TrackerTest, FollowsAShakingCamera) {
   for (int i = 0; i < 100; ++i) {
     const float shake = 70 * std::sin(static_cast<float>(i) * 0.3F);

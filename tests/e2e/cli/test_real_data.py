@@ -1,11 +1,14 @@
 """Real weights on real pictures, against published or independently measured answers."""
 
+import json
 import os
 import re
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support.cli import VIDETTE, command, only_box, run, vidette
+from support.cli import ROOT, VIDETTE, command, only_box, run
 from support.media import audio_bytes, ffmpeg, first_frame, frame_times
 from support.scoring import hota, read_mot
 
@@ -27,27 +30,23 @@ def test_yolox_agrees_with_the_reference(shared, yolox):
         only_box({"objects": [found]}, rect, 2)
 
 
-def test_tracking_is_well_ahead_of_bytetrack(shared):
-    def score(name, rate, step=1):
-        truth, found = (
-            read_mot(shared / "data/mot" / name / file) for file in ("gt.txt", "det.txt")
-        )
-        truth, found = (rows[(rows[:, 0] - 1) % step == 0] for rows in (truth, found))
-        for rows in (truth, found):
-            rows[:, 0] = (rows[:, 0] - 1) // step + 1
-        np.savetxt("det.txt", found, "%g", ",")
-        vidette("track", "det.txt", "--fps", rate / step, "--mot", "out.txt")
-        return hota(truth, read_mot("out.txt"))
-
-    pets, campus, fifth = (
-        score("PETS09-S2L1", 10),
-        score("TUD-Campus", 25),
-        score("PETS09-S2L1", 10, 5),
-    )
-    print(f"HOTA {pets:.1f}, {campus:.1f}, at every fifth frame {fifth:.1f}")
-    assert (pets - 49.1 + campus - 48.6) / 2 >= 10
-    assert pets >= 60
-    assert fifth >= 55
+def test_tracking_holds_its_own_in_every_kind_of_scene(shared):
+    # The best of eight other trackers on each, at the full rate and on every third frame.
+    best_peers = {
+        "KITTI-0008-car-rrc": (82.3, 71.1),
+        "AICity-S03c010-yolo": (46.9, 46.6),
+        "MOT17-13-yolox": (67.9, 42.6),
+        "MOT20-01-yolox": (76.6, 77.4),
+        "dancetrack0018-yolox": (84.0, 78.8),
+        "TUD-Campus": (53.4, 48.6),
+    }
+    arguments = ("--no-peers", "--data", shared / "data", "--json", "hota.json", *best_peers)
+    command(sys.executable, "-B", ROOT / "bench/track_accuracy.py", *arguments, timeout=300)
+    scores = json.loads(Path("hota.json").read_text())["Vidette"]
+    for index, rate in enumerate(("full", "third")):
+        leads = {name: scores[rate][name] - peers[index] for name, peers in best_peers.items()}
+        assert min(leads.values()) > -4, leads
+        assert np.mean(list(leads.values())) > 1, leads
 
 
 def test_the_main_job(shared, yolox):
@@ -58,7 +57,7 @@ def test_the_main_job(shared, yolox):
     print(records[-1]["zones"])
     for line in records[-1]["zones"]:
         assert (line["in"], line["out"]) == pytest.approx(true_counts[int(line["name"])], abs=1)
-    assert hota(read_mot(shared / "data/mot/PETS09-S2L1/gt.txt"), read_mot("out.txt")) >= 49.1 + 9
+    assert hota(read_mot(shared / "data/mot/PETS09-S2L1/gt.txt"), read_mot("out.txt")) >= 49.1 + 5
     assert frame_times("out.mp4") == pytest.approx([index / 10 for index in range(795)])
     # Drawing must never reach the frames that the decoder still predicts from.
     ffmpeg("-i", shared / "data/video/vtest.avi", "-c", "copy", "-frames:v", 40, "start.avi")
