@@ -81,7 +81,9 @@ class DamagedSpool : public testing::Test {
   /// The first third is delivered.
   static void fill(Outbox& outbox) {
     for (int i = 0; i < kRecords; ++i) outbox.add({.record = recordOf(i), .hasEvents = true});
-    for (int i = 0; i < kRecords / 3; ++i) outbox.settle(outbox.takeNext().value().ticket, true);
+    for (int i = 0; i < kRecords / 3; ++i) {
+      if (const auto message = outbox.takeNext()) outbox.settle(message->ticket, true);
+    }
   }
 
   /// Gives how many were left, all of which must be whole, in order, and not delivered before.
