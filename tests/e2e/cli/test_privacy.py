@@ -283,3 +283,14 @@ def test_faces_are_found_in_a_photo_that_lies_any_way_up(shared, yolox, chained)
             for path in (name, Path("out", name.name))
         )
         assert after < 0.2 * before
+
+
+def test_a_map_hides_what_moves_between_two_inferences(segmenter):
+    for index in range(7):
+        striped((16 + 32 * index, 80, 48, 48)).save(f"in{index}.png")
+    ffmpeg("-i", "in%d.png", "-c:v", "ffv1", "-pix_fmt", "bgr0", "in.mkv")
+    run("in.mkv", *segmenter, "--interval", 3, "--blur", "red", "--out", "out.mp4")
+    ffmpeg("-i", "out.mp4", "-start_number", 0, "out%d.png")
+    for index in range(7):
+        assert not is_sharp(f"out{index}.png", 36 + 32 * index, 100), index
+    assert is_sharp("out0.png", 200, 100)
