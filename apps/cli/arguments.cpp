@@ -76,6 +76,7 @@ void addTrack(CLI::App& parent, Command& command) {
          "--size", [job](const std::string& text) { job->frameSize = parseSize(text); },
          "The frame's size, so that tracks end at its edges")
       ->type_name("WxH");
+  app.add_flag("--refine", job->refine, "Join broken tracks and fill short gaps");
   app.callback([&command, job] { command = [job] { return track(*job); }; });
 }
 

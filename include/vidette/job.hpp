@@ -115,6 +115,7 @@ struct Outputs {
   /// Polygons to hide in every picture, each written like a Zone's points.
   std::vector<std::string> hideAreas{};
   std::string contactSheet{};  ///< A JPEG of small frames, with what was hidden outlined.
+  bool refine = false;  ///< Join broken tracks and fill short gaps in `mot`, once a file has ended.
 };
 
 struct Source {

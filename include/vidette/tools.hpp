@@ -21,6 +21,7 @@ struct TrackJob {
   double framesPerSecond = 0;
   Size frameSize{};          ///< If it is known, tracks end at the edges.
   float confidence = 0.25F;  ///< Boxes below this, down to 0.1, only continue tracks.
+  bool refine = false;       ///< Join broken tracks and fill short gaps, in a second pass.
 };
 
 struct TrackSummary {

@@ -69,6 +69,8 @@ void refuseIdleOptions(const SourceSettings& settings) {
     fail<UsageError>("there is something to hide, but no picture is written or shown");
   if (!outputs.spool.empty() && outputs.publish.empty())
     fail<UsageError>("there is a spool, but no broker to publish to");
+  if (outputs.refine && outputs.mot.empty())
+    fail<UsageError>("only MOT rows are refined, but there is no file for them");
 }
 
 void checkContactSheet(const SourceSettings& settings) {
@@ -128,6 +130,8 @@ void checkSettings(const SourceSettings& settings, bool pruned) {
       (!isEmpty(settings.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
     fail<UsageError>(
         "lines, zones, rules, tracks and snapshots need tracking, which is turned off");
+  if (!settings.track && outputs.refine)
+    fail<UsageError>("there are no tracks to refine, since tracking is turned off");
   for (const std::string& area : outputs.hideAreas) outlineOfArea(area);
   if (!outputs.contactSheet.empty()) checkContactSheet(settings);
   if (!pruned) refuseIdleOptions(settings);

@@ -29,6 +29,7 @@ Job jobFor(const Input& input) {
   // What a source turned off may have left these idle.
   if (outputs.counts.empty()) outputs.everySeconds = 0;
   if (outputs.publish.empty()) outputs.spool.clear();
+  if (outputs.mot.empty()) outputs.refine = false;
   if (!settings.givesPictures()) outputs.blur = outputs.pixelate = outputs.hideAreas = {};
   if (!settings.hides()) outputs.contactSheet.clear();
   return {.sources = {source},

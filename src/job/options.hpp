@@ -143,6 +143,8 @@ inline constexpr auto kOutputOptions = std::to_array<Option<Outputs>>({
      .help = "A row for each object", .form = Form::Path, .traits = kTable},
     {.key = "mot", .member = &Outputs::mot, .value = "FILE|DIR",
      .help = "Tracks in MOTChallenge format", .form = Form::Path},
+    {.key = "refine", .member = &Outputs::refine, .value = "",
+     .help = "Join broken tracks and fill short gaps in a file's MOT rows"},
     {.key = "out", .member = &Outputs::annotated, .value = "FILE|DIR|URL",
      .help = "The annotated video or image, or rtsp:// or rtmp:// to push it to",
      .form = Form::Path},

@@ -1,6 +1,8 @@
 #include <cmath>
+#include <set>
 
 #include "analytics/mot_detections.hpp"
+#include "analytics/track_refiner.hpp"
 #include "analytics/tracker.hpp"
 #include "core/decoder_spec.hpp"
 #include "core/telemetry.hpp"
@@ -30,7 +32,8 @@ void check(const TrackJob& job) {
 
 Scene sceneAt(std::int64_t frame, const std::vector<Object>& detections, const TrackJob& job) {
   Scene scene{.ptsNs = std::llround(static_cast<double>(frame) * kSecondNs / job.framesPerSecond),
-              .size = job.frameSize};
+              .size = job.frameSize,
+              .inferred = true};
   for (const Object& object : detections) {
     if (object.confidence >= job.confidence) {
       scene.objects.push_back(object);
@@ -49,17 +52,21 @@ TrackSummary trackFile(const TrackJob& job) {
   OutputFile output(job.mot, OutputFile::Mode::Replace);
   Tracker tracker;
   StepClock clock;
-  TrackSummary summary;
+  TrackRefiner refiner;
+  std::set<std::uint64_t> ids;
+  const auto write = [&](const Scene& scene, std::int64_t frame) {
+    for (const Object& object : scene.objects) {
+      if (object.trackingId) ids.insert(*object.trackingId);
+    }
+    output.write(motRows(scene, frame, true));
+  };
   const auto track = [&](std::int64_t frame, const std::vector<Object>& detections) {
     Scene scene = sceneAt(frame, detections, job);
     {
       const StepClock::Scope timed(clock);
       tracker.update(scene, true);
     }
-    for (const Object& object : scene.objects) {
-      summary.tracks = std::max(summary.tracks, object.trackingId.value_or(0));
-    }
-    output.write(motRows(scene, frame, true));
+    job.refine ? refiner.add(scene, frame) : write(scene, frame);
   };
 
   std::int64_t next = frames.empty() ? 0 : frames.begin()->first;
@@ -70,6 +77,8 @@ TrackSummary trackFile(const TrackJob& job) {
     track(frame, detections);
     next = frame + 1;
   }
+  refiner.finish(write);
+  TrackSummary summary{.tracks = ids.size()};
   summary.frames = frames.empty() ? 0 : next - frames.begin()->first;
   summary.trackingSeconds = clock.read().wallSeconds;
   return summary;

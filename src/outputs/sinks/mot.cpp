@@ -1,3 +1,4 @@
+#include "analytics/track_refiner.hpp"
 #include "outputs/sink.hpp"
 #include "outputs/tables.hpp"
 
@@ -11,16 +12,28 @@ class MotSink final : public Sink {
 
   void write(const SinkItem& item) override {
     if (!item.frame) return;
-    std::string rows = motRows(item.scene, ++frames_, input_.settings->track && !input_.still);
+    const bool tracked = input_.settings->track && !input_.still;
+    ++frames_;
+    if (tracked && input_.settings->outputs.refine) {
+      refiner_.add(item.scene, frames_);
+      return table_.write("");  // So the file is replaced even if nothing is found.
+    }
+    std::string rows = motRows(item.scene, frames_, tracked);
     if (input_.live()) return table_.post(std::move(rows));
     table_.write(rows);
   }
 
-  void close() override { table_.drain(); }
+  void close() override {
+    refiner_.finish([&](const Scene& scene, std::int64_t frame) {
+      table_.write(motRows(scene, frame, true));
+    });
+    table_.drain();
+  }
 
  private:
   const Input& input_;
   TableFile table_;
+  TrackRefiner refiner_;
   std::int64_t frames_ = 0;
 };
 
