@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import tempfile
 from collections.abc import Callable
 from importlib.metadata import version
@@ -10,8 +9,8 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from measuring import BENCH, measure
-from track_sequences import NOISY_KIND, Rows, Sequence, hota, parse_rows, read_sequences
+from measuring import measure
+from track_sequences import DATA, NOISY_KIND, Rows, Sequence, hota, parse_rows, read_sequences
 
 Tracker = Callable[[Sequence], Rows]
 Scores = dict[str, dict[str, float]]
@@ -46,10 +45,9 @@ def columns_for(sequences: list[Sequence]) -> dict[str, tuple[str, list[str]]]:
 
 
 def parse_arguments() -> argparse.Namespace:
-    shared = Path(os.environ.get("VIDETTE_TEST_DATA", BENCH.parent.parent / "shared"))
     parser = argparse.ArgumentParser(prog="bench/tracking", description=__doc__)
     parser.add_argument("names", nargs="*", help="only the sequences whose names start so")
-    parser.add_argument("--data", type=Path, default=shared / "data", help="holds tracking/")
+    parser.add_argument("--data", type=Path, default=DATA, help="holds tracking/")
     parser.add_argument("--no-peers", action="store_true", help="only Vidette")
     parser.add_argument("--json", type=Path, help="a file for every sequence's scores")
     return parser.parse_args()
@@ -61,7 +59,10 @@ def main() -> None:
     sequences = [each for each in read_sequences(arguments.data) if each.name.startswith(starts)]
     if not sequences:
         raise SystemExit(f"no such sequences in {arguments.data}: see docs/tracking.md")
-    trackers: dict[str, Tracker] = {"Vidette": vidette}
+    trackers: dict[str, Tracker] = {
+        "Vidette": vidette,
+        "Vidette --refine": lambda sequence: vidette(sequence, "--refine"),
+    }
     if not arguments.no_peers:
         from track_peers import PEERS
 

@@ -1,6 +1,7 @@
 """Labelled sequences of detections, and TrackEval's HOTA under each benchmark's ignore rules."""
 
 import json
+import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from trackeval.metrics import HOTA
 Rows = NDArray[np.float64]
 """MOTChallenge rows: frame, id, x, y, width, height, then a score, or a flag and a class."""
 
+DATA = Path(os.environ.get("VIDETTE_TEST_DATA", Path(__file__).parents[2] / "shared")) / "data"
 LEAST_SCORE = 0.1
 # Their labels have no classes, and their folders no info.json.
 NOISY_KIND = "pets-tud"
