@@ -53,6 +53,7 @@ class OutputOptions(TypedDict, total=False):
     json: Path
     csv: Path
     mot: Path
+    refine: bool
     out: Path
     serve: str | int
     codec: Literal["h264", "h265", "av1"]

@@ -30,7 +30,8 @@ void addSource(const Job& job, const Source& source, std::vector<Found>& found) 
   if (settings->start && found.back().input.inFolder)
     fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
   if (settings->outputs.refine && !settings->outputs.mot.empty() && found.back().input.live())
-    fail<UsageError>("only a file's tracks can be refined, and ", found.back().input.id, " is live");
+    fail<UsageError>("only a file's tracks can be refined, and ", found.back().input.id,
+                     " is live");
   for (std::size_t i = first; i < found.size(); ++i) found[i].input.settings = settings;
 }
 

@@ -24,9 +24,8 @@ class MotSink final : public Sink {
   }
 
   void close() override {
-    refiner_.finish([&](const Scene& scene, std::int64_t frame) {
-      table_.write(motRows(scene, frame, true));
-    });
+    refiner_.finish(
+        [&](const Scene& scene, std::int64_t frame) { table_.write(motRows(scene, frame, true)); });
     table_.drain();
   }
 
