@@ -32,7 +32,9 @@ def best_steps(trials: Rows, scores: Rows) -> Rows:
     fit = np.linalg.lstsq(terms, scores)[0]
     slopes, curves = np.split(fit[:-1], 2)
     error = np.std(scores - terms @ fit) / np.sqrt(len(trials))
-    steps: Rows = np.clip(slopes / (2 * np.maximum(-curves, 0) + 4 * error), -MAX_SPREADS, MAX_SPREADS)
+    steps: Rows = np.clip(
+        slopes / (2 * np.maximum(-curves, 0) + 4 * error), -MAX_SPREADS, MAX_SPREADS
+    )
     return steps
 
 
@@ -64,7 +66,9 @@ def search(tracker: TunableTracker, sequences: list[Sequence], count: int, seed:
     left_out = np.zeros_like(scores[0])
     choices = []
     for kind in np.unique(kinds):
-        others = [blended[:, kinds == each].mean(axis=1) for each in np.unique(kinds[kinds != kind])]
+        others = [
+            blended[:, kinds == each].mean(axis=1) for each in np.unique(kinds[kinds != kind])
+        ]
         choices.append(SPREAD * best_steps(trials, np.mean(others, axis=0)))
         left_out[:, kinds == kind] = score(moved(start, choices[-1]))[:, kinds == kind]
     chosen = moved(start, np.mean(choices, axis=0))

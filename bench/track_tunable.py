@@ -71,22 +71,20 @@ class TunableTracker:
         self.library = ctypes.CDLL(path, os.RTLD_LAZY)
         self.library.trackAndScore.restype = ctypes.c_double
 
-    def scores(
-        self, sequences: list[Sequence], constants: dict[str, float]
-    ) -> Rows:
+    def scores(self, sequences: list[Sequence], constants: dict[str, float]) -> Rows:
         """Each sequence's HOTA, with these constants in place of the tracker's own."""
         for name, value in (self.constants | constants).items():
             ctypes.c_float.in_dll(self.library, f"k{name}").value = value
 
         def score(sequence: Sequence) -> float:
-            facts = Facts(
-                sequence.fps, *sequence.size, sequence.frames, sequence.min_height
-            )
+            facts = Facts(sequence.fps, *sequence.size, sequence.frames, sequence.min_height)
             tables = (
                 with_roles(sequence.detections, 0),
                 with_roles(sequence.truth, roles_of(sequence)),
             )
-            arguments = (part for rows in tables for part in (rows.ctypes, ctypes.c_size_t(len(rows))))
+            arguments = (
+                part for rows in tables for part in (rows.ctypes, ctypes.c_size_t(len(rows)))
+            )
             return float(self.library.trackAndScore(*arguments, ctypes.byref(facts)))
 
         return np.array(list(self.pool.map(score, sequences)))
