@@ -40,7 +40,7 @@ def fill(folder: Path, count: int) -> None:
             ((number + 1, *kind) for number, kind in enumerate(kinds)),
         )
         catalog.executemany(
-            "INSERT INTO events VALUES (NULL, ?, ?, ?)",
+            "INSERT INTO events (kind, utc_ns, details) VALUES (?, ?, ?)",
             (
                 (kind + 1, (START_MS + MONTH_MS * number // count) * 10**6, details)
                 for number, kind in enumerate(chosen)

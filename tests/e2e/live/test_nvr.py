@@ -235,7 +235,7 @@ def test_pages_of_events_have_each_once_and_in_order(model):
     with closing(sqlite3.connect("recordings/catalog.db")) as catalog, catalog:
         kinds = [(1, "a", "car"), (2, "a", "person"), (3, "b", "person")]
         catalog.executemany("INSERT INTO event_kinds VALUES (?, ?, 'object', '', ?)", kinds)
-        catalog.executemany("INSERT INTO events VALUES (?, ?, ?, '')", rows)
+        catalog.executemany("INSERT INTO events VALUES (?, ?, ?, '', 0)", rows)
     nvr = Nvr(model[1], {}).start()
     found = nvr.events(class_="person", limit=7)
     while page := nvr.events(class_="person", limit=7, after=found[-1]["id"]):
