@@ -5,6 +5,7 @@ import shlex
 import socket
 import socketserver
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -33,8 +34,9 @@ def before_broker():
     def start(answer):
         class Relay(socketserver.StreamRequestHandler):
             def pass_back(self, onward):
-                while data := onward.recv(4096):
-                    self.wfile.write(data)
+                with suppress(OSError):  # The relay may close either side at any moment.
+                    while data := onward.recv(4096):
+                        self.wfile.write(data)
 
             def handle(self):
                 with socket.create_connection(("127.0.0.1", broker.port)) as onward:
