@@ -58,7 +58,7 @@ def search(tracker: TunableTracker, sequences: list[Sequence], count: int, seed:
         for name, value in tracker.constants.items()
         if not any(word in name for word in NOT_SEARCHED)
     }
-    start = moved(own, random.choice([-SCRAMBLE, SCRAMBLE], len(own)))
+    start = moved(own, SCRAMBLE * np.sign(random.normal(size=len(own))))
     trials = random.uniform(-MAX_SPREADS, MAX_SPREADS, (count, len(own)))
     scores = np.array([score(moved(start, SPREAD * trial)) for trial in trials])
     blended = scores[:, 0] + THIRD_WEIGHT * scores[:, 1]
