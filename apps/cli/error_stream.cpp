@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <climits>
-#include <format>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -36,8 +35,8 @@ class Backlog {
       if (count < 0 && (errno == EAGAIN || errno == EINTR)) break;
       waiting_.erase(0, count < 0 ? waiting_.size() : count);
       if (waiting_.empty() && leftOut_ > 0)
-        waiting_ = std::format("note: {} messages were left out, as nothing read them\n",
-                               std::exchange(leftOut_, 0));
+        waiting_ = "note: " + std::to_string(std::exchange(leftOut_, 0)) +
+                   " messages were left out, as nothing read them\n";
     }
     if (!waiting_.empty() && !retrier_.joinable()) {
       retrier_ = std::jthread([this](const std::stop_token& stop) {

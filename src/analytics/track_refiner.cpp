@@ -43,7 +43,7 @@ struct TrackEnd {
 };
 
 template <typename Iterator>
-TrackEnd fitEnd(Iterator first, Iterator last) {
+TrackEnd fitEnd(const Iterator& first, Iterator last) {
   TrackEnd end{.seconds = first->seconds};
   last = std::find_if(std::next(first), last, [&](const Sample& sample) {
     return std::abs(sample.seconds - end.seconds) > kEndSeconds;

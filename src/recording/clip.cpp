@@ -131,8 +131,9 @@ class ClipStream::Impl {
     const std::optional<MediaPacket> packet = footage_->next();
     if (packetsMade_ > packets_ || !packet ||
         (packet->key &&
-         (keyframesMade_ == keyframes_.size() || keyframes_[keyframesMade_++] != packet->utcNs)))
+         (keyframesMade_ == keyframes_.size() || keyframes_[keyframesMade_] != packet->utcNs)))
       fail("some of the clip's footage was deleted while it was read");
+    if (packet->key) ++keyframesMade_;
     writer_->write(*packet);
   }
 

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <memory>
 #include <random>
 
 #include "recording/simulated_machine.hpp"
@@ -81,7 +82,9 @@ class History {
     const bool roomy = machine_.trueFreeBytes() >= kLeastReserve;
     const int before = deletions_;
     try {
-      storage_.emplace(options_, machine_, machine_, machine_).tend();
+      storage_.reset();
+      storage_ = std::make_unique<Storage>(options_, machine_, machine_, machine_);
+      storage_->tend();
     } catch (const Error&) {
       return require(false, "it did not start");
     }
@@ -334,7 +337,7 @@ class History {
   std::minstd_rand random_;
   SimulatedMachine machine_;
   StorageOptions options_;
-  std::optional<Storage> storage_;
+  std::unique_ptr<Storage> storage_;
   std::array<Writing, 2> writings_{{{"gate"}, {"yard"}}};
   std::int64_t coming_ = 0;
   int deletions_ = 0;

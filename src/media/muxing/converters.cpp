@@ -178,7 +178,7 @@ class SoundConverter final : public Transcoder {
     // Samples are counted, so that the jitter of their times cannot be heard, except over a gap.
     const std::int64_t due = av_rescale_q(frame.pts, kMilliseconds, coder.time_base) -
                              av_audio_fifo_size(waiting_.get());
-    if (!next_ || due - *next_ > coder.sample_rate / 4) next_ = due;
+    std::int64_t next = next_ && due - *next_ <= coder.sample_rate / 4 ? *next_ : due;
     SwrContext* resampler = resamplerFor(frame);
     const RawFrame converted = frameOf(swr_get_out_samples(resampler, frame.nb_samples) + 1);
     const int count =
@@ -190,10 +190,10 @@ class SoundConverter final : public Transcoder {
       const RawFrame piece = frameOf(coder.frame_size);
       av_audio_fifo_read(waiting_.get(), reinterpret_cast<void**>(piece->extended_data),
                          coder.frame_size);
-      piece->pts = *next_;
-      *next_ += coder.frame_size;
+      piece->pts = std::exchange(next, next + coder.frame_size);
       encode(piece.get());
     }
+    next_ = next;
   }
 
   RawFrame frameOf(int samples) const {
