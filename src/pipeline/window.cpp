@@ -37,7 +37,10 @@ Window::Window() : pipeline_(hold(gst_pipeline_new("window"))) {
   source_ = addElement(bin, "appsrc",
                        {{"format", "time"}, {"max-buffers", "2"}, {"leaky-type", "downstream"}});
   link({source_, addElement(bin, "videoconvertscale"), addElement(bin, sink, {{"sync", "false"}})});
-  gst_element_set_state(bin, GST_STATE_PLAYING);
+  if (gst_element_set_state(bin, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
+    gst_element_set_state(bin, GST_STATE_NULL);
+    fail("the display refused to open a window");
+  }
 }
 
 Window::~Window() {

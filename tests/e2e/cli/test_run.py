@@ -141,6 +141,7 @@ def test_show_puts_the_picture_on_the_screen(finder):
         "Xvfb",
         "-displayfd",
         "1",
+        "-noreset",  # Or it restarts, and refuses clients, whenever its last one leaves.
         "-nolisten",
         "tcp",
         "-screen",
