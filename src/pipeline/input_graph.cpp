@@ -58,8 +58,11 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
   useTelemetry(source_, context.telemetry);
   if (input.camera)
     useCamera(source_, {feedOf(*input.camera), std::llround(source.backgroundSeconds * kSecondNs)});
-  onBuffers(source_, padOf(source_, "src").get(),
-            [this](GstBuffer* /*buffer*/) { flowing_ = true; });
+  addProbe(source_, padOf(source_, "src").get(),
+           GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST,
+           [this](GstPadProbeInfo* /*info*/) {
+             return settle(Flow::Begun) == Flow::Begun ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+           });
   if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {
     addListening(source_);
   } else {
@@ -166,13 +169,18 @@ bool InputGraph::isFromSource(GstMessage* message) const {
 
 std::optional<std::int64_t> InputGraph::durationNs() const {
   gint64 duration = 0;
-  const bool known =
-      flowing_ && gst_pad_query_duration(padOf(source_, "src").get(), GST_FORMAT_TIME, &duration);
+  const bool known = flow_ == Flow::Begun && gst_pad_query_duration(padOf(source_, "src").get(),
+                                                                    GST_FORMAT_TIME, &duration);
   return known && duration > 0 ? std::optional(duration) : std::nullopt;
 }
 
+InputGraph::Flow InputGraph::settle(Flow wanted) {
+  Flow found = Flow::Waiting;
+  return flow_.compare_exchange_strong(found, wanted) ? wanted : found;
+}
+
 bool InputGraph::endEarly() {
-  if (!flowing_) return false;
+  if (settle(Flow::Cancelled) == Flow::Cancelled) return false;
   // Sent past the source, which may have failed. The sound would run on once the video has ended.
   for (const char* name : {"audio", "src"}) {
     const PadRef pad = padOf(source_, name);

@@ -47,6 +47,10 @@ class InputGraph {
   std::string pushFailure() const { return pictures_ ? pictures_->failure() : ""; }
 
  private:
+  enum class Flow : std::uint8_t { Waiting, Begun, Cancelled };
+
+  /// The first frame races with a stop. The winner decides for all outputs alike.
+  Flow settle(Flow wanted);
   GstElement* addStages(GstElement* upstream, const std::vector<LoadedStage>& stages,
                         bool everyTurn = false);
   void addVideo(const Input& input, const GraphContext& context);
@@ -62,7 +66,7 @@ class InputGraph {
   GstElement* tracker_ = nullptr;
   std::optional<PictureOutputs> pictures_;
   bool writesSound_ = false;
-  std::atomic<bool> flowing_ = false;
+  std::atomic<Flow> flow_ = Flow::Waiting;
 };
 
 }  // namespace vidette
