@@ -44,6 +44,8 @@ class VIDETTE_API ImageModel {
   ImageModel& operator=(const ImageModel&) = delete;
 
   Scene run(const Picture& picture) const;
+  /// A sentence for the user, once, after the first results that were not plausible. Else empty.
+  std::string takeDoubt() const;
 
  private:
   struct Impl;

@@ -135,7 +135,8 @@ void bindModels(nb::module_& module) {
                note(bytesOf(text));
              });
            })
-      .def("run", runOn);
+      .def("run", runOn)
+      .def("take_doubt", [](const ImageModel& model) { return bytesOf(model.takeDoubt()); });
   module.def("register_decoder", [](const std::string& name, const nb::callable& decoder) {
     // Never let go: the registry outlasts the interpreter.
     registerArchitecture(

@@ -33,4 +33,6 @@ class Model:
                 "expected uint8 of height by width, by 1, 3 or 4"
             )
         scene = self._model.run(np.ascontiguousarray(pixels), bgr)
+        if doubt := self._model.take_doubt():
+            _job.note(doubt)
         return Frame._of(scene, lambda: pixels[..., 2::-1] if bgr else pixels[..., :3])

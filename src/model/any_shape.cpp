@@ -1,10 +1,12 @@
 #include "model/any_shape.hpp"
 
 #include <cmath>
-#include <random>
 
 #include "model/catalog/scripts.hpp"
 #include "model/loader.hpp"
+#include "model/plausibility.hpp"
+#include "model/trial.hpp"
+#include "model/trial_picture.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
 #include "util/installation.hpp"
@@ -15,44 +17,36 @@
 namespace vidette {
 namespace {
 
-struct Answer {
-  std::vector<Shape> shapes;
-  std::vector<float> values;
-};
-
-/// What a network gives for a fixed, noisy picture. Nothing if it fails, or no longer decodes.
-std::optional<Answer> answerAt(Network& network, const ModelInfo& info, Size size) {
-  const std::size_t batch = std::max<std::size_t>(info.inputs.fixedBatch, 1);
-  InputTensors inputs(network, info.inputs);
-  inputs.reshape(batch, size);
-  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): both networks see the same.
-  std::vector<float> noise(static_cast<std::size_t>(size.width) * size.height);
-  for (float& value : noise) value = info.preprocess.normalization(random() % 256, 0);
-  fillWith(inputs.item(0), noise);
+/// Nothing if the network fails at that size, or its outputs no longer decode.
+std::optional<Answer> answerAt(Network& network, ModelInfo info, Size size, int trimStep = 0) {
+  info.preprocess.size = size;
+  info.preprocess.trimStep = trimStep;
   try {
-    const std::unique_ptr<Request> request = network.createRequest();
-    const std::vector<Tensor> outputs = batchItem(request->run(inputs.all()), 0, batch);
-    Scene scene;
-    info.recognition.makeDecoder(info.decoding)->decode(outputs, {size}, scene);
-    Answer answer;
-    for (const Tensor& output : outputs) {
-      std::vector<float> scratch;
-      answer.shapes.push_back(output.info.shape);
-      std::ranges::copy(realValues(output, scratch), std::back_inserter(answer.values));
-    }
+    Answer answer = answerTo(network, info, trialPicture());
+    decode(info.recognition, trialDecoding(), answer);
     return answer;
   } catch (const std::exception&) {
     return std::nullopt;
   }
 }
 
-/// Rounding can reorder the rows of a head that sorts, so most values must agree and not all.
-bool agree(const Answer& a, const Answer& b) {
-  if (a.shapes != b.shapes) return false;
+bool haveSameShapes(const Answer& a, const Answer& b) {
+  const auto shapeOf = [](const OwnedTensor& output) { return output.info.shape; };
+  return std::ranges::equal(a.outputs, b.outputs, {}, shapeOf, shapeOf);
+}
+
+/// A copy computes the same. Rounding can reorder the rows of a head that sorts, though.
+bool areNearlyEqual(const Answer& a, const Answer& b) {
+  if (!haveSameShapes(a, b)) return false;
   std::size_t same = 0;
-  for (std::size_t i = 0; i < a.values.size(); ++i)
-    same += std::abs(a.values[i] - b.values[i]) <= 1e-3F * (1 + std::abs(a.values[i])) ? 1 : 0;
-  return 100 * same >= 99 * a.values.size();
+  std::size_t count = 0;
+  for (std::size_t output = 0; output < a.outputs.size(); ++output) {
+    const std::vector<float> first = toFloats(a.outputs[output]);
+    const std::vector<float> second = toFloats(b.outputs[output]);
+    for (std::size_t i = 0; i < first.size(); ++i, ++count)
+      same += std::abs(first[i] - second[i]) <= 1e-3F * (1 + std::abs(first[i])) ? 1 : 0;
+  }
+  return 100 * same >= 99 * count;
 }
 
 }  // namespace
@@ -88,8 +82,11 @@ int findTrimStep(Network& network, const ModelInfo& info) {
     const auto first = answerAt(network, info, {size.width - step, size.height - 2 * step});
     const auto second = answerAt(network, info, {size.width - 2 * step, size.height - 3 * step});
     // A head that picks its best cells gives one shape at any size. Ultralytics states its stride.
-    if (first && second && (first->shapes != second->shapes || network.metadata.contains("stride")))
-      return step;
+    if (!first || !second ||
+        (haveSameShapes(*first, *second) && !network.metadata.contains("stride")))
+      continue;
+    const auto trimmed = answerAt(network, info, size, step);
+    if (trimmed && haveSameResults(*info.answer, *trimmed)) return step;
   }
   return 0;
 }
@@ -112,7 +109,7 @@ std::optional<Graph> GraphCopies::recall() const {
 }
 
 Graph GraphCopies::make(
-    Network& original, const ModelInfo& info,
+    const ModelInfo& info,
     const std::function<std::unique_ptr<Network>(const std::filesystem::path&)>& load) const {
   const Size size = info.inputs.fixedSize;
   PartialFile copy(copy_);
@@ -123,9 +120,8 @@ Graph GraphCopies::make(
                        concat(size.width, "x", size.height)) {
     try {
       const std::unique_ptr<Network> network = load(copy.path());
-      const auto before = answerAt(original, info, size);
       const auto after = answerAt(*network, info, size);
-      if (before && after && agree(*before, *after)) step = findTrimStep(*network, info);
+      if (after && areNearlyEqual(*info.answer, *after)) step = findTrimStep(*network, info);
     } catch (const BackendError&) {
       step = 0;
     }

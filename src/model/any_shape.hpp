@@ -34,9 +34,9 @@ class GraphCopies {
   /// The copy, or the model itself if it can have none. Nothing if that is not known yet.
   std::optional<Graph> recall() const;
 
-  /// Makes the copy, and checks it against the model's own network. Throws if it could not try.
+  /// Makes the copy, and checks it against the model's own answer. Throws if it could not try.
   Graph make(
-      Network& original, const ModelInfo& info,
+      const ModelInfo& info,
       const std::function<std::unique_ptr<Network>(const std::filesystem::path&)>& load) const;
 
  private:

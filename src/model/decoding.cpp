@@ -145,6 +145,8 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                            std::vector<std::string>& assumptions) {
   const Family& family = *recognition.family;
   if (recognition.external != nullptr) return externalDecoding(options, file, facts);
+  if (facts.scores.origin == kFromOutputs && facts.scores.value == Scores::Percentages)
+    assumptions.emplace_back("gives scores above 1; assuming percentages");
   takeKeypointNames(recognition.match, facts);
   DecoderSpec spec{.stage = file.stem().string(),
                    .labels = settleLabels(recognition, file.parent_path(), facts, assumptions),

@@ -5,6 +5,7 @@
 
 #include "core/labels.hpp"
 #include "core/preprocess_spec.hpp"
+#include "decoders/common/scores.hpp"
 #include "util/json_value.hpp"
 
 namespace vidette {
@@ -57,6 +58,7 @@ struct Description {
   Fact<float> cropFraction;
   Fact<int> topK;
   Fact<bool> softmax;
+  Fact<Scores> scores;
   Fact<float> nmsThreshold;
   Fact<std::vector<float>> anchors;
   Fact<Labels> keypoints;  ///< One entry for each, named or not.
@@ -67,6 +69,7 @@ struct Description {
 };
 
 inline constexpr const char* kModuleOption = "the module option";
+inline constexpr const char* kFromOutputs = "the outputs";
 inline constexpr int kMaxInputSide = 4096;
 inline constexpr int kMaxKeypoints = 1000;
 /// A width and a height for three anchors on each of three strides.

@@ -8,7 +8,9 @@
 #include "model/catalog/catalog.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
+#include "model/plausibility.hpp"
 #include "model/speed_trial.hpp"
+#include "model/trial.hpp"
 #include "util/fail.hpp"
 #include "util/file_stamps.hpp"
 #include "util/log.hpp"
@@ -53,19 +55,20 @@ class Chooser {
 
   Model choose() {
     std::vector<std::string> backends = candidateBackends(blank_.file, blank_.options.backend);
-    const TrialMemory memory(blank_, given_);
+    const TrialMemory memory(blank_, given_, load_.halfPrecision);
     const std::optional<Setup> known = memory.recall();
     if (known && std::ranges::count(backends, known->backend) > 0 && tryOut(*known))
-      return finish();
+      return finish(known->strays);
     const bool settled = std::ranges::any_of(backends, [&](const std::string& backend) {
       return tryOut({backend, blank_.workers, blank_.threads}) && isSettled();
     });
     if (!best_.network) refuseUnloadable(blank_.file, reasons_);
     if (const std::optional<Setup> wider = widerSetup(); wider && !settled) tryOut(*wider);
+    const bool strays = straysFromReference();
     if (best_.info.unfeedable.empty())
-      memory.remember({best_.backend, best_.workers, best_.threads});
+      memory.remember({best_.backend, best_.workers, best_.threads, strays});
     malloc_trim(0);  // What the slower ones used.
-    return finish();
+    return finish(strays);
   }
 
  private:
@@ -73,6 +76,26 @@ class Chooser {
   bool isSettled() const {
     return !best_.info.unfeedable.empty() || (!widerSetup() && blank_.options.backend != "auto") ||
            isQuick(best_);
+  }
+
+  /// The runtime of the format's own makers.
+  std::string reference() const { return backendsFor(formatOf(blank_.file)).front(); }
+
+  /// Whether a backend or a device that no race has checked disagrees with the reference.
+  bool straysFromReference() const {
+    const bool onCpu = best_.network->device == "cpu" && !load_.halfPrecision;
+    if (!best_.info.answer || formatOf(blank_.file) == ModelFormat::Compiled ||
+        (onCpu && (best_.backend == reference() || blank_.options.backend == "auto")))
+      return false;
+    try {
+      const LoadOptions plain{.device = {"cpu"}, .threads = usableCores()};
+      const std::unique_ptr<Network> network = loadNetwork(best_.graph.file, reference(), plain);
+      Answer answer = answerToTrial(*network, best_.info);
+      if (isJudged(best_.info.recognition)) decode(best_.info.recognition, trialDecoding(), answer);
+      return !agree(answer, *best_.info.answer);
+    } catch (const Error&) {
+      return false;  // There is nothing to compare with.
+    }
   }
 
   std::optional<Setup> widerSetup() const {
@@ -106,11 +129,21 @@ class Chooser {
       if (!best_.network) throw;
       return false;  // Runtimes differ in how much of the metadata they give.
     }
+    if (best_.network && trial.backend != best_.backend && !givesTheSame(trial)) {
+      notes_.push_back(concat("gives other results on ", trial.backend, " than on ", best_.backend,
+                              ", so it stays on that"));
+      return false;
+    }
     const bool better = !best_.network || isClearlyFaster(trial, best_);
     logInfo(Topic::Model, "tried ", setup.backend, " with ", setup.workers, " workers of ",
             setup.threads, " threads: ", better ? "the best so far" : "not clearly faster");
     if (better) best_ = std::move(trial);
     return true;
+  }
+
+  bool givesTheSame(const Model& trial) const {
+    return trial.info.answer && trial.family().name == best_.family().name &&
+           agree(*best_.info.answer, *trial.info.answer);
   }
 
   void loadInto(Model& model) {
@@ -135,10 +168,9 @@ class Chooser {
 
   Graph makeCopy(const Model& model) {
     try {
-      return GraphCopies(model.file)
-          .make(*model.network, model.info, [&](const std::filesystem::path& copy) {
-            return loadNetwork(copy, model.backend, load_);
-          });
+      return GraphCopies(model.file).make(model.info, [&](const std::filesystem::path& copy) {
+        return loadNetwork(copy, model.backend, load_);
+      });
     } catch (const std::runtime_error& error) {
       notes_.push_back(concat("runs at its own shape, which may be slower: ", error.what()));
       return {model.file};
@@ -190,7 +222,15 @@ class Chooser {
     }
   }
 
-  Model finish() {
+  Model finish(bool strays) {
+    if (strays) {
+      best_.doubt->offer(concat("gives other results on ", best_.backend, " (",
+                                best_.network->device, ") than on ", reference(),
+                                " (cpu), so they may be wrong"));
+    }
+    if (const std::string& doubt = best_.info.recognition.doubt; !doubt.empty())
+      best_.doubt->offer(describeDoubt(best_.family().name, doubt));
+    best_.info.answer.reset();
     std::ranges::move(notes_, std::back_inserter(best_.info.assumptions));
     return std::move(best_);
   }
@@ -236,10 +276,15 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   logInfo(Topic::Model, file.filename().string(), " is of the family ", model.family().name,
           " and runs on ", model.backend, " (", model.network->device, "), with ", model.workers,
           " workers of ", model.threads, " threads and batches of ", model.batchSize);
-  for (const std::string& assumption : model.info.assumptions) {
-    notify(file.filename().string() + " " + assumption);
-  }
+  if (!model.info.assumptions.empty())
+    notify(file.filename().string() + " " + join(model.info.assumptions, ". It "));
+  model.tellDoubt(notify);
   return model;
+}
+
+void Model::tellDoubt(const Notify& notify) const {
+  if (const std::optional<std::string> text = doubt->take())
+    notify(file.filename().string() + " " + *text);
 }
 
 void requireChainable(const ModelInfo& model) {

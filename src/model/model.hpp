@@ -18,9 +18,13 @@ struct Model {
   std::size_t workers = 1;
   int threads = 1;          ///< For each worker.
   std::string filesRead{};  ///< The stamps of all that describes it.
+  /// The first reason to doubt its results, from loading or from any run.
+  std::unique_ptr<FirstNotice> doubt = std::make_unique<FirstNotice>();
 
   const Family& family() const { return info.family(); }
   const std::string& stage() const { return info.stage(); }
+  /// Says that reason, unless there is none or it has been said.
+  void tellDoubt(const Notify& notify) const;
 
   /// Fetches the model if it is a name in the catalog. Errors name the file.
   /// Only `vidette compile` gives `compiling`, or a graph to run in place of the file's.

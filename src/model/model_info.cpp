@@ -2,118 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "model/decoding.hpp"
 #include "model/loader.hpp"
+#include "model/picture_input.hpp"
+#include "model/plausibility.hpp"
 #include "model/readers/readers.hpp"
 #include "model/sound_input.hpp"
+#include "model/trial.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr Size kUsualSize{640, 640};
-
-/// The input's size with its dynamic sides filled in.
-Size concreteSize(const InputRoles& inputs, const Description& facts,
-                  const TrainingDefaults* defaults) {
-  Size open = facts.inputSize.value.value_or(InputSize{}).size;
-  if (open == Size{} && defaults != nullptr) open = defaults->size;
-  if (open == Size{}) open = kUsualSize;
-  return {inputs.fixedSize.width > 0 ? inputs.fixedSize.width : open.width,
-          inputs.fixedSize.height > 0 ? inputs.fixedSize.height : open.height};
-}
-
-Recognition tryBlankInput(Network& network, ModelInfo& info) {
-  const Size size = info.trialSize;
-  const std::size_t batch = std::max<std::size_t>(info.inputs.fixedBatch, 1);
-  InputTensors inputs(network, info.inputs);
-  inputs.reshape(batch, size);
-  const std::unique_ptr<Request> request = network.createRequest();
-  std::vector<Tensor> outputs;
-  try {
-    outputs = request->run(inputs.all());
-  } catch (const std::exception& error) {
-    if (info.sound)
-      fail<BackendError>("the model fails on ", size.width, " samples of silence: ", error.what());
-    fail<BackendError>("the model fails on a ", size.width, "x", size.height,
-                       " picture: ", error.what(),
-                       " If it needs another size, set input.shape in a model-info file.");
-  }
-  for (const Tensor& output : outputs) info.trialShapes.push_back(output.info.shape);
-  const bool anySize = info.inputs.fixedSize.width == 0;
-  return recognize({batchItem(outputs, 0, batch), size, {.anySize = anySize}},
-                   info.sound.has_value(), info.facts);
-}
-
-void settleSize(ModelInfo& info, const TrainingDefaults& defaults, const std::string& convention) {
-  Description& facts = info.facts;
-  const Size fixed = info.inputs.fixedSize;
-  const Size size = concreteSize(info.inputs, facts, &defaults);
-  const EdgeLimits edges = facts.inputSize.value ? facts.inputSize.value->edges : defaults.edges;
-  if (fixed.width == 0 && edges.rule == EdgeLimits::Rule::Line) {
-    facts.inputSize = {InputSize{size, edges},
-                       facts.inputSize.value ? facts.inputSize.origin : convention};
-  } else if (fixed != Size{}) {
-    facts.inputSize = {InputSize{.size = size}, "the input's shape"};
-  } else if (defaults.edges != EdgeLimits{}) {
-    facts.inputSize.offer({.edges = defaults.edges}, convention);
-  } else if (defaults.size != Size{}) {
-    facts.inputSize.offer({.size = size}, convention);
-  } else if (!facts.inputSize.value) {
-    info.assumptions.push_back(concat("takes any size; using ", size.width, "x", size.height,
-                                      " (set input.shape in a model-info file to change it)"));
-  }
-  const InputSize& input = facts.inputSize.orElse({.size = size}, "assumed");
-  info.preprocess.size = input.size;
-  info.preprocess.edges = input.edges;
-}
-
-/// The normalisation that puts the picture's own bytes into an 8-bit input, centred if it is
-/// signed.
-Normalization asBytes(const TensorInfo& picture) {
-  const auto [scale, zeroPoint] = picture.quantization;
-  const float mean = scale * (zeroPoint + (picture.type == DataType::Int8 ? 128.0F : 0));
-  return {scale, {mean, mean, mean}};
-}
-
-Normalization settleNormalization(Description& facts, const Family& family,
-                                  const TensorInfo& picture, const std::string& convention) {
-  // A quantised input was calibrated to span the normalised range, so bytes fill it as meant.
-  if (sizeOf(picture.type) == 1 &&
-      (picture.quantization == Quantization{} || !family.defaults.normalization)) {
-    facts.normalization.offer(asBytes(picture), "the input's type");
-  }
-  if (family.defaults.normalization)
-    facts.normalization.offer(*family.defaults.normalization, convention);
-  if (facts.normalization.value) return *facts.normalization.value;
-  fail(
-      "the model does not say how its pixels are normalised. Give it the model-info "
-      R"('{"input": {"normalization": "imagenet"}}', with imagenet (PyTorch), -1..1 (TensorFlow), 0..1 or 0..255.)");
-}
-
-void settlePreprocessing(ModelInfo& info, const Family& family, const TensorInfo& picture) {
-  const std::string convention = concat("the ", family.name, " family");
-  Description& facts = info.facts;
-  PreprocessSpec& spec = info.preprocess;
-  settleSize(info, family.defaults, convention);
-
-  spec.crop = family.defaults.crop;
-  if (facts.crop.value) readCrop(*facts.crop.value, spec.crop);
-  spec.layout = info.inputs.layout;
-  spec.type = picture.type;
-  spec.quantization = picture.quantization;
-  spec.resize = facts.resize.orElse(family.defaults.resize, convention);
-  if (spec.resize == Resize::Tiles && spec.edges != EdgeLimits{})
-    fail("tiles need a fixed input.shape, not input.edges");
-  spec.order = facts.order.orElse(family.defaults.order, convention);
-  spec.normalization = settleNormalization(facts, family, picture, convention);
-  spec.filter = facts.filter.orElse(spec.filter, convention);
-  if (cropsCenter(spec.resize)) spec.cropFraction = facts.cropFraction.orElse(1, convention);
-  spec.padding = facts.padding.orElse(family.defaults.padding, convention);
-}
 
 void settleWindows(ModelInfo& info, const Network& network, const TrainingDefaults* defaults) {
   // Until the family is known, the window is YAMNet's, which other models take too.
@@ -139,6 +42,72 @@ Recognition withoutDecoder(const Description& facts) {
   return {named != nullptr ? named : &*std::ranges::find(families(), "raw", &Family::name)};
 }
 
+/// Tries each way in which a model whose every axis is dynamic could take a picture.
+Answer runOnBlank(Network& network, ModelInfo& info) {
+  const Shape& shape = network.inputs[info.inputs.main].shape;
+  const bool open = !info.sound && shape[1] == kDynamic && shape[3] == kDynamic;
+  try {
+    return answerToBlank(network, info);
+  } catch (const BackendError&) {
+    if (!open) throw;
+    for (const auto& [layout, channels] :
+         {std::pair(Layout::Nhwc, 3), {Layout::Nhwc, 1}, {Layout::Nchw, 1}}) {
+      ModelInfo other = info;
+      other.facts.layout = {other.inputs.layout = layout, "a trial"};
+      if (other.inputs.channels = channels; channels == 1)
+        other.facts.order = {ChannelOrder::Gray, "a trial"};
+      try {
+        Answer answer = answerToBlank(network, other);
+        info = std::move(other);
+        return answer;
+      } catch (const BackendError&) {  // NOLINT(bugprone-empty-catch): the first cause is told.
+      }
+    }
+    throw;
+  }
+}
+
+/// Runs the trial once for each family that asks.
+class Trials {
+ public:
+  Trials(Network& network, const ModelInfo& info) : network_(network), info_(info) {}
+
+  const Answer& operator()(const Family& family) {
+    if (answers_.contains(&family)) return answers_.at(&family);
+    ModelInfo supposed = info_;
+    if (!supposed.sound) {
+      const TensorInfo& picture = network_.inputs[info_.inputs.main];
+      if (!family.defaults.normalization && sizeOf(picture.type) > 1)
+        supposed.facts.normalization.offer(kZeroToOne, "");
+      settlePreprocessing(supposed, family, picture);
+    }
+    return answers_[&family] = answerToTrial(network_, supposed);
+  }
+
+ private:
+  Network& network_;
+  const ModelInfo info_;
+  std::map<const Family*, Answer> answers_;
+};
+
+void recognizeByTrial(Network& network, const ModelOptions& options, ModelInfo& info) {
+  const Answer blank = runOnBlank(network, info);
+  for (const OwnedTensor& output : blank.outputs) info.trialShapes.push_back(output.info.shape);
+  Trials trials(network, info);
+  try {
+    const std::vector<Tensor> outputs = blank.views();
+    const Evidence evidence{outputs, info.trialSize, {.anySize = info.inputs.fixedSize.width == 0}};
+    info.recognition = recognize(evidence, info.sound.has_value(), info.facts, std::ref(trials));
+  } catch (const BackendError&) {
+    throw;
+  } catch (const Error&) {
+    if (!options.undecoded) throw;
+  }
+  Answer answer = trials(info.family());
+  if (isJudged(info.recognition)) decode(info.recognition, trialDecoding(), answer);
+  info.answer = std::make_shared<const Answer>(std::move(answer));
+}
+
 void settleInput(Network& network, const ModelOptions& options, ModelInfo& info) {
   const bool sound = listens(network, info.facts);
   const Family* named = namedFamily(info.facts);
@@ -146,13 +115,7 @@ void settleInput(Network& network, const ModelOptions& options, ModelInfo& info)
   info.inputs = InputRoles::of(network, info.facts, sound);
   info.trialSize = concreteSize(info.inputs, info.facts, defaults);
   if (sound) settleWindows(info, network, defaults);
-  try {
-    info.recognition = tryBlankInput(network, info);
-  } catch (const BackendError&) {
-    throw;
-  } catch (const Error&) {
-    if (!options.undecoded) throw;
-  }
+  recognizeByTrial(network, options, info);
   const Family& family = info.family();
   if (sound) {
     settleWindows(info, network, &family.defaults);
@@ -184,9 +147,14 @@ class InputOnly final : public Network, public Request {
 }  // namespace
 
 ModelInfo ModelInfo::of(Network& network, const fs::path& file, const ModelOptions& options) {
+  return of(network, file, options, gatherFacts(network, file, options));
+}
+
+ModelInfo ModelInfo::of(Network& network, const fs::path& file, const ModelOptions& options,
+                        Description facts) {
   ModelInfo info;
   info.file = file;
-  info.facts = gatherFacts(network, file, options);
+  info.facts = std::move(facts);
   info.recognition = withoutDecoder(info.facts);
   try {
     settleInput(network, options, info);

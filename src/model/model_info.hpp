@@ -16,6 +16,8 @@ struct ModelInfo {
   std::optional<SoundSpec> sound;  ///< Set for a model that listens.
   Size trialSize{};                ///< An input size that the model is known to run at.
   std::vector<Shape> trialShapes;  ///< Of the outputs, at that size.
+  /// To the trial picture or sound. Kept only while there are ways of running it to compare.
+  std::shared_ptr<const Answer> answer;
   Recognition recognition;
   DecoderSpec decoding;
   std::vector<std::string> assumptions;  ///< For the user to see once.
@@ -30,6 +32,9 @@ struct ModelInfo {
   /// does not run.
   static ModelInfo of(Network& network, const std::filesystem::path& file,
                       const ModelOptions& options);
+  /// The same from facts that the caller has gathered.
+  static ModelInfo of(Network& network, const std::filesystem::path& file,
+                      const ModelOptions& options, Description facts);
   /// For making tensors like this one without a model.
   static ModelInfo ofInput(const TensorInfo& input, const ModelOptions& options);
 };

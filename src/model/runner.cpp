@@ -1,5 +1,6 @@
 #include "model/runner.hpp"
 
+#include "model/plausibility.hpp"
 #include "util/fail.hpp"
 
 namespace vidette {
@@ -71,7 +72,10 @@ std::vector<Scene> Runner::run(std::span<const Sample> samples) {
     const std::vector<Tensor> own = batchItem(outputs, i, batch);
     const Placement& placement = samples[i].placement;
     if (decoder_) {
-      decoderFor(samples[i].decoding).decode(own, {placement.input, placement.content}, scenes[i]);
+      Decoder& decoder = decoderFor(samples[i].decoding);
+      decoder.decode(own, {placement.input, placement.content}, scenes[i]);
+      if (const std::string doubt = decoder.doubt(); !doubt.empty())
+        model_.doubt->offer(describeDoubt(model_.family().name, doubt));
       if (!features_) mapBack(scenes[i], placement);
     } else {
       for (const Tensor& output : own) scenes[i].tensors.push_back(outputs_.dequantized(output));

@@ -100,19 +100,22 @@ bool isClearlyFaster(const Model& challenger, const Model& holder) {
   return ratios[ratios.size() / 2] > kClearGain;
 }
 
-TrialMemory::TrialMemory(const Model& model, bool quantized) {
+TrialMemory::TrialMemory(const Model& model, bool quantized, bool half) {
   const ModelOptions& options = model.options;
   path_ = cacheFolder() / "trials" /
-          keyOfFile(model.file,
-                    concat(options.backend, " ", options.device, " ", options.inputShape, " ",
-                           options.lowLatency, quantized, options.workers, " ", options.threads,
-                           " ", usableCores(), " ", instructionSets(), " ", VIDETTE_VERSION));
+          keyOfFile(model.file, concat(options.backend, " ", options.device, " ",
+                                       options.inputShape, " ", options.lowLatency, quantized, half,
+                                       options.workers, " ", options.threads, " ", usableCores(),
+                                       " ", instructionSets(), " ", VIDETTE_VERSION));
 }
 
 std::optional<Setup> TrialMemory::recall() const {
   constexpr int kMost = 256;
   Setup setup;
-  std::istringstream(readStart(path_, 64)) >> setup.backend >> setup.workers >> setup.threads;
+  // An entry without the last field comes from a race that compared no results.
+  if (!(std::istringstream(readStart(path_, 64)) >> setup.backend >> setup.workers >>
+        setup.threads >> setup.strays))
+    return std::nullopt;
   const bool sane =
       setup.workers >= 1 && setup.workers <= kMost && setup.threads >= 1 && setup.threads <= kMost;
   return sane && !setup.backend.empty() ? std::optional(setup) : std::nullopt;
@@ -120,7 +123,8 @@ std::optional<Setup> TrialMemory::recall() const {
 
 void TrialMemory::remember(const Setup& setup) const {
   try {
-    writeWholeFile(path_, concat(setup.backend, " ", setup.workers, " ", setup.threads));
+    writeWholeFile(
+        path_, concat(setup.backend, " ", setup.workers, " ", setup.threads, " ", setup.strays));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the trial just runs again.
   }
 }

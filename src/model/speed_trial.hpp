@@ -18,12 +18,13 @@ struct Setup {
   std::string backend{};
   std::size_t workers = 1;
   int threads = 1;
+  bool strays = false;  ///< Its results are not those of the reference.
 };
 
 /// Remembers which setup was fastest for one file, with one set of options, on this machine.
 class TrialMemory {
  public:
-  TrialMemory(const Model& model, bool quantized);
+  TrialMemory(const Model& model, bool quantized, bool half);
 
   /// Nothing if there has been no trial.
   std::optional<Setup> recall() const;

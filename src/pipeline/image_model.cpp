@@ -38,4 +38,10 @@ Scene ImageModel::run(const Picture& picture) const {
   return scene;
 }
 
+std::string ImageModel::takeDoubt() const {
+  std::string doubt;
+  impl_->executor->model().tellDoubt([&](const std::string& text) { doubt = text; });
+  return doubt;
+}
+
 }  // namespace vidette

@@ -3,6 +3,7 @@
 #include "job/overwrite_guard.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/model.hpp"
+#include "model/picture_input.hpp"
 #include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
 #include "tools/input_picture.hpp"
@@ -24,16 +25,6 @@ void addTensors(const char* name, const std::vector<TensorInfo>& tensors, Facts&
                                        ? ""
                                        : concat(", scale ", scale, ", zero ", zeroPoint))});
   }
-}
-
-std::string inWords(const Normalization& normalization) {
-  std::string name = nameIn(kNormalizations, normalization);
-  const auto listed = [](const Triple& values) {
-    return concat(values[0], " ", values[1], " ", values[2]);
-  };
-  if (!name.empty()) return name;
-  return concat("scale ", normalization.scale, ", mean ", listed(normalization.mean), ", std ",
-                listed(normalization.deviation));
 }
 
 std::string inWords(const InputSize& input) {
@@ -70,8 +61,10 @@ void addDescription(const Description& description, Facts& facts) {
   add("crop fraction", description.cropFraction, plain);
   add("filter", description.filter, named(kFilters));
   if (description.resize.value >= Resize::Letterbox) add("padding", description.padding, plain);
-  add("normalization", description.normalization, worded);
+  add("normalization", description.normalization,
+      [](const Normalization& normalization) { return describe(normalization); });
   add("top k", description.topK, plain);
+  add("scores", description.scores, named(kScores));
   add("nms threshold", description.nmsThreshold, plain);
   add("labels", description.labels, worded);
   add("settings", description.settings,

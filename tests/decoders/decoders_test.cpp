@@ -9,7 +9,10 @@ namespace vidette::test {
 namespace {
 
 Scene selected(const DecoderSpec& spec) {
-  Detections detections(spec, Overlaps::Suppress);
+  Scene scene;
+  std::string doubt;
+  const Decoding run{{}, {100, 100}, spec, scene, {}, doubt};
+  Detections detections(run, Overlaps::Suppress);
   detections.add({0, 0, 10, 10}, 0, 0.6F);
   detections.add({3, 0, 10, 10}, 0, 0.8F);  // Covers the first, and is covered by the next.
   detections.add({6, 0, 10, 10}, 0, 0.9F);
@@ -19,8 +22,7 @@ Scene selected(const DecoderSpec& spec) {
   detections.add({NAN, 0, 10, 10}, 0, 0.9F);
   detections.add({90, 0, INFINITY, 10}, 0, 0.9F);
   detections.add({90, 0, 10, 10}, 0, NAN);
-  Scene scene;
-  detections.moveInto(scene);
+  detections.finish();
   return scene;
 }
 

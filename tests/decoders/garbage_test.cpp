@@ -126,7 +126,7 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const DecoderSpec spec = demandingSpec();
   Overlay overlay;
-  std::vector<Matcher> tried;
+  std::vector<decltype(Family::match)> tried;
   std::vector<Garbage> samples;
   for (const Form& form : forms()) {
     for (int round = 0; round < 16; ++round) samples.emplace_back(form, round > 5, random);
@@ -138,9 +138,10 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
     int decoded = 0;
     for (Garbage& sample : samples) {
       const Evidence evidence{sample.tensors, kInput, {.named = random() % 4 > 0}};
-      const FamilyMatch match = family.match(evidence);
+      const FamilyMatch match = family.explain(evidence);
       if (match.level == FamilyMatch::Level::No) continue;
-      const auto decoder = DecoderMaker(family.match, match, evidence)(spec);
+      const auto decoder =
+          DecoderMaker(std::bind_front(&Family::explain, &family), match, evidence)(spec);
       sample.refill(random);
       for (const Garbage* outputs : {&sample, &samples[random() % samples.size()]}) {
         Scene scene;

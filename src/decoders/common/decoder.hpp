@@ -23,6 +23,9 @@ class Decoder {
   /// count samples.
   /// Throws if the outputs no longer have a form that it can decode.
   virtual void decode(std::span<const Tensor> outputs, const Given& input, Scene& scene) = 0;
+
+  /// What made the last results implausible, such as "scores up to 97". Else empty.
+  virtual std::string doubt() const { return {}; }
 };
 
 /// One item's share of a batch's outputs. Throws if they have no batch axis.

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/rect.hpp"
+#include "util/fail.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
@@ -11,6 +13,8 @@ namespace {
 // These bound the quadratic suppression, whatever a broken model gives.
 constexpr std::size_t kMaxBoxesIn = 30'000;
 constexpr std::size_t kMaxBoxesOut = 1'000;
+/// A sound model may give a box or two without area.
+constexpr int kManySenseless = 3;
 
 /// The covariance of a box's points.
 struct Spread {
@@ -49,10 +53,41 @@ float overlap(const Box& a, float angleA, const Box& b, float angleB) {
 
 }  // namespace
 
-Detections::Detections(const DecoderSpec& spec, Overlaps overlaps)
-    : spec_(spec), overlaps_(overlaps), floor_(std::min(spec_.confidence, kCandidateConfidence)) {}
+Detections::Detections(const Decoding& run, Overlaps overlaps)
+    : run_(run),
+      spec_(run.spec),
+      overlaps_(overlaps),
+      floor_(std::min(spec_.confidence, kCandidateConfidence)) {}
+
+void Detections::weigh(const Box& box, int classId, float score) {
+  ++sureBoxes_;
+  largestScore_ = std::max(largestScore_, score);
+  largestClass_ = std::max(largestClass_, classId);
+  const Box whole = Rect::of(run_.input).box();
+  const Box around = boxAround(whole.center(), 4 * whole.width, 4 * whole.height);
+  if (!holds(around, box.center())) {
+    senselessBoxes_ += kManySenseless;
+  } else if (!(box.width > 0 && box.height > 0 && intersection(box, whole).area() >= 1)) {
+    ++senselessBoxes_;
+  }
+}
+
+std::string Detections::doubt() const {
+  if (largestScore_ > kLargestProbability)
+    return concat("scores up to ", formatFixed(largestScore_, 1));
+  if (senselessBoxes_ >= kManySenseless && 2 * senselessBoxes_ > sureBoxes_)
+    return "boxes without area, or outside the picture";
+  const Labels& labels = spec_.labels;
+  if (!labels.onlyNamed && !labels.names.empty() && largestClass_ >= std::ssize(labels.names))
+    return concat("the class ", largestClass_, ", beyond its ", labels.names.size(), " labels");
+  constexpr int kManyCertain = 100;
+  const auto certain =
+      std::ranges::count_if(entries_, [](const Entry& entry) { return entry.score > 0.9995F; });
+  return certain > kManyCertain ? concat(certain, " boxes with a score of 1") : "";
+}
 
 void Detections::add(const Box& box, int classId, float score, std::size_t source, float angle) {
+  if (score >= kUsualConfidence) weigh(box, classId, score);
   const bool usable = score >= floor_ && score > 0 && box.width > 0 && box.height > 0 &&
                       std::isfinite(score + box.x + box.y + box.area() + angle);
   if (usable && spec_.wants(classId))
@@ -73,14 +108,15 @@ void Detections::suppressOverlaps() {
   entries_.resize(kept);
 }
 
-void Detections::moveInto(Scene& scene, const Complete& complete) {
+void Detections::finish(const Complete& complete) {
   std::ranges::stable_sort(entries_, std::greater{}, &Entry::score);
   if (overlaps_ == Overlaps::Suppress) suppressOverlaps();
+  if (run_.doubt.empty()) run_.doubt = doubt();
   const std::size_t limit =
       spec_.maxResults == 0 ? kMaxBoxesOut : std::min(spec_.maxResults, kMaxBoxesOut);
   entries_.resize(std::min(entries_.size(), limit));
   for (const Entry& entry : entries_) {
-    auto& objects = entry.score >= spec_.confidence ? scene.objects : scene.candidates;
+    auto& objects = entry.score >= spec_.confidence ? run_.scene.objects : run_.scene.candidates;
     objects.push_back({.stage = spec_.stage,
                        .label = spec_.labels.nameOf(entry.classId),
                        .classId = entry.classId,

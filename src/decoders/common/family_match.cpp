@@ -24,8 +24,11 @@ class DecoderMaker::Made final : public Decoder {
     if (input != form_.input_ || !std::ranges::equal(outputs, form_.shapes_, {}, shapeOf))
       rematch({outputs, input, form_.hints_});
     buffers_.resize(outputs.size() + 1);
-    form_.match_.decode({outputs, input, spec_, scene, buffers_});
+    doubt_.clear();
+    form_.match_.decode({outputs, input, spec_, scene, buffers_, doubt_});
   }
+
+  std::string doubt() const override { return doubt_; }
 
  private:
   void rematch(const Evidence& evidence) {
@@ -40,11 +43,16 @@ class DecoderMaker::Made final : public Decoder {
   DecoderMaker form_;
   const DecoderSpec& spec_;
   std::vector<std::vector<float>> buffers_;
+  std::string doubt_;
 };
 
 DecoderMaker::DecoderMaker(Matcher matcher, FamilyMatch match, const Evidence& evidence)
-    : matcher_(matcher), match_(std::move(match)), hints_(evidence.hints), input_(evidence.input) {
+    : matcher_(std::move(matcher)),
+      match_(std::move(match)),
+      hints_(evidence.hints),
+      input_(evidence.input) {
   hints_.units = match_.units;
+  hints_.scores = match_.scores;
   for (const Tensor& output : evidence.outputs) shapes_.push_back(output.info.shape);
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/decoder_spec.hpp"
 #include "decoders/common/decoder.hpp"
+#include "decoders/common/scores.hpp"
 
 // A family is a function that looks at a model's outputs and, if it can explain them, gives a
 // function that decodes outputs of those very shapes.
@@ -28,6 +29,7 @@ struct Hints {
   bool anySize = false;          ///< The input's size is dynamic.
   bool named = false;  ///< It names the family, so an unusual shape is no reason to doubt it.
   std::optional<Units> units{};  ///< As found on the blank input, which real pictures cannot upset.
+  std::optional<Scores> scores{};  ///< As stated, or as found in the trial.
 };
 
 /// What a model gave, usually for a blank input. Real outputs settle dynamic shapes, and their
@@ -48,6 +50,7 @@ struct Decoding {
   const DecoderSpec& spec;
   Scene& scene;
   std::span<std::vector<float>> buffers;  ///< One for each output, and one to spare.
+  std::string& doubt;                     ///< Why the results are not plausible, if they are not.
 
   /// An output's real values.
   std::span<const float> values(std::size_t output) const {
@@ -73,12 +76,14 @@ struct FamilyMatch {
   int keypointCount = 0;
   int enlargement = 0;  ///< How many times larger its picture is.
   std::optional<Units> units{};
+  std::optional<Scores> scores{};
+  std::string doubt{};  ///< What is wrong with outputs of the right shapes.
 
   static Level likelyIf(bool condition) { return condition ? Level::Likely : Level::Possible; }
   static Level certainIf(bool condition) { return condition ? Level::Certain : Level::Possible; }
 };
 
-using Matcher = FamilyMatch (*)(const Evidence&);
+using Matcher = std::function<FamilyMatch(const Evidence&)>;
 
 /// A decoder for a model that gave `evidence`. When the shapes change, it asks the family again.
 /// The spec must outlive it.
@@ -92,7 +97,7 @@ class DecoderMaker {
  private:
   class Made;
 
-  Matcher matcher_ = nullptr;
+  Matcher matcher_;
   FamilyMatch match_;
   Hints hints_;
   Size input_{};

@@ -59,7 +59,7 @@ class Rows {
 void decodeRows(const RowForm& form, const Decoding& run) {
   const Rows rows(form, run.outputs, run.buffers);
   const bool fractions = rows.inFractions();
-  Detections found(run.spec, form.overlaps);
+  Detections found(run, form.overlaps);
   for (std::size_t row = 0; row < rows.count(); ++row) {
     const float objectness = form.objectness ? rows.at(*form.objectness, row) : 1;
     if (!(objectness >= found.floor())) continue;
@@ -73,7 +73,7 @@ void decodeRows(const RowForm& form, const Decoding& run) {
               row, form.parts.kind == Parts::Kind::Angle ? rows.at(form.firstPart, row) : 0);
   }
   PartReader parts(form.parts, run, fractions);
-  found.moveInto(run.scene, [&](Object& object, std::size_t row) {
+  found.finish([&](Object& object, std::size_t row) {
     if (form.parts.count > 0)
       parts.complete(object, &rows.at(form.firstPart, row), form.firstPart.fieldStep);
   });

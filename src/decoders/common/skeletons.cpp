@@ -92,6 +92,7 @@ void setKeypoints(Object& object, std::vector<Keypoint> points, const Skeleton& 
 Object* addPose(const Decoding& run, float score, std::vector<Keypoint> points,
                 const Skeleton& skeleton) {
   const DecoderSpec& spec = run.spec;
+  if (score > kLargestProbability) run.doubt = "a score of " + formatFixed(score, 1);
   if (!(score >= spec.confidence) || !spec.wants(0)) return nullptr;
   Object pose{.stage = spec.stage,
               .label = spec.labels.nameOf(0),

@@ -111,7 +111,7 @@ void blend(const BlazeForm& form, const Decoding& run, std::span<const float> ro
 void decodeAnchors(const BlazeForm& form, const Decoding& run) {
   const std::span<const float> rows = run.values(form.rows);
   const std::span<const float> logits = run.values(form.logits);
-  Detections found(run.spec, Overlaps::Suppress);
+  Detections found(run, Overlaps::Suppress);
   const float floor = logitFloor(found.floor());
   const float threshold = std::max(run.spec.confidence, found.floor());
   std::vector<Vote> strong;
@@ -125,7 +125,7 @@ void decodeAnchors(const BlazeForm& form, const Decoding& run) {
     (vote.score >= threshold ? strong : weak).push_back(vote);
     found.add(vote.box, 0, vote.score);
   }
-  found.moveInto(run.scene, [&](Object& object, std::size_t /*source*/) {
+  found.finish([&](Object& object, std::size_t /*source*/) {
     blend(form, run, rows, object.confidence >= threshold ? strong : weak, object);
   });
 }

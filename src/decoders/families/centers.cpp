@@ -45,7 +45,7 @@ struct YuNetLevel {
 };
 
 void decodeYuNet(const std::vector<YuNetLevel>& levels, const Decoding& run) {
-  Detections found(run.spec, Overlaps::Suppress);
+  Detections found(run, Overlaps::Suppress);
   std::vector<std::span<const float>> points;
   for (const YuNetLevel& level : levels) {
     const std::span<const float> classes = run.values(level.classes);
@@ -62,7 +62,7 @@ void decodeYuNet(const std::vector<YuNetLevel>& levels, const Decoding& run) {
     }
     points.push_back(run.values(level.points));
   }
-  found.moveInto(run.scene, [&](Object& face, std::size_t source) {
+  found.finish([&](Object& face, std::size_t source) {
     const std::size_t level = source % levels.size();
     const std::size_t cell = source / levels.size();
     std::vector<Keypoint> keypoints;
@@ -118,7 +118,7 @@ void decodeQfd(const Maps& maps, const Decoding& run) {
       points[i] = cells.at(cell, offsets.at(cell, i), offsets.at(cell, i + kFacePoints));
     return points;
   };
-  Detections found(run.spec, Overlaps::Suppress);
+  Detections found(run, Overlaps::Suppress);
   for (std::size_t cell = 0; cell < heat.cells(); ++cell) {
     const float score = heat.at(cell, 0);
     if (!(score >= found.floor()) || score != pooled.at(cell, 0)) continue;
@@ -127,7 +127,7 @@ void decodeQfd(const Maps& maps, const Decoding& run) {
     if (box.area() >= kLeastArea)
       found.add(boxAround(boundsOf(pointsAt(cell)).center(), side, side), 0, score, cell);
   }
-  found.moveInto(run.scene, [&](Object& face, std::size_t cell) {
+  found.finish([&](Object& face, std::size_t cell) {
     std::vector<Keypoint> keypoints;
     for (const Point& point : pointsAt(cell))
       keypoints.push_back({.position = point, .confidence = face.confidence});
@@ -141,7 +141,7 @@ void decodeQpd(const Maps& maps, const Decoding& run) {
   const Planes offsets = maps.read(2, run);
   const Planes visibility = maps.read(3, run);
   const Cells cells = maps.cells(run.input);
-  Detections found(run.spec, Overlaps::Suppress);
+  Detections found(run, Overlaps::Suppress);
   for (std::size_t cell = 0; cell < heat.cells(); ++cell) {
     for (int id = 0; id < heat.channels; ++id) {
       if (!(heat.at(cell, id) >= found.floor())) continue;
@@ -149,7 +149,7 @@ void decodeQpd(const Maps& maps, const Decoding& run) {
       if (box.area() >= kLeastArea) found.add(box, id, heat.at(cell, id), cell);
     }
   }
-  found.moveInto(run.scene, [&](Object& object, std::size_t cell) {
+  found.finish([&](Object& object, std::size_t cell) {
     // Settings that name the keypoints also say which classes have them.
     const auto& named = run.spec.keypointsOfClass;
     if (!named.empty() && !named.contains(object.classId)) return;

@@ -4,6 +4,7 @@
 
 #include "decoders/common/activations.hpp"
 #include "decoders/common/shapes.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
@@ -15,6 +16,8 @@ void decodeScores(std::size_t output, bool logits, const Decoding& run) {
     softmax(scores, run.scratch());
     scores = run.scratch();
   }
+  if (const float best = std::ranges::max(scores); best > kLargestProbability)
+    run.doubt = "scores up to " + formatFixed(best, 1);
   std::vector<int> ids;
   for (int id = 0; id < std::ssize(scores); ++id) {
     if (scores[id] >= spec.confidence && spec.wants(id)) ids.push_back(id);
@@ -34,8 +37,12 @@ FamilyMatch matchScores(const Evidence& evidence, std::optional<bool> logits) {
   // An embedding has the same shape as logits, so the count must say which this is.
   const bool likely =
       probabilities || evidence.hints.classCount > 0 || classes == 1000 || classes == 1001;
+  // Independent probabilities do not add up, but this many logits would not all be within 0 to 1.
+  constexpr std::size_t kSeveral = 5;
+  const auto [least, greatest] = evidence.range(0);
+  const bool sigmoids = classes >= kSeveral && least >= 0 && greatest > 0 && greatest <= 1;
   return {FamilyMatch::likelyIf(likely), static_cast<int>(classes),
-          std::bind_front(decodeScores, 0, logits.value_or(!probabilities))};
+          std::bind_front(decodeScores, 0, logits.value_or(!probabilities && !sigmoids))};
 }
 
 }  // namespace
@@ -73,7 +80,8 @@ FamilyMatch matchYamnet(const Evidence& evidence) {
               std::vector<float> scores(kClasses);
               std::ranges::transform(run.values(i), scores.begin(), sigmoid);
               const std::array outputs{Tensor{{.shape = {kClasses}}, scores.data()}};
-              decodeScores(0, false, {outputs, run.input, run.spec, run.scene, run.buffers});
+              decodeScores(0, false,
+                           {outputs, run.input, run.spec, run.scene, run.buffers, run.doubt});
             }};
   }
   return {};

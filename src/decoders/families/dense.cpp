@@ -23,6 +23,7 @@ struct DenseForm {
   Overlaps overlaps = Overlaps::Suppress;
   Parts parts{};  ///< After the classes.
   std::size_t output = 0;
+  Scores scores = Scores::Probabilities;
 
   std::size_t firstClass() const { return kBoxFields + (objectness ? 1 : 0); }
 };
@@ -51,7 +52,7 @@ bool hasTable(std::span<const Tensor> outputs) {
 
 /// Finds, in the order of memory, a score that each anchor cannot exceed. Few anchors pass it.
 void boundScores(const Table& table, const DenseForm& form, std::vector<float>& bounds) {
-  bounds.assign(table.anchors, 0);
+  bounds.assign(table.anchors, -INFINITY);
   const std::size_t end = table.fields - form.parts.count;
   if (form.objectness) {
     for (std::size_t i = 0; i < table.anchors; ++i) bounds[i] = table.at(i, kBoxFields);
@@ -94,9 +95,10 @@ void decodeTable(const DenseForm& form, const Decoding& run) {
   const std::size_t firstPart = table.fields - form.parts.count;
   std::vector<float>& bounds = run.scratch();
   boundScores(table, form, bounds);
-  Detections found(run.spec, form.overlaps);
+  Detections found(run, form.overlaps);
+  const float floor = floorIn(form.scores, found.floor());
   for (std::size_t anchor = 0; anchor < table.anchors; ++anchor) {
-    if (!(bounds[anchor] >= found.floor())) continue;
+    if (!(bounds[anchor] >= floor)) continue;
     std::size_t best = form.firstClass();
     if (form.objectness) {
       for (std::size_t field = best; field < firstPart; ++field)
@@ -104,25 +106,39 @@ void decodeTable(const DenseForm& form, const Decoding& run) {
     } else {
       while (best + 1 < firstPart && table.at(anchor, best) != bounds[anchor]) ++best;
     }
+    const float score = probabilityOf(bounds[anchor], form.scores) *
+                        (form.objectness ? probabilityOf(table.at(anchor, best), form.scores) : 1);
     found.add(boxOf(table, form.units, anchor, run.input, grid),
-              static_cast<int>(best - form.firstClass()),
-              bounds[anchor] * (form.objectness ? table.at(anchor, best) : 1), anchor,
+              static_cast<int>(best - form.firstClass()), score, anchor,
               form.parts.kind == Parts::Kind::Angle ? table.at(anchor, firstPart) : 0);
   }
   PartReader parts(form.parts, run, form.units == Units::Fractions);
-  found.moveInto(run.scene, [&](Object& object, std::size_t anchor) {
+  found.finish([&](Object& object, std::size_t anchor) {
     // Such tables have their fields first.
     if (form.parts.count > 0)
       parts.complete(object, &table.values[firstPart * table.anchors + anchor], table.anchors);
   });
 }
 
-FamilyMatch matchFrom(bool likely, int classes, const DenseForm& form) {
+Scores scoresIn(const Evidence& evidence, const DenseForm& form) {
+  std::vector<float> scratch;
+  const Table table(evidence.outputs[form.output], form.fieldsFirst, scratch);
+  ScoreSurvey survey;
+  for (std::size_t field = kBoxFields; field < table.fields - form.parts.count; ++field) {
+    for (std::size_t anchor = 0; anchor < table.anchors; ++anchor)
+      survey.add(table.at(anchor, field));
+  }
+  return survey.kind();
+}
+
+FamilyMatch matchFrom(const Evidence& evidence, bool likely, int classes, DenseForm form) {
+  form.scores = evidence.hints.scores ? *evidence.hints.scores : scoresIn(evidence, form);
   return {.level = FamilyMatch::likelyIf(likely),
           .classCount = classes,
           .decode = std::bind_front(decodeTable, form),
           .keypointCount = form.parts.keypointCount(),
-          .units = form.units};
+          .units = form.units,
+          .scores = form.scores};
 }
 
 /// How much further right the boxes in the right half of the finest grid lie than those in the
@@ -204,7 +220,8 @@ FamilyMatch matchYoloV8(const Evidence& evidence) {
   const bool likely = fieldsFirst
                           ? named(reading) || (reading.onGrid && reading.fields != kCocoPoseFields)
                           : classes == 1 || (reading.onGrid && expected(evidence, classes));
-  return matchFrom(likely, classes, DenseForm{.fieldsFirst = fieldsFirst, .units = reading.units});
+  return matchFrom(evidence, likely, classes,
+                   DenseForm{.fieldsFirst = fieldsFirst, .units = reading.units});
 }
 
 FamilyMatch matchYoloV8Seg(const Evidence& evidence) {
@@ -218,7 +235,7 @@ FamilyMatch matchYoloV8Seg(const Evidence& evidence) {
   const int classes = reading.fields - kBoxFields - static_cast<int>(parts.count);
   if (classes < 1 || !reading.onGrid) return {};
   return matchFrom(
-      true, classes,
+      evidence, true, classes,
       {.fieldsFirst = true, .units = reading.units, .parts = parts, .output = swapped ? 1U : 0U});
 }
 
@@ -230,8 +247,8 @@ FamilyMatch matchYoloV8Pose(const Evidence& evidence) {
       Parts::ofKeypoints(reading.fields - kBoxFields - classes, evidence.hints.keypointCount);
   if (!reading.onGrid || parts.count == 0) return {};
   const bool coco = reading.fields == kCocoPoseFields && classes == 1;
-  FamilyMatch match =
-      matchFrom(coco, classes, {.fieldsFirst = true, .units = reading.units, .parts = parts});
+  FamilyMatch match = matchFrom(evidence, coco, classes,
+                                {.fieldsFirst = true, .units = reading.units, .parts = parts});
   if (coco) match.labels = Labels::listed("person");
   return match;
 }
@@ -241,7 +258,7 @@ FamilyMatch matchYoloV8Obb(const Evidence& evidence) {
   const Reading reading = read(evidence, true);
   const int classes = reading.fields - kBoxFields - 1;
   if (classes < 1 || !reading.onGrid) return {};
-  return matchFrom(false, classes,
+  return matchFrom(evidence, false, classes,
                    {.fieldsFirst = true, .units = reading.units, .parts = Parts::ofAngle()});
 }
 
@@ -258,7 +275,8 @@ FamilyMatch matchYoloV5(const Evidence& evidence) {
   const bool onGrid = reading.anchors % 3 == 0 &&
                       !AnchorGrid::matching(evidence.input, reading.anchors / 3).empty();
   if (classes < 1 || (!onGrid && !evidence.hints.named)) return {};
-  return matchFrom(onGrid, classes, DenseForm{.objectness = true, .units = reading.units});
+  return matchFrom(evidence, onGrid, classes,
+                   DenseForm{.objectness = true, .units = reading.units});
 }
 
 FamilyMatch matchYoloX(const Evidence& evidence) {
@@ -269,7 +287,7 @@ FamilyMatch matchYoloX(const Evidence& evidence) {
   const bool likely =
       expected(evidence, classes) || (reading.mayBeCells && !expected(evidence, classes + 1));
   return matchFrom(
-      likely, classes,
+      evidence, likely, classes,
       DenseForm{.objectness = true, .units = reading.mayBeCells ? Units::Cells : reading.units});
 }
 
@@ -282,7 +300,7 @@ FamilyMatch matchUltralyticsRtDetr(const Evidence& evidence) {
     return {};
   }
   const int classes = reading.fields - kBoxFields;
-  return matchFrom(expected(evidence, classes), classes,
+  return matchFrom(evidence, expected(evidence, classes), classes,
                    DenseForm{.units = Units::Fractions, .overlaps = Overlaps::Keep});
 }
 

@@ -254,6 +254,10 @@ constexpr std::array kFamilies{
 
 }  // namespace
 
+FamilyMatch Family::explain(const Evidence& evidence) const {
+  return match(evidence);
+}
+
 std::span<const Family> families() {
   return kFamilies;
 }

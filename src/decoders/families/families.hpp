@@ -30,10 +30,11 @@ struct Family {
   std::string_view name;
   Task task;
   std::string_view outputs;  ///< In words, for messages.
-  Matcher match;
+  FamilyMatch (*match)(const Evidence&);
   TrainingDefaults defaults;
   bool onlyByName = false;  ///< Its outputs would not tell it from another row.
 
+  FamilyMatch explain(const Evidence& evidence) const;
   bool findsObjects() const { return vidette::findsObjects(task); }
 };
 

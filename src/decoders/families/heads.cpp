@@ -103,10 +103,10 @@ FamilyMatch matchHeads(const Evidence& evidence, HeadsForm form) {
   }
   return {FamilyMatch::Level::Possible, static_cast<int>(form.heads[0].fields - kFirstClass),
           [form](const Decoding& run) {
-            Detections found(run.spec, Overlaps::Suppress);
+            Detections found(run, Overlaps::Suppress);
             for (std::size_t i = 0; i < kHeadCount; ++i)
               decodeHead(form, form.heads[i], run.values(i), found);
-            found.moveInto(run.scene);
+            found.finish();
           }};
 }
 
@@ -118,7 +118,7 @@ constexpr auto kV2Anchors = std::to_array<Point>(
 void decodeRegions(const Planes& layout, const Decoding& run) {
   const Planes planes = layout.with(run.values(0));
   const int fields = planes.channels / static_cast<int>(kV2Anchors.size());
-  Detections found(run.spec, Overlaps::Suppress);
+  Detections found(run, Overlaps::Suppress);
   std::vector<float> logits(fields - kFirstClass);
   std::vector<float>& probabilities = run.scratch();
   for (int y = 0; y < planes.size.height; ++y) {
@@ -140,7 +140,7 @@ void decodeRegions(const Planes& layout, const Decoding& run) {
       }
     }
   }
-  found.moveInto(run.scene);
+  found.finish();
 }
 
 }  // namespace

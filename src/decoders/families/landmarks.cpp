@@ -36,13 +36,13 @@ constexpr std::int64_t kMoveNetFields = 3 * kCocoLandmarks + 5;
 
 void decodeMultiMoveNet(const Decoding& run) {
   const std::span<const float> rows = run.values(0);
-  Detections found(run.spec, Overlaps::Keep);
+  Detections found(run, Overlaps::Keep);
   for (std::size_t start = 0; start < rows.size(); start += kMoveNetFields) {
     const float* box = &rows[start + kMoveNetFields - 5];
     found.add(inPixels({box[1], box[0], box[3] - box[1], box[2] - box[0]}, run.input), 0, box[4],
               start);
   }
-  found.moveInto(run.scene, [&](Object& person, std::size_t start) {
+  found.finish([&](Object& person, std::size_t start) {
     setKeypoints(person, moveNetPoints(&rows[start], run.input), kCocoBody, run.spec);
   });
 }

@@ -26,7 +26,7 @@ void decodeQueries(const QueryForm& form, const Decoding& run) {
   const std::size_t width = run.outputs[form.logits].extent(2);
   const std::span<const float> allLogits = run.values(form.logits);
   const std::span<const float> boxes = run.values(form.boxes);
-  Detections found(run.spec, Overlaps::Keep);
+  Detections found(run, Overlaps::Keep);
   const float floor = logitFloor(found.floor());
   for (std::size_t query = 0; query < boxes.size() / 4; ++query) {
     const float* values = &boxes[4 * query];
@@ -43,7 +43,7 @@ void decodeQueries(const QueryForm& form, const Decoding& run) {
       if (logits[i] >= floor) found.add(box, static_cast<int>(i), sigmoid(logits[i]));
     }
   }
-  found.moveInto(run.scene);
+  found.finish();
 }
 
 std::optional<QueryForm> formOf(std::span<const Tensor> outputs, bool softmax) {

@@ -25,7 +25,7 @@ void decodeDbNet(const Planes& layout, const Decoding& run) {
   const Planes map = layout.with(run.values(0));
   std::vector<std::uint8_t> marks(map.cells());
   std::ranges::transform(map.values, marks.begin(), [](float value) { return value > kText; });
-  Detections found(run.spec, Overlaps::Keep);
+  Detections found(run, Overlaps::Keep);
   forEachBlob(marks, map.size, true, [&](std::span<const Cell> cells) {
     const TurnedBox core = leastRectangle(cells);
     if (std::min(core.box.width, core.box.height) < kLeastSide) return;
@@ -34,7 +34,7 @@ void decodeDbNet(const Planes& layout, const Decoding& run) {
     addGrown(found, core, kUnclipRatio * core.box.area() / (2 * (core.box.width + core.box.height)),
              map.strideOn(run.input), sum / static_cast<float>(cells.size()));
   });
-  found.moveInto(run.scene);
+  found.finish();
 }
 
 void decodeCraft(const Planes& layout, const Decoding& run) {
@@ -44,7 +44,7 @@ void decodeCraft(const Planes& layout, const Decoding& run) {
   std::vector<std::uint8_t> marks(maps.cells());
   for (std::size_t i = 0; i < marks.size(); ++i)
     marks[i] = maps.at(i, 0) > limits.low || (maps.channels > 1 && maps.at(i, 1) > limits.link);
-  Detections found(run.spec, Overlaps::Suppress);
+  Detections found(run, Overlaps::Suppress);
   forEachBlob(marks, maps.size, false, [&](std::span<const Cell> cells) {
     std::vector<Cell> letters;
     float peak = 0;
@@ -64,7 +64,7 @@ void decodeCraft(const Planes& layout, const Decoding& run) {
     addGrown(found, word, std::floor(2 * std::sqrt(static_cast<float>(cells.size()) / longest)),
              maps.strideOn(run.input), peak);
   });
-  found.moveInto(run.scene);
+  found.finish();
 }
 
 void decodeEast(const std::vector<std::size_t>& outputs, const Planes& layout,
@@ -72,7 +72,7 @@ void decodeEast(const std::vector<std::size_t>& outputs, const Planes& layout,
   const std::span<const float> scores = run.values(outputs[0]);
   const Planes geometry = layout.with(run.values(outputs[1]));
   const Point stride = geometry.strideOn(run.input);
-  Detections found(run.spec, Overlaps::Suppress);
+  Detections found(run, Overlaps::Suppress);
   for (std::size_t cell = 0; cell < scores.size(); ++cell) {
     if (!(scores[cell] >= found.floor())) continue;
     const std::size_t row = cell / geometry.size.width;
@@ -86,7 +86,7 @@ void decodeEast(const std::vector<std::size_t>& outputs, const Planes& layout,
     found.add(boxAround(Mapping::rotation(angle, place)(box.center()), box.width, box.height), 0,
               scores[cell], 0, angle);
   }
-  found.moveInto(run.scene);
+  found.finish();
 }
 
 FamilyMatch textMatch(FamilyMatch::Level level, std::function<void(const Decoding&)> decode) {

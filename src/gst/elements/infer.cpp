@@ -129,6 +129,7 @@ class Infer final : public QueuedElement {
   void finishBuffer(BufferRef& buffer) override {
     const auto record = caps_.rawOutputs() != nullptr ? sceneRecordOf(buffer.get()) : nullptr;
     if (record) caps_.rawOutputs()->attach(buffer.get(), record->scene.tensors);
+    executor_->model().tellDoubt(warner());
     emitResults(gst(), buffer.get());
   }
 

@@ -2,6 +2,7 @@
 
 #include "core/objects.hpp"
 #include "model/decoding.hpp"
+#include "model/plausibility.hpp"
 #include "model/readers/readers.hpp"
 #include "model/runner.hpp"
 
@@ -86,6 +87,9 @@ Scene FrameDecoder::decodeItem(const TensorFrame& frame, std::size_t index) {
     setup_.signal->emit(frame, index, input, spec_, found);
   } else {
     decoder_->decode(viewsOf(item), input, found);
+    if (const std::string doubt = decoder_->doubt();
+        !doubt.empty() && !std::exchange(doubted_, true))
+      setup_.warn(spec_.stage + " " + describeDoubt(recognition_.family->name, doubt));
   }
   if (frame.record.scene.durationNs) return found;
   mapBack(found, frame.located ? item.placement : Placement{Rect::of(input.size)});

@@ -43,6 +43,7 @@ class FrameDecoder {
   DecoderSpec spec_;
   std::unique_ptr<Decoder> decoder_;
   bool settled_ = false;
+  bool doubted_ = false;
   bool findsObjects_ = false;
   std::optional<SoundEvents> sounds_;
   std::map<unsigned, Stabilizer> stabilizers_;  ///< By stream.

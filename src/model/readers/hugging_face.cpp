@@ -34,6 +34,7 @@ void readTimm(const JsonValue& config, Description& facts) {
   const JsonValue pretrained = config["pretrained_cfg"];
   const std::string& origin = config.origin();
   facts.family.offer("classification", origin);
+  facts.order.offer(ChannelOrder::Rgb, origin);
   if (config["label_names"]) facts.labels.offer(labelsFrom(config["label_names"]), origin);
   const std::vector<JsonValue> size = pretrained["input_size"].items();
   if (size.size() != 3) pretrained["input_size"].refuse("channels, height and width");
@@ -115,8 +116,8 @@ void readPreprocessor(const JsonValue& config, Description& facts) {
   if (!enabled("do_normalize")) normalization = {normalization.scale};
   if (!enabled("do_rescale")) normalization.scale = 1;
   facts.normalization.offer(normalization, config.origin());
-  if (config["do_flip_channel_order"] && enabled("do_flip_channel_order"))
-    facts.order.offer(ChannelOrder::Bgr, config.origin());
+  const bool flips = config["do_flip_channel_order"] && enabled("do_flip_channel_order");
+  facts.order.offer(flips ? ChannelOrder::Bgr : ChannelOrder::Rgb, config.origin());
 
   constexpr int kPillowBicubic = 3;
   const bool bicubic = config["resample"] && config["resample"].number() == kPillowBicubic;

@@ -51,6 +51,7 @@ void readOutput(const JsonValue& output, Description& facts) {
     facts.classCount.offer(output["num_classes"].integer(1, kMaxClasses), origin);
   if (output["top_k"]) facts.topK.offer(output["top_k"].integer(1, kMaxClasses), origin);
   if (output["softmax"]) facts.softmax.offer(output["softmax"].boolean(), origin);
+  if (output["scores"]) facts.scores.offer(choice(output["scores"], kScores), origin);
   if (output["anchors"]) facts.anchors.offer(output["anchors"].numbers(kAnchorValues), origin);
   if (const JsonValue keypoints = output["keypoints"]) {
     facts.keypoints.offer(
@@ -109,8 +110,10 @@ void readModelInfo(const JsonValue& json, const std::filesystem::path& folder, D
   readPixels(input, facts);
   readOutput(json["output"], facts);
   // In the AMD framework's files, which always have these two, no normalisation means 0 to 1.
-  if (input["shape"] && (task == Task::Classification || task == Task::SemanticSegmentation))
+  if (input["shape"] && (task == Task::Classification || task == Task::SemanticSegmentation)) {
     facts.normalization.offer(kZeroToOne, origin);
+    facts.order.offer(ChannelOrder::Rgb, origin);
+  }
 }
 
 }  // namespace vidette

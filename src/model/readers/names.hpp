@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/preprocess_spec.hpp"
+#include "decoders/common/scores.hpp"
 #include "util/json_value.hpp"
 #include "util/text.hpp"
 
@@ -37,6 +38,9 @@ inline constexpr Names<Filter, 3> kFilters{{{"bilinear", Filter::Bilinear},
                                             {"smooth-bicubic", Filter::SmoothBicubic}}};
 inline constexpr Names<Normalization, 4> kNormalizations{
     {{"imagenet", kImageNet}, {"0..1", kZeroToOne}, {"-1..1", kMinusOneToOne}, {"0..255", kBytes}}};
+inline constexpr Names<Scores, 3> kScores{{{"probabilities", Scores::Probabilities},
+                                           {"percentages", Scores::Percentages},
+                                           {"logits", Scores::Logits}}};
 
 template <typename T, std::size_t Count>
 T choice(const JsonValue& json, const Names<T, Count>& names) {

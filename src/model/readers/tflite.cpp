@@ -70,6 +70,7 @@ void readNormalization(const FlatTable& input, Description& facts) {
       normalization.deviation[i] = deviation[i % deviation.size()];
     }
     facts.normalization.offer(normalization, "the model's metadata");
+    facts.order.offer(ChannelOrder::Rgb, "the model's metadata");  // It knows no other.
   }
 }
 

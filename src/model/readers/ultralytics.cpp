@@ -33,6 +33,7 @@ void readUltralytics(const JsonValue& metadata, Description& facts) {
         origin);
   }
   if (!metadata["task"]) return;
+  facts.order.offer(ChannelOrder::Rgb, origin);
   std::string task = metadata["task"].string();
   for (const auto& [theirs, ours] : kTasks) task = task == theirs ? std::string(ours) : task;
   if (!facts.family.value) facts.task.offer(task, origin);

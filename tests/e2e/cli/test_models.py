@@ -133,7 +133,7 @@ def test_hugging_face_configs_settle_a_fine_tuned_model():
     Path("onnx").mkdir()
     mask = {"pixel_mask": (TensorProto.INT64, ["n", 64, 64])}
     model = fixed("onnx/m.onnx", queries(4), ("n", 3, "h", "w"), more_inputs=mask)
-    assert "could be detr or deformable-detr or rf-detr or rt-detr" in refusal(
+    assert "deformable-detr or rf-detr or rt-detr. Say which" in refusal(
         "run", "in.png", "--model", model
     )
     names = dict(enumerate(["a", "b", "car", "d"]))
@@ -148,9 +148,8 @@ def test_dynamic_axes_take_the_size_in_the_metadata():
     assert_finds_the_car(model, labels=["车\u200b"])
 
 
-@pytest.mark.parametrize("output", [np.zeros((1, 0, 6)), np.full((1, 84, 8400), np.nan)])
-def test_no_rows_or_no_numbers_give_no_objects(output):
-    assert run("in.png", fixed("m.onnx", {"output0": output}))[0]["objects"] == []
+def test_no_rows_give_no_objects():
+    assert run("in.png", fixed("m.onnx", {"output0": np.zeros((1, 0, 6))}))[0]["objects"] == []
 
 
 def test_an_ambiguous_model_is_refused_until_it_is_described():
