@@ -3,11 +3,16 @@
 #include <cstdint>
 
 #include "decoders/common/activations.hpp"
+#include "util/names.hpp"
 
 namespace vidette {
 
 /// What a detector's scores are in.
 enum class Scores : std::uint8_t { Probabilities, Percentages, Logits };
+
+inline constexpr Names<Scores, 3> kScores{{{"probabilities", Scores::Probabilities},
+                                           {"percentages", Scores::Percentages},
+                                           {"logits", Scores::Logits}}};
 
 /// Rounding and quantising can take a probability this far.
 inline constexpr float kLargestProbability = 1.1F;
