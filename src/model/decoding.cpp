@@ -51,6 +51,8 @@ void checkLabelCount(const Labels& labels, const FamilyMatch& match, const std::
     return;
   // Qualcomm's files end in a placeholder.
   if (labels.onlyNamed && count == classes + 1 && labels.names.back() == "unknown") return;
+  // Its file for faces has a second entry, for another model.
+  if (labels.onlyNamed && match.labels && classes == 1 && labels.has(0)) return;
   if (labels.onlyNamed && count > 0)
     fail("the model has ", classes, " classes, numbered from 0, but ", origin, " has ids up to ",
          count - 1);
@@ -89,6 +91,8 @@ Labels settleLabels(const Recognition& found, const std::filesystem::path& folde
   if (match.labels && match.labels->names.empty()) return {};
   if (match.labels)
     return facts.labels.orElse(*match.labels, concat("the ", found.family->name, " family"));
+  if (found.family->name == "tinyyolov2" && classes == 20)
+    return facts.labels.orElse(Labels::voc(false), "the tinyyolov2 family");
   if (givesText(found.family->task))
     fail("the model does not name its ", classes, " characters. Give them as labels, one a line.");
   if (found.family->findsObjects() && (classes == kCocoClasses || classes == kCocoIds)) {

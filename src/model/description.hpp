@@ -65,6 +65,7 @@ struct Description {
   // These change a family's defaults key by key, so they are read once the family is known.
   Fact<JsonValue> crop;
   Fact<JsonValue> sound;
+  Fact<JsonValue> head;
   Fact<Settings> settings;
 };
 

@@ -44,6 +44,13 @@ class Recognizer {
       if (found.doubt.empty()) return found;
       if (!doubted && found.makeDecoder) doubted = std::move(found);
     }
+    if (evidence_.hints.head) {
+      if (doubted) return *doubted;
+      fail("the model gives ", describe(evidence_.outputs), " for an input of ",
+           evidence_.input.width, "x", evidence_.input.height,
+           ", which does not fit output.head in ", facts_.head.origin,
+           name == "custom" ? "" : ", as a change to a head of " + name);
+    }
     evidence_.hints.named = false;
     std::vector<Recognition> others = candidates(std::nullopt);
     for (Recognition& other : others) other = judge(*other.family, other.match);
@@ -173,6 +180,7 @@ Recognition recognize(Evidence evidence, bool sound, Description& facts, const T
   hints.anchors = facts.anchors.value.value_or(std::vector<float>{});
   hints.named = facts.family.value.has_value();
   hints.scores = facts.scores.value;
+  hints.head = facts.head.value;
   Recognizer recognizer(evidence, sound, facts, trial);
   Recognition found =
       facts.family.value ? recognizer.asNamed(*facts.family.value) : recognizer.fromOutputs();

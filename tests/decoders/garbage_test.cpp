@@ -38,7 +38,14 @@ std::vector<Form> forms() {
            "1,8,8,3 1,8,8,12 1,8,8,34 1,8,8,17|1,1,64,64|1,32,32,2|1,17,16,16|1,128,128,1|"
            "1,8,8,1 1,8,8,5|1,5,5,17 1,5,5,34 1,5,5,64|1,1,17,3|1,6,56|1,63 1,1 1,1 1,63|1 1,25,4|"
            "1,195 1,1 1,16,16,1 1,4,4,39 1,117|1,265|1,512 1,32 1,2 1,2 1,2 1,2|1,2|1,521|1,9,37|"
-           "9,1,97",
+           "9,1,97|"
+           // The heads that are data. Priors for four strides have 235 anchors.
+           "168,4 168,2 168,10|168,4 168,2 168,8|235,4 235,2 235,10|1,235,2 1,235,4|"
+           "235,14 235,2 235,1|1,21,8,8 1,21,4,4 1,21,2,2|20,17|1,7,4,4|"
+           "128,1 32,1 8,1 128,4 32,4 8,4 128,10 32,10 8,10|128,1 32,1 8,1 128,4 32,4 8,4|"
+           "1,80,8,8 1,80,4,4 1,80,2,2|1,116,84|1,64,84 1,3,84|1,64,84 1,3,84 1,1,84|"
+           "1,84,3 1,84,32|1,84,35|1,85,35|1,85,3 1,85,32|1,8,8,1 1,8,8,1 1,8,8,10 1,8,8,4|"
+           "1,84,4 1,84,1 1,84,1|1,252,16|1,1,9,7|9,5 9",
            '|')) {
     Form& form = all.emplace_back();
     for (const std::string_view shape : split(text, ' ')) {
@@ -132,7 +139,8 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
     for (int round = 0; round < 16; ++round) samples.emplace_back(form, round > 5, random);
   }
   for (const Family& family : families()) {
-    if (std::ranges::count(tried, family.match) > 0) continue;
+    if (family.name == "custom" || (family.match && std::ranges::count(tried, family.match) > 0))
+      continue;
     tried.push_back(family.match);
     SCOPED_TRACE(std::string(family.name) + " " + std::string(family.outputs));
     int decoded = 0;

@@ -20,6 +20,11 @@ AnchorGrid AnchorGrid::matching(Size input, std::size_t cells) {
   return {};
 }
 
+bool AnchorGrid::explains(Size input, std::size_t anchors) {
+  return !matching(input, anchors).empty() ||
+         (anchors % 3 == 0 && !matching(input, anchors / 3).empty());
+}
+
 AnchorGrid::Cell AnchorGrid::cell(std::size_t index) const {
   for (const Level& level : levels_) {
     const auto columns = static_cast<std::size_t>(level.size.width);

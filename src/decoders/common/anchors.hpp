@@ -19,6 +19,9 @@ class AnchorGrid {
   /// The usual set of strides that gives `cells` cells on this input. Empty if none does.
   static AnchorGrid matching(Size input, std::size_t cells);
 
+  /// Whether such a grid has this many anchors, at one or three for each cell.
+  static bool explains(Size input, std::size_t anchors);
+
   bool empty() const { return levels_.empty(); }
   Cell cell(std::size_t index) const;
   /// The columns and rows of the finest level.

@@ -51,6 +51,7 @@ DecoderMaker::DecoderMaker(Matcher matcher, FamilyMatch match, const Evidence& e
       match_(std::move(match)),
       hints_(evidence.hints),
       input_(evidence.input) {
+  hints_.named = true;
   hints_.units = match_.units;
   hints_.scores = match_.scores;
   for (const Tensor& output : evidence.outputs) shapes_.push_back(output.info.shape);

@@ -7,19 +7,12 @@
 
 #include "core/decoder_spec.hpp"
 #include "decoders/common/decoder.hpp"
-#include "decoders/common/scores.hpp"
+#include "decoders/common/head.hpp"
 
 // A family is a function that looks at a model's outputs and, if it can explain them, gives a
 // function that decodes outputs of those very shapes.
 
 namespace vidette {
-
-/// What the numbers of a detector's boxes are in.
-enum class Units : std::uint8_t {
-  Pixels,
-  Fractions,  ///< Of the input's size.
-  Cells,      ///< Offsets within a grid cell, and logarithms of sizes.
-};
 
 /// What a model's description says of its outputs. It may be wrong, and is 0 where it is silent.
 struct Hints {
@@ -29,7 +22,8 @@ struct Hints {
   bool anySize = false;          ///< The input's size is dynamic.
   bool named = false;  ///< It names the family, so an unusual shape is no reason to doubt it.
   std::optional<Units> units{};  ///< As found on the blank input, which real pictures cannot upset.
-  std::optional<Scores> scores{};  ///< As stated, or as found in the trial.
+  std::optional<Scores> scores{};   ///< As stated, or as found in the trial.
+  std::optional<JsonValue> head{};  ///< What the user has changed of the family's head.
 };
 
 /// What a model gave, usually for a blank input. Real outputs settle dynamic shapes, and their
@@ -65,7 +59,8 @@ struct FamilyMatch {
     No,
     Possible,  ///< Enough if the user names the family.
     Likely,
-    Certain,  ///< It is one known model, and not just of a kind.
+    Distinct,  ///< Its values would pass for a likely one's too, but not the other way round.
+    Certain,   ///< It is one known model, and not just of a kind.
   };
 
   Level level = Level::No;

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "core/grids.hpp"
-#include "decoders/common/skeletons.hpp"
 
 namespace vidette {
 
@@ -82,7 +81,7 @@ void PartReader::addKeypoints(Object& object, const float* first, std::size_t st
     for (Keypoint& point : points)
       point.position = Mapping::scaling({1, 1}, run_.input)(point.position);
   }
-  const Skeleton skeleton = usualSkeleton(points.size());
+  const Skeleton skeleton = parts_.skeleton.value_or(usualSkeleton(points.size()));
   setKeypoints(object, std::move(points), skeleton, run_.spec);
 }
 

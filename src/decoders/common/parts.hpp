@@ -1,6 +1,7 @@
 #pragma once
 
 #include "decoders/common/shapes.hpp"
+#include "decoders/common/skeletons.hpp"
 
 namespace vidette {
 
@@ -13,6 +14,7 @@ struct Parts {
   std::size_t pointFields = 0;  ///< 2, or 3 with a confidence.
   std::size_t prototypeOutput = 0;
   Planes prototypes{};
+  std::optional<Skeleton> skeleton{};  ///< Else the usual one for the count.
 
   /// Each is None where the evidence does not allow it.
   static Parts ofMask(const Evidence& evidence, std::size_t prototypeOutput);

@@ -16,15 +16,9 @@ struct Column {
 };
 
 struct RowForm {
-  enum class Boxes : std::uint8_t {
-    Corners,
-    CornersYFirst,
-    Centered,
-  };
-
   std::size_t rows = 0;
   Column box{};
-  Boxes boxes = Boxes::Corners;
+  Head::Boxes boxes = Head::Boxes::Corners;
   Column score{};
   std::size_t classes = 1;  ///< How many scores a row has.
   std::optional<Column> classId{};
@@ -33,10 +27,15 @@ struct RowForm {
   Overlaps overlaps = Overlaps::Keep;
   Parts parts{};
   Column firstPart{};
+  std::optional<Column> background{};
+  std::optional<Column> batch{};  ///< A negative one ends the list.
+  int firstClass = 0;
+  std::optional<Units> units{};  ///< Unless each run is to show them.
+  std::optional<Scores> scores{};
 };
 
-/// The form must lie within the evidence's outputs. A class that is no whole number makes the match
-/// less than likely.
+/// The form must lie within the evidence's outputs. Values that do not suit it give the match a
+/// doubt, and make it less than likely.
 FamilyMatch matchRows(const Evidence& evidence, const RowForm& form, bool likely);
 
 }  // namespace vidette

@@ -35,6 +35,7 @@ class ScoreSurvey {
     ++count_;
     negative_ += score < -0.5F ? 1 : 0;
     largest_ = std::max(largest_, score);
+    least_ = std::min(least_, score);
     // Whole numbers are rather class ids, which were read as scores.
     large_ =
         large_ || (score > kLargestProbability && (score == 100 || score != std::floor(score)));
@@ -48,9 +49,24 @@ class ScoreSurvey {
                : Scores::Probabilities;
   }
 
+  /// Whether any lies clearly outside 0 to 1.
+  bool isUnbounded() const {
+    return least_ < 1 - kLargestProbability || largest_ > kLargestProbability;
+  }
+
+  /// Why they cannot be of this kind. Else empty.
+  std::string doubt(Scores kind) const {
+    if (kind == Scores::Logits)
+      return least_ < 0 || isUnbounded() ? "" : "scores that are no logits";
+    if (probabilityOf(largest_, kind) > kLargestProbability)
+      return "scores up to " + formatFixed(largest_, 1);
+    return negative_ > 0 ? "scores down to " + formatFixed(least_, 1) : "";
+  }
+
  private:
   std::size_t count_ = 0;
   std::size_t negative_ = 0;
+  float least_ = 0;
   float largest_ = 0;
   bool large_ = false;
 };

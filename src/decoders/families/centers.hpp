@@ -2,14 +2,9 @@
 
 #include "decoders/common/family_match.hpp"
 
-// Detectors with separate maps for the score, the box and the keypoints at each cell.
-
 namespace vidette {
 
-FamilyMatch matchYuNet(const Evidence& evidence);
-/// Qualcomm's light face detector.
-FamilyMatch matchQfd(const Evidence& evidence);
-/// Qualcomm's person and foot detector.
+/// Qualcomm's person and foot detector, which has a box for each class at each cell.
 FamilyMatch matchQpd(const Evidence& evidence);
 
 }  // namespace vidette

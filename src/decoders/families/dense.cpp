@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <optional>
 
 #include "core/rect.hpp"
@@ -120,7 +121,7 @@ void decodeTable(const DenseForm& form, const Decoding& run) {
   });
 }
 
-Scores scoresIn(const Evidence& evidence, const DenseForm& form) {
+ScoreSurvey surveyOf(const Evidence& evidence, const DenseForm& form) {
   std::vector<float> scratch;
   const Table table(evidence.outputs[form.output], form.fieldsFirst, scratch);
   ScoreSurvey survey;
@@ -128,17 +129,19 @@ Scores scoresIn(const Evidence& evidence, const DenseForm& form) {
     for (std::size_t anchor = 0; anchor < table.anchors; ++anchor)
       survey.add(table.at(anchor, field));
   }
-  return survey.kind();
+  return survey;
 }
 
 FamilyMatch matchFrom(const Evidence& evidence, bool likely, int classes, DenseForm form) {
-  form.scores = evidence.hints.scores ? *evidence.hints.scores : scoresIn(evidence, form);
+  const ScoreSurvey survey = surveyOf(evidence, form);
+  form.scores = evidence.hints.scores.value_or(survey.kind());
   return {.level = FamilyMatch::likelyIf(likely),
           .classCount = classes,
           .decode = std::bind_front(decodeTable, form),
           .keypointCount = form.parts.keypointCount(),
           .units = form.units,
-          .scores = form.scores};
+          .scores = form.scores,
+          .doubt = survey.doubt(form.scores)};
 }
 
 /// How much further right the boxes in the right half of the finest grid lie than those in the
@@ -245,7 +248,8 @@ FamilyMatch matchYoloV8Pose(const Evidence& evidence) {
   const int classes = std::max(evidence.hints.classCount, 1);
   const Parts parts =
       Parts::ofKeypoints(reading.fields - kBoxFields - classes, evidence.hints.keypointCount);
-  if (!reading.onGrid || parts.count == 0) return {};
+  const bool stated = evidence.hints.named || evidence.hints.keypointCount > 0;
+  if (!reading.onGrid || parts.keypointCount() < (stated ? 1 : 2)) return {};
   const bool coco = reading.fields == kCocoPoseFields && classes == 1;
   FamilyMatch match = matchFrom(evidence, coco, classes,
                                 {.fieldsFirst = true, .units = reading.units, .parts = parts});
@@ -258,8 +262,14 @@ FamilyMatch matchYoloV8Obb(const Evidence& evidence) {
   const Reading reading = read(evidence, true);
   const int classes = reading.fields - kBoxFields - 1;
   if (classes < 1 || !reading.onGrid) return {};
-  return matchFrom(evidence, false, classes,
-                   {.fieldsFirst = true, .units = reading.units, .parts = Parts::ofAngle()});
+  FamilyMatch match =
+      matchFrom(evidence, false, classes,
+                {.fieldsFirst = true, .units = reading.units, .parts = Parts::ofAngle()});
+  std::vector<float> scratch;
+  const auto isWild = [](float angle) { return std::abs(angle) > 2 * std::numbers::pi; };
+  if (std::ranges::any_of(realValues(evidence.outputs[0], scratch).last(reading.anchors), isWild))
+    match.doubt = "angles of more than a turn";
+  return match;
 }
 
 FamilyMatch matchYoloV5(const Evidence& evidence) {

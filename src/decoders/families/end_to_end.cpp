@@ -15,24 +15,22 @@ std::int64_t fieldsOf(const Tensor& table, Size input) {
   const Shape& shape = table.info.shape;
   if (shape.size() != 3 || shape[0] != 1) return 0;
   constexpr std::size_t kUsualRows = 300;
-  const auto onGrid = [&](std::size_t count) {
-    return !AnchorGrid::matching(input, count).empty();
-  };
   const std::size_t rows = table.extent(1);
-  const bool anchored = onGrid(rows) || (rows % 3 == 0 && onGrid(rows / 3)) ||
-                        (shape[2] > kEndToEndFields && onGrid(table.extent(2)));
+  const bool anchored =
+      AnchorGrid::explains(input, rows) ||
+      (shape[2] > kEndToEndFields && !AnchorGrid::matching(input, table.extent(2)).empty());
   return anchored && rows != kUsualRows ? 0 : shape[2];
 }
 
 FamilyMatch matchEndToEnd(const Evidence& evidence, const Parts& parts, bool likely,
-                          std::size_t output = 0) {
+                          std::size_t output = 0, bool centered = false) {
   const std::size_t width = kEndToEndFields + parts.count;
   if (std::cmp_not_equal(fieldsOf(evidence.outputs[output], evidence.input), width)) return {};
   return matchRows(evidence,
                    {.rows = evidence.outputs[output].extent(1),
                     .box = {output, 0, width},
-                    .boxes = parts.kind == Parts::Kind::Angle ? RowForm::Boxes::Centered
-                                                              : RowForm::Boxes::Corners,
+                    .boxes = centered || parts.kind == Parts::Kind::Angle ? Head::Boxes::Centered
+                                                                          : Head::Boxes::Corners,
                     .score = {output, 4, width},
                     .classId = Column{output, 5, width},
                     .parts = parts,
@@ -40,17 +38,19 @@ FamilyMatch matchEndToEnd(const Evidence& evidence, const Parts& parts, bool lik
                    likely);
 }
 
-/// Whether an output could hold class ids. Scores are seldom all whole.
-bool isWhole(const Tensor& tensor) {
-  std::vector<float> scratch;
-  return std::ranges::all_of(realValues(tensor, scratch),
-                             [](float value) { return value == std::floor(value); });
-}
-
 }  // namespace
 
 FamilyMatch matchYoloEndToEnd(const Evidence& evidence) {
   return evidence.outputs.size() == 1 ? matchEndToEnd(evidence, {}, true) : FamilyMatch{};
+}
+
+FamilyMatch matchRtDetrEndToEnd(const Evidence& evidence) {
+  if (evidence.outputs.size() != 1) return {};
+  FamilyMatch match = matchEndToEnd(evidence, {}, true, 0, true);
+  // Corners would pass for centres and sizes too, but not the other way round.
+  const bool centered = match.units == Units::Fractions && match.doubt.empty() &&
+                        !matchYoloEndToEnd(evidence).doubt.empty();
+  return centered || evidence.hints.named ? match : FamilyMatch{};
 }
 
 FamilyMatch matchYoloEndToEndSeg(const Evidence& evidence) {
@@ -118,8 +118,9 @@ FamilyMatch matchSsd(const Evidence& evidence) {
   if (boxes == outputs.end() || outputs.size() < 4 || outputs.size() > 5) return {};
   RowForm form{.rows = boxes->extent(1),
                .box = {static_cast<std::size_t>(boxes - outputs.begin()), 0, 4},
-               .boxes = RowForm::Boxes::CornersYFirst,
-               .overlaps = Overlaps::Suppress};
+               .boxes = Head::Boxes::CornersYFirst,
+               .overlaps = Overlaps::Suppress,
+               .units = Units::Fractions};
   std::vector<std::size_t> lists;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (matches(outputs[i], {1, boxes->info.shape[1]})) {
@@ -130,12 +131,11 @@ FamilyMatch matchSsd(const Evidence& evidence) {
   }
   if (lists.size() < 2 || !form.countOutput) return {};
   // TensorFlow 2's converter puts the scores before the boxes, and the classes last.
-  bool scoresFirst = form.box.output == 1;
-  if (isWhole(outputs[lists.front()]) != isWhole(outputs[lists.back()]))
-    scoresFirst = isWhole(outputs[lists.back()]);
+  const bool scoresFirst = form.box.output == 1;
   form.score = {scoresFirst ? lists.front() : lists.back()};
   form.classId = Column{scoresFirst ? lists.back() : lists.front()};
-  return matchRows(evidence, form, true);
+  // EfficientNMS has the same shapes, but counts in integers.
+  return matchRows(evidence, form, outputs[*form.countOutput].info.type == DataType::Float32);
 }
 
 }  // namespace vidette

@@ -8,7 +8,9 @@ namespace vidette {
 
 /// [1, K, 6]: YOLO26, YOLOv10, and Ultralytics exports with nms=True.
 FamilyMatch matchYoloEndToEnd(const Evidence& evidence);
-/// The same with mask coefficients, keypoints or an angle after each class.
+/// The same with centres and sizes in fractions: Ultralytics' RT-DETR.
+FamilyMatch matchRtDetrEndToEnd(const Evidence& evidence);
+/// The first with mask coefficients, keypoints or an angle after each class.
 FamilyMatch matchYoloEndToEndSeg(const Evidence& evidence);
 FamilyMatch matchYoloEndToEndPose(const Evidence& evidence);
 FamilyMatch matchYoloEndToEndObb(const Evidence& evidence);

@@ -8,7 +8,7 @@
 #include "decoders/families/dense.hpp"
 #include "decoders/families/end_to_end.hpp"
 #include "decoders/families/faces.hpp"
-#include "decoders/families/heads.hpp"
+#include "decoders/families/head_families.hpp"
 #include "decoders/families/heatmaps.hpp"
 #include "decoders/families/landmarks.hpp"
 #include "decoders/families/maps.hpp"
@@ -26,7 +26,6 @@ using Rule = EdgeLimits::Rule;
 
 constexpr bool kByName = true;
 
-constexpr std::string_view kHeads = "three heads of [1,3,H,W,5+C], [1,H,W,15+3C] or [1,15+3C,H,W]";
 constexpr std::string_view kQueries = "logits [1,Q,C] and boxes [1,Q,4]";
 constexpr std::string_view kThreeLists = "boxes [1,N,4], scores [1,N] and classes [1,N]";
 constexpr std::string_view kSsdLists = "boxes [1,K,4], classes, scores and a count";
@@ -65,11 +64,6 @@ constexpr TrainingDefaults kYolo{.resize = Resize::Letterbox};
 constexpr TrainingDefaults kDetr{.normalization = kImageNet, .edges = {800, 1333}};
 constexpr TrainingDefaults kQualcomm{
     .resize = Resize::LetterboxTopLeft, .padding = 0, .nmsThreshold = 0.5F};
-constexpr TrainingDefaults kYuNet{.resize = Resize::LetterboxTopLeft,
-                                  .normalization = kBytes,
-                                  .order = ChannelOrder::Bgr,
-                                  .padding = 0,
-                                  .nmsThreshold = 0.3F};
 constexpr TrainingDefaults kTiled{.resize = Resize::Tiles, .size = {256, 256}};
 constexpr TrainingDefaults kEast{
     .resize = Resize::LetterboxTopLeft, .normalization = kVggMeans, .padding = 0};
@@ -105,10 +99,7 @@ constexpr std::array kFamilies{
     Family{"yolov8", Task::Detection, "[1,4,N] and [1,C,N]", matchSplitYoloV8, kYolo},
     Family{"yolov8", Task::Detection, kThreeLists, matchBoxesScoresClasses, kYolo},
     Family{"yolov5", Task::Detection, "[1,N,5+C] with three anchors a cell", matchYoloV5, kYolo},
-    Family{"yolov5", Task::Detection, kHeads, matchYoloV5Heads, kYolo},
-    Family{"yolov7", Task::Detection, kHeads, matchYoloV7Heads, kYolo},
     Family{"yolov7", Task::Detection, "[K,7]", matchYoloV7EndToEnd, kYolo},
-    Family{"yolov3", Task::Detection, kHeads, matchYoloV3Heads, kYolo, kByName},
     Family{"yolo-end2end", Task::Detection, "[1,K,6]", matchYoloEndToEnd, kYolo},
     Family{"yolox",
            Task::Detection,
@@ -119,8 +110,6 @@ constexpr std::array kFamilies{
            kYolo},
     Family{"yolo-nas", Task::Detection, kThreeLists, matchBoxesScoresClasses, kYolo, kByName},
     Family{"yolo-nas", Task::Detection, "[1,4+C,N]", matchYoloV8, kYolo, kByName},
-    Family{"tinyyolov2", Task::Detection, "[1,13,13,125] or [1,125,13,13]", matchTinyYoloV2,
-           sized(416, kZeroToOne, 0.3F), kByName},
     Family{"tinyyolov3", Task::Detection, "[1,2535,5+C] with corners", matchTinyYoloV3,
            sized(416, kBytes, 0.4F), kByName},
     Family{"ssd-mobilenet", Task::Detection, kSsdLists, matchSsd, sized(300, kMinusOneToOne, 0.5F)},
@@ -135,6 +124,7 @@ constexpr std::array kFamilies{
            "labels [1,K], boxes [1,K,4] and scores [1,K]",
            matchRtDetrDeployed,
            {}},
+    Family{"rt-detr", Task::Detection, "[1,Q,6]", matchRtDetrEndToEnd, {}},
     Family{"rt-detr", Task::Detection, "[1,Q,4+C]", matchUltralyticsRtDetr, {}},
     Family{"yolov8-obb", Task::OrientedDetection, "[1,4+C+1,N]", matchYoloV8Obb, kYolo},
     Family{"yolov8-obb", Task::OrientedDetection, "[1,K,7]", matchYoloEndToEndObb, kYolo},
@@ -145,9 +135,6 @@ constexpr std::array kFamilies{
     Family{"palmd", Task::Detection, "[1,N,18] and [1,N,1]", matchPalm, mediaPipe(kZeroToOne)},
     Family{"mediapipe-pose", Task::Detection, "[1,N,12] and [1,N,1]", matchBlazePoseDetector,
            mediaPipe(kMinusOneToOne)},
-    Family{"yunet", Task::Detection, "cls, obj, bbox and kps for three strides", matchYuNet,
-           kYuNet},
-    Family{"qfd", Task::Detection, "maps of 1, 4 and 10 channels", matchQfd, kQualcomm},
     Family{"qpd", Task::Detection, "maps of 3, 12, 34 and 17 channels", matchQpd, kQualcomm},
 
     // Masks and maps
@@ -255,11 +242,17 @@ constexpr std::array kFamilies{
 }  // namespace
 
 FamilyMatch Family::explain(const Evidence& evidence) const {
-  return match(evidence);
+  if (match == nullptr) return matchHead(head, evidence);
+  return evidence.hints.head ? FamilyMatch{} : match(evidence);
 }
 
 std::span<const Family> families() {
-  return kFamilies;
+  static const auto* const kAll = [] {  // Models may outlive the statics.
+    auto* all = new std::vector<Family>(kFamilies.begin(), kFamilies.end());
+    all->insert(all->end(), headFamilies().begin(), headFamilies().end());
+    return all;
+  }();
+  return *kAll;
 }
 
 }  // namespace vidette

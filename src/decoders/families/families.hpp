@@ -6,7 +6,7 @@
 
 #include "core/sound_spec.hpp"
 #include "core/task.hpp"
-#include "decoders/common/family_match.hpp"
+#include "decoders/common/head_match.hpp"
 
 namespace vidette {
 
@@ -29,10 +29,11 @@ struct TrainingDefaults {
 struct Family {
   std::string_view name;
   Task task;
-  std::string_view outputs;  ///< In words, for messages.
-  FamilyMatch (*match)(const Evidence&);
+  std::string_view outputs;               ///< In words, for messages.
+  FamilyMatch (*match)(const Evidence&);  ///< Null for a family that is a head.
   TrainingDefaults defaults;
   bool onlyByName = false;  ///< Its outputs would not tell it from another row.
+  KnownHead head{};
 
   FamilyMatch explain(const Evidence& evidence) const;
   bool findsObjects() const { return vidette::findsObjects(task); }

@@ -72,9 +72,14 @@ FamilyMatch match(const Evidence& evidence, bool softmax, const IsLikely& isLike
   const int classes =
       static_cast<int>(evidence.outputs[form->logits].extent(2)) - (softmax ? 1 : 0);
   const std::string& boxes = evidence.outputs[form->boxes].info.name;
-  return {FamilyMatch::likelyIf(
+  ScoreSurvey survey;
+  std::vector<float> scratch;
+  for (const float logit : realValues(evidence.outputs[form->logits], scratch)) survey.add(logit);
+  return {.level = FamilyMatch::likelyIf(
               isLikely(QueryOutputs{classes, boxes == "pred_boxes", boxes == "dets"})),
-          classes, std::bind_front(decodeQueries, *form)};
+          .classCount = classes,
+          .decode = std::bind_front(decodeQueries, *form),
+          .doubt = survey.doubt(Scores::Logits)};
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ FamilyMatch matchSplitYoloV8(const Evidence& evidence) {
   return matchRows(evidence,
                    {.rows = rows,
                     .box = {found[0], 0, 1, rows},
-                    .boxes = RowForm::Boxes::Centered,
+                    .boxes = Head::Boxes::Centered,
                     .score = {found[1], 0, 1, rows},
                     .classes = classes,
                     .overlaps = Overlaps::Suppress},

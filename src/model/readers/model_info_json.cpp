@@ -51,6 +51,10 @@ void readOutput(const JsonValue& output, Description& facts) {
     facts.classCount.offer(output["num_classes"].integer(1, kMaxClasses), origin);
   if (output["top_k"]) facts.topK.offer(output["top_k"].integer(1, kMaxClasses), origin);
   if (output["softmax"]) facts.softmax.offer(output["softmax"].boolean(), origin);
+  if (output["head"]) {
+    facts.head.offer(output["head"], origin);
+    facts.family.offer("custom", origin);
+  }
   if (output["scores"]) facts.scores.offer(choice(output["scores"], kScores), origin);
   if (output["anchors"]) facts.anchors.offer(output["anchors"].numbers(kAnchorValues), origin);
   if (const JsonValue keypoints = output["keypoints"]) {

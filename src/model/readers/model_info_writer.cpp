@@ -72,6 +72,7 @@ std::string writeModelInfo(const Description& facts) {
   json["input"] = describeInput(facts);
   if (facts.topK.value) json["output"]["top_k"] = *facts.topK.value;
   if (facts.softmax.value) json["output"]["softmax"] = *facts.softmax.value;
+  if (facts.head.value) json["output"]["head"] = Json::parse(facts.head.value->dump());
   if (facts.scores.value) json["output"]["scores"] = nameIn(kScores, *facts.scores.value);
   if (facts.anchors.value) json["output"]["anchors"] = listOf(*facts.anchors.value);
   if (facts.keypoints.value) json["output"]["keypoints"] = describeLabels(*facts.keypoints.value);

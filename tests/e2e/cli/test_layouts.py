@@ -209,7 +209,7 @@ def maps(*cells):
 @pytest.mark.parametrize("order", [(0, 0, 2, 1), (1, 2, 0), (0, 1, 2), (0, 2, 1)])
 def test_qfd(order):
     outputs = maps([0.8], [3, 4, 3, 2], [-1, 1, 0, -1, 1, -1, -1, 0, 1, 1])
-    found = only(decode("qfd", [outputs[index] for index in order]), (40, 32, 48, 48))
+    found = only(decode("qfd", [outputs[index] for index in order]), (40, 24, 48, 48))
     assert places(found)[:2] == pytest.approx(np.array([(56, 48), (72, 48)]))
 
 
