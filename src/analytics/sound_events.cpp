@@ -60,7 +60,9 @@ void SoundEvents::followSounds(Scene& window, bool last) {
     event.endNs = end;
   }
   std::erase_if(open_, [&](const auto& entry) {
-    const bool ended = last || (window.inferred && entry.second.endNs != end);
+    // Windows may be shorter than the pause within a word.
+    constexpr std::int64_t kPauseNs = kSecondNs / 10;
+    const bool ended = last || (window.inferred && end - entry.second.endNs >= kPauseNs);
     if (ended) window.events.push_back(entry.second);
     return ended;
   });

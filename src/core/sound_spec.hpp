@@ -40,7 +40,7 @@ struct SoundSpec {
   bool anyLength = false;  ///< The last window need not be padded.
 
   int hop() const {
-    const int samples = static_cast<int>(static_cast<float>(window) * (1 - overlap));
+    const int samples = static_cast<int>(static_cast<float>(window) * (1 - overlap) + 0.01F);
     return samples > 0 ? samples : 1;
   }
 };

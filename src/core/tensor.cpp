@@ -125,6 +125,11 @@ Tensor viewOf(const OwnedTensor& tensor) {
   return {tensor.info, const_cast<std::byte*>(tensor.bytes.data())};
 }
 
+OwnedTensor copyOf(const Tensor& tensor) {
+  const auto* bytes = static_cast<const std::byte*>(tensor.data);
+  return {tensor.info, {bytes, bytes + tensor.info.byteCount()}};
+}
+
 OwnedTensor makeTensor(TensorInfo info, std::span<const float> values) {
   if (countOf(info) != static_cast<double>(values.size())) {
     fail<UsageError>("the tensor ", describe(info), " cannot hold ", values.size(), " values");

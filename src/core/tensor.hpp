@@ -31,6 +31,8 @@ struct Tensor {
 /// Throws if its bytes do not match its shape. The view must not be written to.
 Tensor viewOf(const OwnedTensor& tensor);
 
+OwnedTensor copyOf(const Tensor& tensor);
+
 /// The tensor's real values: its own memory if that holds plain floats, else `scratch`.
 std::span<const float> realValues(const Tensor& tensor, std::vector<float>& scratch);
 

@@ -48,14 +48,51 @@ void readChannels(const TensorInfo& picture, Description& facts, InputRoles& rol
   roles.channels = facts.order.value == ChannelOrder::Gray ? 1 : 3;
 }
 
-Role roleOf(const TensorInfo& input, bool sound) {
+/// The output that is an input's next value: of its type and shape, and with the most of its name,
+/// as in h and hn, r1i and r1o, or state_in and state_out.
+std::optional<std::size_t> nextValueOf(const TensorInfo& input, const Network& network,
+                                       const InputRoles& roles) {
+  const auto fit = [](std::int64_t a, std::int64_t b) {
+    return a == b || a == kDynamic || b == kDynamic;
+  };
+  std::optional<std::size_t> best;
+  std::ptrdiff_t mostShared = 0;
+  for (std::size_t i = 0; i < network.outputs.size(); ++i) {
+    const TensorInfo& output = network.outputs[i];
+    if (output.type != input.type || !std::ranges::equal(output.shape, input.shape, fit) ||
+        std::ranges::count(roles.states, i, &InputRoles::State::output) > 0)
+      continue;
+    const std::ptrdiff_t shared =
+        std::max(std::ranges::mismatch(input.name, output.name).in1 - input.name.begin(),
+                 std::mismatch(input.name.rbegin(), input.name.rend(), output.name.rbegin(),
+                               output.name.rend())
+                         .first -
+                     input.name.rbegin());
+    if (shared <= mostShared || 2 * shared < std::ssize(input.name)) continue;
+    best = i;
+    mostShared = shared;
+  }
+  return network.outputs.size() > roles.states.size() + 1 ? best : std::nullopt;
+}
+
+Role roleOf(const Network& network, bool sound, InputRoles& roles) {
+  const std::size_t index = roles.roles.size();
+  const TensorInfo& input = network.inputs[index];
+  if (index == roles.main) return Role::Main;
+  if (sound && (input.name == "sr" || input.name == "sample_rate") && input.shape.size() <= 1)
+    return Role::Rate;
   if (sound && input.name == "attention_mask" && input.shape.size() == 2) return Role::Mask;
   if (!sound && input.name == "pixel_mask" && input.shape.size() == 3) return Role::Mask;
   if (!sound && input.name == "orig_target_sizes" && input.shape.size() == 2)
     return Role::WidthHeight;
+  if (const std::optional<std::size_t> output = nextValueOf(input, network, roles)) {
+    roles.states.push_back({index, *output});
+    return Role::State;
+  }
   fail("the model has a second input, ", describe(input), ", that cannot be made from ",
-       sound ? "sound. A known one is attention_mask."
-             : "a picture. Known ones are pixel_mask and orig_target_sizes.");
+       sound ? "sound. Known ones are attention_mask, sr"
+             : "a picture. Known ones are pixel_mask, orig_target_sizes",
+       ", and a state that comes back as an output of its shape and a like name.");
 }
 
 }  // namespace
@@ -87,13 +124,21 @@ InputRoles InputRoles::of(const Network& network, Description& facts, bool sound
     const std::size_t height = result.layout == Layout::Nchw ? 2 : 1;
     result.fixedSize = {fixed(height + 1, kMaxInputSide), fixed(height, kMaxInputSide)};
   }
-  for (const TensorInfo& input : network.inputs)
-    result.roles.push_back(&input == &main ? Role::Main : roleOf(input, sound));
+  while (result.roles.size() < network.inputs.size())
+    result.roles.push_back(roleOf(network, sound, result));
+  if (!result.states.empty() && result.fixedBatch > 1)
+    fail("the model carries a state, so it needs a batch of 1 and not ", result.fixedBatch);
+  if (!result.states.empty()) result.fixedBatch = 1;
   return result;
 }
 
 Shape InputRoles::shapeOf(const TensorInfo& input, std::size_t index, std::int64_t batch,
                           Size size) const {
+  if (roles[index] == Role::Rate || roles[index] == Role::State) {
+    Shape shape = input.shape;
+    std::ranges::replace(shape, kDynamic, 1);
+    return shape;
+  }
   if (Shape shape = soundShape; !shape.empty()) {
     if (roles[index] == Role::Mask) return {batch, size.width};
     if (shape.size() > 1) shape[0] = batch;
@@ -112,6 +157,7 @@ Shape InputRoles::shapeOf(const TensorInfo& input, std::size_t index, std::int64
 
 void InputRoles::fillAuxiliary(const Tensor& tensor, std::size_t index, Size size) const {
   if (roles[index] == Role::Mask) fillWith(tensor, std::array{1.0F});
+  if (roles[index] == Role::Rate) fillWith(tensor, std::array{static_cast<float>(soundRate)});
   if (roles[index] == Role::WidthHeight)
     fillWith(tensor, std::array{static_cast<float>(size.width), static_cast<float>(size.height)});
 }

@@ -2,6 +2,8 @@
 
 #include <hwy/aligned_allocator.h>
 
+#include <algorithm>
+
 #include "backends/backend.hpp"
 #include "model/description.hpp"
 
@@ -17,6 +19,13 @@ struct InputRoles {
 
     Mask,         ///< Which pixels or samples are real: all of them.
     WidthHeight,  ///< The size to scale boxes to: the input's own.
+    Rate,         ///< The sound's samples a second.
+    State,        ///< An output of the run before.
+  };
+
+  struct State {
+    std::size_t input;
+    std::size_t output;
   };
 
   std::vector<Role> roles;
@@ -27,11 +36,23 @@ struct InputRoles {
   int channels = 3;
   /// For sound, the input's shape. Only the batch and a waveform's length may be dynamic.
   Shape soundShape{};
+  int soundRate = 0;
+  std::vector<State> states{};
 
   /// For sound, the width is the count of samples.
   Shape shapeOf(const TensorInfo& input, std::size_t index, std::int64_t batch, Size size) const;
   /// Does nothing for the main input.
   void fillAuxiliary(const Tensor& tensor, std::size_t index, Size size) const;
+
+  /// A network's outputs, or their descriptions, but for those that are fed back.
+  template <typename Output>
+  std::vector<Output> withoutState(std::vector<Output> outputs) const {
+    for (std::size_t i = outputs.size(); i-- > 0;) {
+      if (std::ranges::count(states, i, &State::output) > 0)
+        outputs.erase(outputs.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    return outputs;
+  }
 
   /// Throws for an input that it cannot feed.
   static InputRoles of(const Network& network, Description& facts, bool sound);

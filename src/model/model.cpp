@@ -202,6 +202,7 @@ class Chooser {
     shape.at(height) = size.height;
     shape.at(height + 1) = size.width;
     describe(model);
+    if (!model.info.inputs.states.empty()) return;
     for (std::size_t i = 0; i < model.info.trialShapes.size(); ++i) {
       Shape& declared = model.network->outputs.at(i).shape;
       const std::int64_t batch = declared.empty() ? 0 : declared.front();
@@ -266,6 +267,7 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   model.filesRead = log.stamps();
   // One request copies while the other computes.
   if (model.network->device != "cpu" && options.workers == 0) model.workers = 2;
+  if (!model.info.inputs.states.empty()) model.workers = 1;  // Each run needs the one before.
 
   const std::size_t fixedBatch = model.info.inputs.fixedBatch;
   model.batchSize = fixedBatch > 0 ? fixedBatch : options.batchSize;
@@ -288,6 +290,9 @@ void Model::tellDoubt(const Notify& notify) const {
 }
 
 void requireChainable(const ModelInfo& model) {
+  if (!model.inputs.states.empty())
+    fail<UsageError>(model.stage(),
+                     " carries a state along a stream, so it cannot be run on objects");
   if (model.sound || model.preprocess.resize == Resize::Tiles)
     fail<UsageError>(model.stage(), " is for ", nameOf(model.family().task),
                      ", so it cannot be run on objects");

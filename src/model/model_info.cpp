@@ -19,12 +19,12 @@ namespace {
 namespace fs = std::filesystem;
 
 void settleWindows(ModelInfo& info, const Network& network, const TrainingDefaults* defaults) {
-  // Until the family is known, the window is YAMNet's, which other models take too.
-  const SoundSpec habit = defaults != nullptr && defaults->sound
-                              ? *defaults->sound
-                              : SoundSpec{.windowSeconds = 0.975F};
+  // Until the family is known, the window is YAMNet's or Silero's, which other models take too.
+  const SoundSpec unknown{.windowSeconds = info.inputs.states.empty() ? 0.975F : 0.036F};
+  const SoundSpec habit = defaults != nullptr ? defaults->sound.value_or(unknown) : unknown;
   SoundInput input = settleSound(habit, info.facts, network.inputs[info.inputs.main]);
   info.sound = input.spec;
+  info.inputs.soundRate = input.spec.rate;
   info.inputs.soundShape = std::move(input.shape);
   info.trialSize = {
       input.spec.anyLength ? std::min(input.spec.window, input.spec.rate) : input.spec.window, 1};
@@ -96,7 +96,10 @@ void recognizeByTrial(Network& network, const ModelOptions& options, ModelInfo& 
   Trials trials(network, info);
   try {
     const std::vector<Tensor> outputs = blank.views();
-    const Evidence evidence{outputs, info.trialSize, {.anySize = info.inputs.fixedSize.width == 0}};
+    const Evidence evidence{
+        outputs,
+        info.trialSize,
+        {.anySize = info.inputs.fixedSize.width == 0, .states = info.inputs.states.size()}};
     info.recognition = recognize(evidence, info.sound.has_value(), info.facts, std::ref(trials));
   } catch (const BackendError&) {
     throw;
@@ -119,8 +122,8 @@ void settleInput(Network& network, const ModelOptions& options, ModelInfo& info)
   const Family& family = info.family();
   if (sound) {
     settleWindows(info, network, &family.defaults);
-    if (family.task == Task::AudioClassification && family.name != "yamnet" &&
-        !info.facts.sound.value)
+    if (family.task == Task::AudioClassification &&
+        info.recognition.match.level != FamilyMatch::Level::Certain && !info.facts.sound.value)
       info.assumptions.emplace_back(
           "does not state its sample rate; assuming 16 kHz (set input.audio.rate in a model-info "
           "file to change it)");

@@ -36,7 +36,7 @@ std::span<const Tensor> Runner::preprocess(std::span<const Sample> samples, std:
   if (!preprocessor_) fail(model_.info.unfeedable);
   if (inputs_.reshape(batch, samples.front().placement.input)) paddedAround_.assign(batch, {});
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    const auto& [image, placement, sound, tensors, decoding] = samples[i];
+    const auto& [image, placement, sound, tensors, decoding, state] = samples[i];
     const Tensor item = inputs_.item(i);
     if (features_) {
       features_->write(sound, item);
@@ -61,11 +61,15 @@ Decoder& Runner::decoderFor(const std::shared_ptr<const DecoderSpec>& spec) {
 std::vector<Scene> Runner::run(std::span<const Sample> samples) {
   const std::size_t batch = std::max(samples.size(), model_.info.inputs.fixedBatch);
   const std::span<const Tensor> inputs = preprocess(samples, batch);
+  const InputRoles& roles = model_.info.inputs;
+  CarriedState* state = roles.states.empty() ? nullptr : samples.front().state.get();
   std::vector<Tensor> outputs;
   {
     const StepClock::Scope timed(clocks_.inference);
-    outputs = request_->run(inputs);
+    outputs = state ? request_->run(state->applyTo(inputs, roles)) : request_->run(inputs);
   }
+  if (state) state->keep(outputs, roles);
+  if (samples.front().tensors.empty()) outputs = roles.withoutState(std::move(outputs));
   const StepClock::Scope timed(clocks_.decode);
   std::vector<Scene> scenes(samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {

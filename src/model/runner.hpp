@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/telemetry.hpp"
+#include "model/carried_state.hpp"
 #include "model/model.hpp"
 #include "model/tensor_inputs.hpp"
 #include "preprocess/preprocessor.hpp"
@@ -18,6 +19,7 @@ struct Sample {
   std::span<const float> sound{};
   std::span<const HeldTensor> tensors{};          ///< Ready inputs, for an undecoded model.
   std::shared_ptr<const DecoderSpec> decoding{};  ///< In place of the model's own.
+  std::shared_ptr<CarriedState> state{};  ///< Of its stream. Without one, a model starts afresh.
 
   static Sample of(const ModelInfo& model, const ImageView& image, Rect region);
   static Sample of(const SoundSpec& spec, std::span<const float> sound);

@@ -78,10 +78,7 @@ std::vector<OwnedTensor> Session::run(std::span<const OwnedTensor> inputs) {
     fail<UsageError>(inputs.size(), " tensors were given for ", views.size(), " inputs");
   std::vector<OwnedTensor> results;
   try {
-    for (const Tensor& output : impl_->request->run(views)) {
-      const auto* bytes = static_cast<const std::byte*>(output.data);
-      results.push_back({output.info, {bytes, bytes + output.info.byteCount()}});
-    }
+    for (const Tensor& output : impl_->request->run(views)) results.push_back(copyOf(output));
   } catch (const std::exception& error) {
     fail(impl_->backend, ": ", error.what());
   }

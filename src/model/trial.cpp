@@ -31,10 +31,8 @@ Answer runOnce(Network& network, const ModelInfo& info, const Placement& placeme
     refuseRun(info, placement.input, error.what());
   }
   Answer answer{.batch = batch, .placement = placement};
-  for (const Tensor& output : outputs) {
-    const auto* bytes = static_cast<const std::byte*>(output.data);
-    answer.outputs.push_back({output.info, {bytes, bytes + output.info.byteCount()}});
-  }
+  for (const Tensor& output : info.inputs.withoutState(outputs))
+    answer.outputs.push_back(copyOf(output));
   return answer;
 }
 

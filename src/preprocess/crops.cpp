@@ -1,5 +1,6 @@
 #include "preprocess/crops.hpp"
 
+#include <array>
 #include <cmath>
 #include <complex>
 #include <numbers>
@@ -85,7 +86,44 @@ Crop alongText(const Object& line) {
   return crop;
 }
 
-Crop cropOf(const PreprocessSpec& spec, const Object& object) {
+/// A plate that is seen at a slant: the parallelogram that is nearest to its four corners.
+struct Slant {
+  Complex center;
+  Complex right;
+  Complex down;
+
+  /// Nothing unless the object's keypoints are such corners, in any order.
+  static std::optional<Slant> of(const Object& object) {
+    if (object.keypoints.size() != 4) return std::nullopt;
+    std::array corners{at(object, 0), at(object, 1), at(object, 2), at(object, 3)};
+    const auto x = [](Complex point) { return point.real(); };
+    std::ranges::sort(corners, {}, x);
+    for (const std::size_t side : {0, 2}) {
+      if (corners[side].imag() > corners[side + 1].imag())
+        std::swap(corners[side], corners[side + 1]);
+    }
+    const auto [topLeft, bottomLeft, topRight, bottomRight] = corners;
+    const Slant slant{(topLeft + bottomLeft + topRight + bottomRight) / 4.0F,
+                      (topRight + bottomRight - topLeft - bottomLeft) / 2.0F,
+                      (bottomLeft + bottomRight - topLeft - topRight) / 2.0F};
+    const float area = (slant.down * std::conj(slant.right)).imag();
+    return area > object.box.area() / 4 ? std::optional(slant) : std::nullopt;
+  }
+
+  Crop crop() const {
+    const Complex along = down * std::conj(right) / std::abs(right);
+    return {.box = boxAround({center.real(), center.imag()}, std::abs(right), along.imag()),
+            .angle = std::arg(right)};
+  }
+
+  /// How far its sides lean to the right for each pixel down.
+  float lean() const {
+    const Complex along = down * std::conj(right);
+    return along.real() / along.imag();
+  }
+};
+
+Crop cropOf(const PreprocessSpec& spec, const Object& object, const std::optional<Slant>& slant) {
   const CropSpec& rule = spec.crop;
   const std::size_t points = object.keypoints.size();
   Crop crop{.box = object.box, .angle = object.angle};
@@ -99,7 +137,7 @@ Crop cropOf(const PreprocessSpec& spec, const Object& object) {
   } else if (rule.align == Align::Hand || rule.align == Align::Body) {
     scale *= 1.25F;
   } else if (rule.align == Align::Text) {
-    crop = alongText(object);
+    crop = slant ? slant->crop() : alongText(object);
   }
   if (rule.upFrom >= 0 && std::max(rule.upFrom, rule.upTo) < std::ssize(object.keypoints))
     crop.angle = angleOf(at(object, rule.upTo) - at(object, rule.upFrom));
@@ -135,7 +173,9 @@ std::optional<PlacedCrop> placeObject(const PreprocessSpec& spec, const ImageVie
   mapObjects(scene, shown, frame);
   if (scene.objects.empty()) return std::nullopt;
   Object& seen = scene.objects.front();
-  const Crop crop = cropOf(spec, seen);
+  const std::optional<Slant> slant =
+      spec.crop.align == Align::Text ? Slant::of(seen) : std::nullopt;
+  const Crop crop = cropOf(spec, seen, slant);
   constexpr float kLeastSide = 0.01F;
   if (!(std::min(crop.box.width, crop.box.height) > kLeastSide &&
         std::isfinite(crop.box.area() + crop.angle) && intersection(crop.box, frame).area() > 0)) {
@@ -143,14 +183,15 @@ std::optional<PlacedCrop> placeObject(const PreprocessSpec& spec, const ImageVie
   }
 
   // Whole pixels inside the picture can take the fast path.
-  if (crop.angle == 0 && !spec.crop.fill) {
+  if (crop.angle == 0 && !spec.crop.fill && !slant) {
     const Rect region = intersection(covering(shown.inverse()(crop.box)), Rect::of(image.size));
     if (region.empty()) return std::nullopt;
     return PlacedCrop{place(spec, image, region), {.box = region.box()}};
   }
   seen = {.crops = {crop}};
   mapParts(seen, shown.inverse(), {});
-  return PlacedCrop{placeTurned(spec, image, crop.box, crop.angle), seen.crops.front()};
+  return PlacedCrop{placeTurned(spec, image, crop.box, crop.angle, slant ? slant->lean() : 0),
+                    seen.crops.front()};
 }
 
 std::vector<Tile> tilesOf(const ImageView& image, Size input) {

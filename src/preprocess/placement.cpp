@@ -92,13 +92,14 @@ Mapping toShown(const ImageView& image) {
 }
 
 Placement placeTurned(const PreprocessSpec& spec, const ImageView& image, const Box& box,
-                      float angle) {
+                      float angle, float lean) {
   const Shown shown{box.width, box.height};
   const Size input = inputSize(spec, shown);
   const Rect whole = target(spec, shown, input);
   return {Rect::of(image.size), input, intersection(whole, Rect::of(input)),
           toShown(image)
               .then(Mapping::rotation(-angle, box.center()))
+              .then({.xy = -lean, .x0 = lean * box.center().y})
               .then(Mapping::between(box, whole.box())),
           true};
 }

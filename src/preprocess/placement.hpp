@@ -28,8 +28,9 @@ Placement placeTrimmed(const PreprocessSpec& spec, const ImageView& image, Rect 
 /// From stored pixels to the picture as it is displayed: upright, with square pixels.
 Mapping toShown(const ImageView& image);
 
-/// Places a turned box of the displayed picture.
+/// Places a turned box of the displayed picture. Its sides may `lean`, by so much to the right for
+/// each pixel down.
 Placement placeTurned(const PreprocessSpec& spec, const ImageView& image, const Box& box,
-                      float angle);
+                      float angle, float lean = 0);
 
 }  // namespace vidette

@@ -71,7 +71,13 @@ void addDescription(const Description& description, Facts& facts) {
       [](const Settings& settings) { return excerpt(settings.json.dump()); });
 }
 
-void addInputRules(const ModelInfo& info, Facts& facts) {
+void addInputRules(const Network& network, const ModelInfo& info, Facts& facts) {
+  for (const InputRoles::State& state : info.inputs.states) {
+    facts.push_back({"state",
+                     concat(network.outputs[state.output].name, " comes back as ",
+                            network.inputs[state.input].name),
+                     "their names"});
+  }
   if (const auto& sound = info.sound) {
     const auto seconds = [&](int samples) { return static_cast<double>(samples) / sound->rate; };
     facts.push_back(
@@ -135,7 +141,7 @@ ModelReport inspectModel(const InspectJob& job, const NoteCallback& note) {
   addTensors("input", model.network->inputs, report.facts);
   addTensors("output", model.network->outputs, report.facts);
   addDescription(model.info.facts, report.facts);
-  addInputRules(model.info, report.facts);
+  addInputRules(*model.network, model.info, report.facts);
   if (model.info.sound && !job.sample.empty())
     fail<UsageError>("the model listens, so its input is no picture");
   if (!job.writeModelInfo.empty())

@@ -38,7 +38,7 @@ std::vector<Form> forms() {
            "1,8,8,3 1,8,8,12 1,8,8,34 1,8,8,17|1,1,64,64|1,32,32,2|1,17,16,16|1,128,128,1|"
            "1,8,8,1 1,8,8,5|1,5,5,17 1,5,5,34 1,5,5,64|1,1,17,3|1,6,56|1,63 1,1 1,1 1,63|1 1,25,4|"
            "1,195 1,1 1,16,16,1 1,4,4,39 1,117|1,265|1,512 1,32 1,2 1,2 1,2 1,2|1,2|1,521|1,9,37|"
-           "9,1,97|"
+           "9,1,97|1,1|68,18|1,1,1,1404 1,1,1,1|1,16,16,13|"
            // The heads that are data. Priors for four strides have 235 anchors.
            "168,4 168,2 168,10|168,4 168,2 168,8|235,4 235,2 235,10|1,235,2 1,235,4|"
            "235,14 235,2 235,1|1,21,8,8 1,21,4,4 1,21,2,2|20,17|1,7,4,4|"
@@ -145,7 +145,8 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
     SCOPED_TRACE(std::string(family.name) + " " + std::string(family.outputs));
     int decoded = 0;
     for (Garbage& sample : samples) {
-      const Evidence evidence{sample.tensors, kInput, {.named = random() % 4 > 0}};
+      const Evidence evidence{
+          sample.tensors, kInput, {.states = random() % 3, .named = random() % 4 > 0}};
       const FamilyMatch match = family.explain(evidence);
       if (match.level == FamilyMatch::Level::No) continue;
       const auto decoder =

@@ -20,6 +20,7 @@ struct Hints {
   int keypointCount = 0;
   std::vector<float> anchors{};  ///< Widths and heights, finest first.
   bool anySize = false;          ///< The input's size is dynamic.
+  std::size_t states = 0;        ///< How many of its outputs are fed back, and left out here.
   bool named = false;  ///< It names the family, so an unusual shape is no reason to doubt it.
   std::optional<Units> units{};  ///< As found on the blank input, which real pictures cannot upset.
   std::optional<Scores> scores{};   ///< As stated, or as found in the trial.

@@ -45,7 +45,21 @@ FamilyMatch matchScores(const Evidence& evidence, std::optional<bool> logits) {
           std::bind_front(decodeScores, 0, logits.value_or(!probabilities && !sigmoids))};
 }
 
+FamilyMatch matchSpeechScore(const Evidence& evidence, std::size_t states) {
+  if (evidence.hints.states != states || !matches(evidence.outputs, {{1, 1}})) return {};
+  return {FamilyMatch::Level::Certain, 1, std::bind_front(decodeScores, 0, false),
+          Labels::listed("speech")};
+}
+
 }  // namespace
+
+FamilyMatch matchVoice(const Evidence& evidence) {
+  return matchSpeechScore(evidence, 1);
+}
+
+FamilyMatch matchEarlyVoice(const Evidence& evidence) {
+  return matchSpeechScore(evidence, 2);
+}
 
 bool isDistribution(const Tensor& tensor) {
   std::vector<float> scratch;

@@ -11,6 +11,9 @@ FamilyMatch matchLogits(const Evidence& evidence);
 FamilyMatch matchProbabilities(const Evidence& evidence);
 /// 521 independent probabilities, beside outputs that are not needed.
 FamilyMatch matchYamnet(const Evidence& evidence);
+/// Silero's probability of speech. Since its fifth version it has one state, and before it had two.
+FamilyMatch matchVoice(const Evidence& evidence);
+FamilyMatch matchEarlyVoice(const Evidence& evidence);
 /// PP-OCR's two classes: whether a line of text is upside down.
 FamilyMatch matchTextDirection(const Evidence& evidence);
 

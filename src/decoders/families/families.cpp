@@ -69,6 +69,10 @@ constexpr TrainingDefaults kEast{
     .resize = Resize::LetterboxTopLeft, .normalization = kVggMeans, .padding = 0};
 constexpr TrainingDefaults kCrnn{
     .normalization = kMinusOneToOne, .size = {100, 32}, .crop = {Align::Text}};
+constexpr TrainingDefaults kLprNet{.normalization = kMinusOneToOne,
+                                   .order = ChannelOrder::Bgr,
+                                   .size = {94, 24},
+                                   .crop = {Align::Text}};
 constexpr TrainingDefaults kEasyOcr{.resize = Resize::Line,
                                     .normalization = kMinusOneToOne,
                                     .padding = 127.5F,
@@ -161,6 +165,11 @@ constexpr std::array kFamilies{
     Family{"yolov8-pose", Task::Pose, "[1,N,6+3K]", matchYoloEndToEndPose, kYolo},
     Family{"movenet", Task::Pose, "[1,1,17,3] or [1,6,56]", matchMoveNet,
            subject(kBytes, {.scale = 1.25F, .fill = true})},
+    Family{"movenet",
+           Task::Pose,
+           "13 heat maps",
+           matchMoveNetHeat,
+           {.normalization = kMinusOneToOne, .crop = {.scale = 1.25F}}},
     Family{"hrnet", Task::Pose, "a heat map for each keypoint", matchHrNet,
            subject(kZeroToOne, {.scale = 1.25F, .fill = true})},
     Family{"posenet", Task::Pose, "heat maps, offsets and displacements", matchPoseNet,
@@ -171,6 +180,8 @@ constexpr std::array kFamilies{
            subject(kZeroToOne, {.scale = 1.25F, .fill = true})},
     Family{"mediapipe-pose-landmark", Task::Pose, "[1,195], a score, a mask, heat maps and [1,117]",
            matchBodyLandmarks, subject(kZeroToOne, {.align = Align::Body, .fill = true})},
+    Family{"face-mesh", Task::Pose, "468 or 478 points, and a score", matchFaceMesh,
+           subject(kZeroToOne, {.align = Align::Face, .scale = 1.35F, .fill = true})},
     Family{"lite-3dmm", Task::Pose, "[1,265]", matchMorphableFace, {}, kByName},
 
     // Classes
@@ -199,6 +210,7 @@ constexpr std::array kFamilies{
     Family{"ppocr-rec", Task::TextRecognition, "[1,T,C]", matchTextLine, kPaddleReader},
     Family{"ocr", Task::TextRecognition, "[1,T,37]", matchCrnn, kCrnn},
     Family{"rosetta", Task::TextRecognition, "[1,T,37]", matchCrnn, kCrnn, kByName},
+    Family{"lprnet", Task::TextRecognition, "[C,T]", matchLprNet, kLprNet},
     Family{"ocr-recognizer", Task::TextRecognition, "[1,T,97]", matchEasyOcr, kEasyOcr},
 
     // Identities
@@ -232,6 +244,16 @@ constexpr std::array kFamilies{
            "[1,C]",
            matchClassifier,
            {.sound = SoundSpec{}}},
+    Family{"silero-vad",
+           Task::AudioClassification,
+           "[1,1] and a state",
+           matchVoice,
+           {.confidence = 0.5F, .sound = SoundSpec{.windowSeconds = 0.036F, .overlap = 1.0F / 9}}},
+    Family{"silero-vad",
+           Task::AudioClassification,
+           "[1,1] and two states",
+           matchEarlyVoice,
+           {.confidence = 0.5F, .sound = SoundSpec{.windowSeconds = 0.032F, .overlap = 0}}},
     Family{"wave2vec", Task::SpeechRecognition, "[1,T,C]", matchSpeech, kWav2Vec},
 
     // Numbers

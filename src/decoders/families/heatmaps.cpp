@@ -12,7 +12,27 @@ namespace {
 
 constexpr int kMaxKeypoints = 256;
 
-void decodeHrNet(const Planes& layout, const Decoding& run) {
+constexpr auto kShortBodyLinks = std::to_array<Link>({{1, 2},
+                                                      {1, 3},
+                                                      {3, 5},
+                                                      {2, 4},
+                                                      {4, 6},
+                                                      {1, 7},
+                                                      {2, 8},
+                                                      {7, 8},
+                                                      {7, 9},
+                                                      {9, 11},
+                                                      {8, 10},
+                                                      {10, 12}});
+/// COCO's without the eyes and the ears.
+constexpr Skeleton kShortBody{
+    "nose,left_shoulder,right_shoulder,left_elbow,right_elbow,left_wrist,right_wrist,left_hip,"
+    "right_hip,left_knee,right_knee,left_ankle,right_ankle",
+    kShortBodyLinks};
+
+/// `offset` is where in a cell, from 0 to 1, its own point lies.
+void decodePeaks(const Planes& layout, float offset, const Skeleton& skeleton,
+                 const Decoding& run) {
   const Planes heat = layout.with(run.values(0));
   const Point stride = heat.strideOn(run.input);
   std::vector<Keypoint> points;
@@ -26,12 +46,12 @@ void decodeHrNet(const Planes& layout, const Decoding& run) {
       const float rise = heat.at(x + dx, y + dy, k) - heat.at(x - dx, y - dy, k);
       return rise > 0 ? 0.25F : (rise < 0 ? -0.25F : 0);
     };
-    points.push_back({.position = {(static_cast<float>(x) + nudge(1, 0)) * stride.x,
-                                   (static_cast<float>(y) + nudge(0, 1)) * stride.y},
+    points.push_back({.position = {(static_cast<float>(x) + offset + nudge(1, 0)) * stride.x,
+                                   (static_cast<float>(y) + offset + nudge(0, 1)) * stride.y},
                       .confidence = heat.at(peak, k)});
   }
   const float score = meanConfidence(points);
-  addPose(run, score, std::move(points), usualSkeleton(heat.channels));
+  addPose(run, score, std::move(points), skeleton);
 }
 
 constexpr auto kUsualTree = std::to_array<Link>({{0, 1},
@@ -197,7 +217,18 @@ FamilyMatch matchHrNet(const Evidence& evidence) {
   const bool usual = heat->channels == 17 && heat->strideOn(evidence.input) == Point{4, 4};
   if (!usual && !evidence.hints.named) return {};
   return poseMatch(FamilyMatch::likelyIf(usual), "person", heat->channels,
-                   std::bind_front(decodeHrNet, *heat));
+                   std::bind_front(decodePeaks, *heat, 0, usualSkeleton(heat->channels)));
+}
+
+FamilyMatch matchMoveNetHeat(const Evidence& evidence) {
+  constexpr int kPoints = 13;
+  const auto [width, height] = evidence.input;
+  if (!matches(evidence.outputs, {{1, height / 4, width / 4, kPoints}})) return {};
+  const std::optional<Planes> heat = Planes::of(evidence.outputs[0], Layout::Nhwc);
+  const auto [least, greatest] = evidence.range(0);
+  if (!heat || (!evidence.hints.named && (least < 0 || greatest > 1))) return {};
+  return poseMatch(FamilyMatch::Level::Likely, "person", kPoints,
+                   std::bind_front(decodePeaks, *heat, 0.5F, kShortBody));
 }
 
 FamilyMatch matchPoseNet(const Evidence& evidence) {

@@ -61,6 +61,16 @@ void decodeHand(const std::vector<std::size_t>& outputs, const Decoding& run) {
   }
 }
 
+/// The outputs are the points, and the logit of a face.
+void decodeFaceMesh(std::size_t mesh, std::size_t presence, const Decoding& run) {
+  const std::span<const float> values = run.values(mesh);
+  const float score = sigmoid(run.values(presence)[0]);
+  std::vector<Keypoint> points;
+  for (std::size_t i = 0; i < values.size(); i += 3)
+    points.push_back({.position = {values[i], values[i + 1]}, .confidence = score});
+  addPose(run, score, std::move(points), {});
+}
+
 void decodeUpperBody(std::size_t scoreOutput, const Decoding& run) {
   const std::span<const float> rows = run.values(1 - scoreOutput);
   std::vector<Keypoint> points;
@@ -144,6 +154,20 @@ FamilyMatch matchHandLandmarks(const Evidence& evidence) {
   return found.empty() ? FamilyMatch{}
                        : poseMatch(FamilyMatch::Level::Certain, "hand", kHandPoints,
                                    std::bind_front(decodeHand, found));
+}
+
+FamilyMatch matchFaceMesh(const Evidence& evidence) {
+  const auto lengthIs = [&](std::size_t length) {
+    return static_cast<std::size_t>(std::ranges::find(evidence.outputs, length, vectorLength) -
+                                    evidence.outputs.begin());
+  };
+  for (const int points : {468, 478}) {  // The second has the irises too.
+    const std::size_t mesh = lengthIs(std::size_t{3} * points);
+    if (std::max(mesh, lengthIs(1)) < evidence.outputs.size())
+      return poseMatch(FamilyMatch::Level::Certain, "face", points,
+                       std::bind_front(decodeFaceMesh, mesh, lengthIs(1)));
+  }
+  return {};
 }
 
 FamilyMatch matchUpperBodyLandmarks(const Evidence& evidence) {

@@ -10,6 +10,8 @@ namespace vidette {
 FamilyMatch matchMoveNet(const Evidence& evidence);
 /// MediaPipe's 21 points of a hand.
 FamilyMatch matchHandLandmarks(const Evidence& evidence);
+/// MediaPipe's mesh of a face.
+FamilyMatch matchFaceMesh(const Evidence& evidence);
 /// BlazePose's first model, with the 25 points of the upper body.
 FamilyMatch matchUpperBodyLandmarks(const Evidence& evidence);
 /// Today's BlazePose, with 33 points and a mask.

@@ -1,5 +1,6 @@
 #include "decoders/families/text.hpp"
 
+#include <array>
 #include <utility>
 
 #include "decoders/common/ctc.hpp"
@@ -13,6 +14,7 @@ namespace {
 struct TextForm {
   std::size_t tokens = 0;
   bool logits = true;
+  bool blankLast = false;  ///< In the labels. The scores have been turned to have it first.
 };
 
 std::optional<TextForm> formOf(const Evidence& evidence) {
@@ -28,7 +30,8 @@ std::optional<TextForm> formOf(const Evidence& evidence) {
 
 /// A label file may leave out the blank at the start, and then the space at the end.
 std::string_view textOf(int token, const TextForm& form, const Labels& labels) {
-  const int index = labels.names.size() == form.tokens || labels.onlyNamed ? token : token - 1;
+  const bool listsBlank = labels.names.size() == form.tokens || labels.onlyNamed;
+  const int index = listsBlank && !form.blankLast ? token : token - 1;
   if (!labels.has(index)) return labels.onlyNamed ? "" : " ";
   const std::string& name = labels.names[index];
   return name.size() > 2 && name.front() == '<' && name.back() == '>' ? "" : std::string_view(name);
@@ -137,6 +140,33 @@ FamilyMatch matchEasyOcr(const Evidence& evidence) {
   return matchAlphabet(evidence,
                        "0123456789!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~ €"
                        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+}
+
+FamilyMatch matchLprNet(const Evidence& evidence) {
+  if (!matches(evidence.outputs, {{kAny, kAny}}) && !matches(evidence.outputs, {{1, kAny, kAny}}))
+    return {};
+  const Shape& shape = evidence.outputs[0].info.shape;
+  const auto steps = static_cast<std::size_t>(shape.back());
+  const std::size_t tokens = evidence.outputs[0].info.elementCount() / steps;
+  constexpr std::size_t kUsualSteps = 18;
+  const bool usual = evidence.input == Size{94, 24} && steps == kUsualSteps;
+  if (tokens < 2 || tokens > kMaxClasses || !(usual || evidence.hints.named)) return {};
+  const TextForm form{.tokens = tokens, .blankLast = true};
+  FamilyMatch match = lineMatch(FamilyMatch::Level::Distinct, form);
+  match.unlistedClasses = 1;
+  match.decode = [form, steps](const Decoding& run) {
+    const std::span<const float> given = run.values(0);
+    std::vector<float> turned(given.size());
+    for (std::size_t i = 0; i < given.size(); ++i)
+      turned[i % steps * form.tokens + (i / steps + 1) % form.tokens] = given[i];
+    const std::array outputs{Tensor{{.shape = {std::ssize(turned)}}, turned.data()}};
+    decodeLine(form, {outputs, run.input, run.spec, run.scene, run.buffers, run.doubt});
+  };
+  const Labels chinese{
+      charactersOf("京沪津渝冀晋蒙辽吉黑苏浙皖闽赣鲁豫鄂湘粤桂琼川贵云藏陕甘青宁新"
+                   "0123456789ABCDEFGHJKLMNPQRSTUVWXYZIO")};
+  if (tokens == chinese.names.size() + 1) match.labels = chinese;
+  return match;
 }
 
 FamilyMatch matchSpeech(const Evidence& evidence) {

@@ -12,6 +12,8 @@ FamilyMatch matchTextLine(const Evidence& evidence);
 FamilyMatch matchCrnn(const Evidence& evidence);
 /// EasyOCR's English recogniser.
 FamilyMatch matchEasyOcr(const Evidence& evidence);
+/// LPRNet's number plates: [C,T], with the blank last.
+FamilyMatch matchLprNet(const Evidence& evidence);
 /// wav2vec 2.0 and its kin. It gives an event for each word.
 FamilyMatch matchSpeech(const Evidence& evidence);
 

@@ -25,9 +25,7 @@ FamilyMatch matchEmbeddingOf(const Evidence& evidence, bool usualInput) {
 }
 
 void keep(const Tensor& tensor, Scene& scene) {
-  const auto* bytes = static_cast<const std::byte*>(tensor.data);
-  scene.tensors.push_back(std::make_shared<const OwnedTensor>(
-      tensor.info, std::vector(bytes, bytes + tensor.info.byteCount())));
+  scene.tensors.push_back(std::make_shared<const OwnedTensor>(copyOf(tensor)));
 }
 
 }  // namespace

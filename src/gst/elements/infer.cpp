@@ -52,6 +52,8 @@ class Infer final : public QueuedElement {
         (tensorsIn || onObjects() || model.info.sound || model.options.undecoded ||
          model.info.preprocess.resize == Resize::Tiles))
       fail<UsageError>("motion is only for a model whose results are decoded from whole frames");
+    if (!model.info.inputs.states.empty() && settings.tiles && settings.motion)
+      fail<UsageError>(model.stage(), " carries a state, so it cannot skip still tiles");
     concurrency_ = executor->concurrency();
     source_ = std::make_unique<Executor::Source>(executor);
     // Results are taken in order, so a worker that finishes early needs a further frame to start

@@ -74,6 +74,7 @@ class FrameFeeder final : public Feeder {
         }
       }
     }
+    if (!model_.inputs.states.empty()) carry(annotations->scene(), work);
     work.shares.resize(work.tasks.size());
     for (std::size_t i = 0; i < sight.tiles.size(); ++i)
       work.shares[i].trusted = sight.tiles[i].trusted;
@@ -111,6 +112,16 @@ class FrameFeeder final : public Feeder {
   }
 
  private:
+  /// Each tile has a state of its own, which a seek or a new size ends.
+  void carry(const Scene& scene, Work& work) {
+    const std::pair run(scene.generation, scene.size);
+    if (std::exchange(stateRun_, run) != run) states_.clear();
+    for (std::size_t i = 0; i < work.tasks.size(); ++i) {
+      if (i == states_.size()) states_.push_back(std::make_shared<CarriedState>());
+      work.tasks[i].sample.state = states_[i];
+    }
+  }
+
   /// After a seek or an outage, nothing that was seen before holds.
   std::int64_t timeOf(const Scene& scene) {
     const Timeline::Tick tick = timeline_.advance(scene.ptsNs);
@@ -143,6 +154,8 @@ class FrameFeeder final : public Feeder {
   MotionGate gate_;
   Timeline timeline_;
   std::uint64_t generation_ = 0;
+  std::vector<std::shared_ptr<CarriedState>> states_;
+  std::pair<std::uint64_t, Size> stateRun_;
 };
 
 }  // namespace

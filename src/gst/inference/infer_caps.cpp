@@ -28,7 +28,8 @@ InferCaps::InferCaps() : own_(parseCaps(anything())) {}
 InferCaps::InferCaps(const Model& model, bool tensorsIn, const GstCaps* downstream)
     : own_(parseCaps(tensorsIn ? kTensorCaps : mediaFor(model.info))),
       tensorsIn_(tensorsIn),
-      outputs_(model.network->outputs) {
+      outputs_(tensorsIn ? model.network->outputs
+                         : model.info.inputs.withoutState(model.network->outputs)) {
   for (TensorInfo& output : outputs_) {
     const bool hasBatch =
         output.shape.size() > 1 && (output.shape[0] == kDynamic ||

@@ -68,7 +68,9 @@ class SoundFeeder final : public Feeder {
     for (Heard& one : heard) {
       const auto samples = std::make_shared<std::vector<float>>(std::move(one.window.samples));
       one.scene.inferred = cadence_.isDue(overloaded, work);
-      if (one.scene.inferred) work.tasks.push_back({Sample::of(spec_, *samples), samples});
+      if (one.scene.inferred)
+        work.tasks.emplace_back(Sample::of(spec_, *samples), samples).sample.state = state_;
+      if (one.window.last) state_ = std::make_shared<CarriedState>();
     }
     work.attach = [events = events_, heard](BufferRef& buffer, std::span<Scene> results) {
       SoundRecord record = soundRecordOf(buffer.get());
@@ -89,6 +91,7 @@ class SoundFeeder final : public Feeder {
   Cadence cadence_;
   SoundWindows windows_;
   std::shared_ptr<SoundEvents> events_;  ///< The source task's.
+  std::shared_ptr<CarriedState> state_ = std::make_shared<CarriedState>();
   std::uint64_t generation_ = 0;
   std::uint64_t sequence_ = 0;
   std::optional<std::int64_t> utcOfZeroNs_;

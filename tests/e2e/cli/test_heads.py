@@ -164,8 +164,11 @@ SCORES = [0, 0, 0.9]
         ),
         (
             {**GRID, "box": "sizes", "outputs": ["classes", "size", "center"], "peaks": True},
-            [one_map(SCORES)[0] + np.roll(one_map([0, 0, 0.8])[0], 1, 3)]
-            + [np.roll(one_map([0.1, 0.1])[0], 1, 3) + one_map([3, 4])[0], *one_map([1, 1.5])],
+            [
+                one_map(SCORES)[0] + np.roll(one_map([0, 0, 0.8])[0], 1, 3),
+                one_map([3, 4])[0] + np.roll(one_map([0.1, 0.1])[0], 1, 3),
+                *one_map([1, 1.5]),
+            ],
         ),
     ],
 )
