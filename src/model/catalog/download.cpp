@@ -4,7 +4,10 @@
 #include <glib.h>
 
 #include <array>
+#include <chrono>
 #include <fstream>
+#include <optional>
+#include <thread>
 
 #include "util/fail.hpp"
 #include "util/owned.hpp"
@@ -16,6 +19,8 @@ namespace {
 constexpr curl_off_t kMaxBytes = curl_off_t{8} << 30;
 constexpr long kConnectSeconds = 15;
 constexpr long kStallSeconds = 120;
+constexpr curl_off_t kMostWaitSeconds = 60;
+constexpr int kRetries = 3;
 
 struct Sink {
   std::ofstream file;
@@ -29,7 +34,8 @@ struct Sink {
   }
 };
 
-void transfer(const RemoteFile& remote, Sink& sink) {
+/// Gives how long to wait, if the server is busy and `mayRetry`. Else nothing, or it throws.
+std::optional<std::chrono::seconds> transfer(const RemoteFile& remote, Sink& sink, bool mayRetry) {
   const std::string& url = remote.url;
   const Owned<CURL, curl_easy_cleanup> curl(curl_easy_init());
   std::array<char, CURL_ERROR_SIZE> detail{};
@@ -58,10 +64,16 @@ void transfer(const RemoteFile& remote, Sink& sink) {
     if (const char* bundle = g_getenv(variable)) set(CURLOPT_CAINFO, bundle);
   }
   const CURLcode code = curl_easy_perform(curl.get());
-  if (code != CURLE_OK && code != CURLE_WRITE_ERROR) {
-    fail<DownloadError>("cannot download ", url, ": ",
-                        detail[0] != 0 ? detail.data() : curl_easy_strerror(code));
-  }
+  if (code == CURLE_OK || code == CURLE_WRITE_ERROR) return std::nullopt;
+  long status = 0;
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  curl_easy_getinfo(curl.get(), CURLINFO_RETRY_AFTER, &seconds);
+  if (mayRetry && (status == 408 || status == 429 || status >= 500) && seconds <= kMostWaitSeconds)
+    return std::chrono::seconds(seconds);
+  fail<DownloadError>("cannot download ", url, ": ",
+                      detail[0] != 0 ? detail.data() : curl_easy_strerror(code),
+                      status == 401 || status == 403 ? remote.ifDenied : "");
 }
 
 }  // namespace
@@ -69,7 +81,11 @@ void transfer(const RemoteFile& remote, Sink& sink) {
 void download(const RemoteFile& remote, const std::filesystem::path& target) {
   PartialFile partial(target);
   Sink sink{std::ofstream(partial.path(), std::ios::binary)};
-  if (sink.file) transfer(remote, sink);
+  for (int attempt = 0; sink.file; ++attempt) {
+    const std::optional<std::chrono::seconds> wait = transfer(remote, sink, attempt < kRetries);
+    if (!wait) break;
+    std::this_thread::sleep_for(std::max(*wait, std::chrono::seconds(1 << attempt)));
+  }
   sink.file.close();
   if (!sink.file) fail("cannot write to ", target.parent_path().string(), ": ", g_strerror(errno));
   const std::string found = g_checksum_get_string(sink.checksum.get());

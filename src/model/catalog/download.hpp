@@ -15,11 +15,13 @@ class DownloadError : public Error {
 
 struct RemoteFile {
   std::string url{};
-  std::string sha256{};  ///< Empty where the server states none.
-  std::string token{};   ///< Sent to the URL's own host only.
+  std::string sha256{};    ///< Empty where the server states none.
+  std::string token{};     ///< Sent to the URL's own host only.
+  std::string ifDenied{};  ///< Advice for an answer of 401 or 403.
 };
 
-/// Downloads a file and checks it. `target` appears only whole and right.
+/// Downloads a file and checks it. `target` appears only whole and right. A busy server is
+/// asked three more times.
 void download(const RemoteFile& remote, const std::filesystem::path& target);
 
 }  // namespace vidette

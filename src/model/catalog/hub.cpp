@@ -6,10 +6,12 @@
 #include <map>
 
 #include "model/catalog/download.hpp"
+#include "model/model_file.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
 #include "util/installation.hpp"
 #include "util/json_value.hpp"
+#include "util/owned.hpp"
 #include "util/partial_file.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"
@@ -41,7 +43,11 @@ struct HubName {
 
   explicit HubName(std::string_view name) {
     const std::string_view path = name.substr(kHubPrefix.size());
-    const std::size_t end = path.find('/', path.find('/') + 1);
+    std::size_t end = path.find('/', path.find('/') + 1);
+    // A pull request or a conversion, as in @refs/pr/1.
+    const bool isRef = path.substr(0, end).ends_with("@refs") && end != std::string_view::npos;
+    for (int part = 0; isRef && part < 2 && end != std::string_view::npos; ++part)
+      end = path.find('/', end + 1);
     const std::vector<std::string_view> parts = split(path.substr(0, end), '@');
     repository = parts.front();
     if (parts.size() > 1) revision = parts.back();
@@ -80,16 +86,27 @@ std::string chooseModel(const Listing& files, const HubName& name) {
 }
 
 std::vector<std::string> companionsOf(const fs::path& model) {
-  std::vector<std::string> files{"config.json",
-                                 "preprocessor_config.json",
-                                 model.string() + "_data",
-                                 model.string() + ".data",
-                                 model.string() + ".modelinfo",
+  std::vector<std::string> files{model.string() + ".modelinfo",
                                  model.parent_path() / "metadata.yaml"};
+  for (const char* config : {"config.json", "preprocessor_config.json", "processor_config.json"})
+    files.insert(files.end(), {config, model.parent_path() / config});
   for (const char* extension : {".json", ".modelinfo"})
     files.push_back(fs::path(model).replace_extension(extension));
-  if (model.extension() == ".xml") files.push_back(fs::path(model).replace_extension(".bin"));
   return files;
+}
+
+/// The variable, or else what `hf auth login` has stored.
+std::string hubToken() {
+  const std::string home =
+      variable("HF_HOME", concat(g_get_user_cache_dir(), "/huggingface").c_str());
+  const std::string stored = readStart(variable("HF_TOKEN_PATH", (home + "/token").c_str()), 4096);
+  return std::string(trim(variable("HF_TOKEN", stored.c_str())));
+}
+
+bool hasItsWeights(const fs::path& model) {
+  return std::ranges::all_of(weightFilesOf(model), [](const fs::path& weights) {
+    return weights.extension() == ".pdiparams" || fs::exists(weights);
+  });
 }
 
 }  // namespace
@@ -98,14 +115,21 @@ fs::path fetchFromHub(std::string_view text, const Notify& notify) {
   const HubName name(text);
   const fs::path folder = cacheFolder() / "models" / "hub" / name.repository;
   const fs::path pointer = folder / "names" / sha256Of(text).substr(0, 24);
-  if (fs::path known = folder / readStart(pointer, 4096); fs::is_regular_file(known)) return known;
+  if (fs::path known = folder / readStart(pointer, 4096);
+      fs::is_regular_file(known) && hasItsWeights(known))
+    return known;
 
   const std::string endpoint = variable("HF_ENDPOINT", "https://huggingface.co");
-  const std::string token = variable("HF_TOKEN", "");
+  const std::string token = hubToken();
+  const std::string advice = concat(
+      ". The repository is private or gated, or does not exist. Accept its terms at ", endpoint,
+      "/", name.repository,
+      token.empty() ? ", and set HF_TOKEN or run 'hf auth login'." : " as the owner of the token.");
+  const Owned<char, g_free> revision(g_uri_escape_string(name.revision.c_str(), nullptr, FALSE));
   const PartialFile reply(pointer);
-  download({concat(endpoint, "/api/models/", name.repository, "/revision/", name.revision,
+  download({concat(endpoint, "/api/models/", name.repository, "/revision/", revision.get(),
                    "?blobs=true"),
-            "", token},
+            "", token, advice},
            reply.path());
   const JsonValue json =
       JsonValue::parse(readTextFile(reply.path(), "hub's reply"), "the hub's reply");
@@ -120,14 +144,17 @@ fs::path fetchFromHub(std::string_view text, const Notify& notify) {
 
   const std::string model = chooseModel(files, name);
   notify(concat("downloading ", model, " from ", name.repository, " at ", commit));
-  std::vector<std::string> wanted = companionsOf(model);
-  wanted.push_back(model);
-  for (const std::string& file : wanted) {
-    if (!files.contains(file) || fs::exists(folder / commit / file)) continue;
+  const fs::path place = folder / commit;
+  const auto fetch = [&](const std::string& file) {
+    if (!files.contains(file) || fs::exists(place / file)) return;
     download({concat(endpoint, "/", name.repository, "/resolve/", commit, "/", file), files[file],
-              token},
-             folder / commit / file);
-  }
+              token, advice},
+             place / file);
+  };
+  std::ranges::for_each(companionsOf(model), fetch);
+  fetch(model);
+  for (const fs::path& weights : weightFilesOf(place / model))
+    fetch(weights.lexically_normal().lexically_relative(place.lexically_normal()));
   writeWholeFile(pointer, commit + "/" + model);
   return folder / commit / model;
 }

@@ -4,6 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
+import onnx
 import pytest
 from support.cli import refusal, run, vidette
 from support.media import picture
@@ -15,13 +16,14 @@ def hub(monkeypatch, _in_own_folder):
     monkeypatch.setenv("VIDETTE_CACHE", str(Path("cache").absolute()))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("HF_TOKEN", raising=False)
+    monkeypatch.setenv("HF_TOKEN_PATH", str(Path("token").absolute()))
     picture().save("in.png")
     with serving("served") as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         yield server
 
 
-def publish(files, digest=None):
+def publish(files, digest=None, revision="main"):
     listing = []
     for name, content in files.items():
         listing.append(
@@ -30,7 +32,7 @@ def publish(files, digest=None):
         path = Path("served/me/model/resolve/abc123", name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-    api = Path("served/api/models/me/model/revision/main")
+    api = Path("served/api/models/me/model/revision", revision)
     api.parent.mkdir(parents=True, exist_ok=True)
     api.write_text(json.dumps({"sha": "abc123", "siblings": listing}))
 
@@ -70,3 +72,40 @@ def test_export_checks_its_arguments_before_it_installs_anything(hub):
     assert "expected hf:OWNER/REPO" in refusal("models", "export", "absent.pt", "--out", "out")
     assert "not an empty folder" in refusal("models", "export", "hf:me/model", "--out", ".")
     assert not Path("cache").exists()
+
+
+def test_every_file_of_weights_and_the_configs_beside_the_model_are_fetched(hub, finder):
+    Path("parts").mkdir()
+    apart = {
+        "save_as_external_data": True,
+        "all_tensors_to_one_file": False,
+        "size_threshold": 1000,
+    }
+    onnx.save(onnx.load(finder), "parts/model.onnx", **apart)
+    files = {f"fp32/{path.name}": path.read_bytes() for path in Path("parts").iterdir()}
+    assert len(files) > 2
+    publish({**files, "fp32/config.json": b'{"model_type": "x", "id2label": ["a", "b", "c"]}'})
+    assert run("in.png", "hf:me/model")[0]["objects"][0]["label"] == "a"
+    next(Path("cache").rglob("constant*")).unlink()
+    assert run("in.png", "hf:me/model")[0]["objects"]
+
+
+def test_a_pull_request_is_a_revision(hub, finder):
+    publish({"a.onnx": finder.read_bytes()}, revision="refs/pr/1")
+    for name in ("hf:me/model@refs/pr/1", "hf:me/model@refs/pr/1/a.onnx"):
+        vidette("models", "pull", name)
+    assert hub.requests[0] == "/api/models/me/model/revision/refs%2Fpr%2F1?blobs=true"
+
+
+def test_a_busy_hub_is_asked_again(hub, finder):
+    publish({"a.onnx": finder.read_bytes()})
+    hub.refusals += [429, 503]
+    assert run("in.png", "hf:me/model")[0]["objects"]
+
+
+def test_a_gated_repository_asks_for_a_token_and_takes_the_stored_one(hub, finder):
+    publish({"a.onnx": finder.read_bytes()})
+    hub.token = "secret"
+    assert "set HF_TOKEN" in refusal("models", "pull", "hf:me/model")
+    Path("token").write_text("secret\n")
+    vidette("models", "pull", "hf:me/model")
