@@ -47,6 +47,8 @@ struct Description {
   Fact<std::string> family;
   Fact<Labels> labels;
   Fact<int> classCount;
+  /// Of TFLite's detection operator, whose ids leave out the background. Often left at COCO's 90.
+  Fact<int> listedClasses;
   Fact<std::string> inputName;
   Fact<InputSize> inputSize;
   Fact<Layout> layout;

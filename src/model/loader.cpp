@@ -28,7 +28,8 @@ std::unique_ptr<Network> loadNetwork(const std::filesystem::path& file, const st
   const ModelFormat format = formatOf(file);
   options.compiled = format == ModelFormat::Compiled;
   try {
-    std::unique_ptr<Network> network = backendNamed(backend).load(file, options);
+    std::unique_ptr<Network> network = backendNamed(backend).load(
+        format == ModelFormat::Tflite ? withSoundSignatures(file) : file, options);
     if (format == ModelFormat::Tflite) readTfliteTensors(file, *network);
     if (options.compiled) applyManifest(file, *network);
     return network;
@@ -38,10 +39,6 @@ std::unique_ptr<Network> loadNetwork(const std::filesystem::path& file, const st
     fail<BackendError>(backend,
                        ": the file is cut short, damaged or not supported: ", error.what());
   }
-}
-
-void refuseUnloadable(const std::filesystem::path& file, const std::vector<std::string>& reasons) {
-  fail("cannot load ", file.string(), ". ", join(reasons, " | "));
 }
 
 }  // namespace vidette

@@ -19,8 +19,4 @@ std::vector<std::string> candidateBackends(const std::filesystem::path& file,
 std::unique_ptr<Network> loadNetwork(const std::filesystem::path& file, const std::string& backend,
                                      LoadOptions options);
 
-/// Throws the reasons for which every backend failed.
-[[noreturn]] void refuseUnloadable(const std::filesystem::path& file,
-                                   const std::vector<std::string>& reasons);
-
 }  // namespace vidette

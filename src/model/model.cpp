@@ -6,6 +6,7 @@
 
 #include "backends/registry.hpp"
 #include "model/catalog/catalog.hpp"
+#include "model/load_failure.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
 #include "model/plausibility.hpp"
@@ -224,6 +225,7 @@ class Chooser {
   }
 
   Model finish(bool strays) {
+    best_.strays = strays;
     if (strays) {
       best_.doubt->offer(concat("gives other results on ", best_.backend, " (",
                                 best_.network->device, ") than on ", reference(),

@@ -18,6 +18,7 @@ struct Model {
   std::size_t workers = 1;
   int threads = 1;          ///< For each worker.
   std::string filesRead{};  ///< The stamps of all that describes it.
+  bool strays = false;      ///< Its results are not those of its format's reference backend.
   /// The first reason to doubt its results, from loading or from any run.
   std::unique_ptr<FirstNotice> doubt = std::make_unique<FirstNotice>();
 

@@ -38,6 +38,19 @@ constexpr std::array kForeignFormats{
                   "a Darknet model, which no backend reads. Convert it to ONNX first."},
 };
 
+void refuseOldIr(const fs::path& path) {
+  const std::string start = readStart(path, 4096);
+  const std::size_t net = start.find("<net ");
+  const std::size_t key = start.find(" version=\"", net);
+  if (net == std::string::npos || key == std::string::npos) return;
+  constexpr int kOldestRead = 10;
+  const std::string_view number = split(std::string_view(start).substr(key), '"')[1];
+  if (parseNumber(number).value_or(kOldestRead) >= kOldestRead) return;
+  fail(path.string(), " is of OpenVINO's IR version ", number, ", and OpenVINO now reads only ",
+       kOldestRead,
+       " and later. Download a newer release of the model, or convert its source again.");
+}
+
 void refuseNonModel(const fs::path& path) {
   requireFile(path, "model");
   const std::string start = lowercase(readStart(path, 64));
@@ -49,6 +62,7 @@ void refuseNonModel(const fs::path& path) {
     fail(path.string(), " is a web page, not a model. Download the raw file.");
   }
   const std::string extension = " " + lowercase(path.extension().string()) + " ";
+  if (extension == " .xml ") refuseOldIr(path);
   for (const ForeignFormat& format : kForeignFormats) {
     if (format.extensions.find(extension) != std::string_view::npos) {
       fail(path.string(), " is ", format.advice);

@@ -4,6 +4,7 @@
 
 #include "backends/registry.hpp"
 #include "model/catalog/catalog.hpp"
+#include "model/load_failure.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
 #include "util/fail.hpp"

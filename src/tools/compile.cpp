@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/registry.hpp"
 #include "gst/support/initialize.hpp"
 #include "job/checks.hpp"
 #include "job/overwrite_guard.hpp"
@@ -75,6 +76,9 @@ std::string compileModel(const CompileJob& job, const NoteCallback& note) {
   const LoadOptions settings = settingsFor(job, plain.network->inputs);
   const Notify quiet = [](const std::string& /*repeated*/) {};
   Model model = Model::load(options, quiet, settings);
+  if (model.strays)
+    note(concat("on ", model.backend, " in ", settings.halfPrecision ? "fp16" : "fp32",
+                " the model gives other results than on its reference backend"));
 
   const PartialFile quantized(job.output + ".int8");
   if (job.precision == "int8") {
@@ -89,6 +93,12 @@ std::string compileModel(const CompileJob& job, const NoteCallback& note) {
 
   PartialFile compiled(job.output);
   model.network->save(compiled.path());
+  try {
+    const LoadOptions stored{.device = parseDevice(options.device), .compiled = true};
+    backendNamed(model.backend).load(compiled.path(), stored);
+  } catch (const std::exception& error) {
+    fail(model.backend, " cannot load what it has compiled: ", error.what());
+  }
   writeWholeFile(manifestOf(job.output), describeCompiled(model, compiled.path()));
   compiled.commit();
   return model.backend;

@@ -125,7 +125,15 @@ class OrtNetwork final : public Network {
   void save(const std::filesystem::path& path) override {
     Ort::SessionOptions saving = options_.Clone();
     saving.SetOptimizedModelFilePath(path.c_str());
+    // Else weights that were in a file of their own would still be looked for there. None is so
+    // large as to go into this one.
+    const std::filesystem::path spare = path.string() + ".weights";
+    saving.AddConfigEntry("session.optimized_model_external_initializers_file_name",
+                          spare.filename().c_str());
+    saving.AddConfigEntry("session.optimized_model_external_initializers_min_size_in_bytes",
+                          "2147483647");
     const Ort::Session saved(environment(), model_.c_str(), saving);
+    std::filesystem::remove(spare);
   }
 
  private:

@@ -106,6 +106,9 @@ class LayoutSearch {
       fieldOf(levels.front(), Count).output = output;
       return info.elementCount() == 1;
     }
+    // A map of one channel has the extents of a table.
+    if (!head_.isList() && arrangement_ <= Arrangement::FieldsFirst && info.shape.size() > 3)
+      return false;
     const bool holdsIds = info.type == DataType::Int32 || info.type == DataType::Int64;
     if (holdsIds && columns.front() == Score) return false;
 

@@ -1,6 +1,9 @@
 #pragma once
 
+// Else the headers need their library, to read numbers from text.
+#define FLATBUFFERS_LOCALE_INDEPENDENT 0
 #include <flatbuffers/flatbuffers.h>
+#include <flatbuffers/flexbuffers.h>
 
 #include <span>
 #include <string_view>
@@ -45,6 +48,11 @@ class FlatTable {
     std::vector<T> found(raw.size() / sizeof(T));
     std::copy(raw.begin(), raw.end(), reinterpret_cast<std::uint8_t*>(found.data()));
     return found;
+  }
+
+  /// Where in the bytes a vector's length is. The vector must be there.
+  std::size_t offsetOfLength(int field) const {
+    return offsetOf(rawVector(field, 1).data()) - sizeof(flatbuffers::uoffset_t);
   }
 
   std::string text(int field) const {

@@ -37,7 +37,8 @@ void readModelProc(const JsonValue& json, const std::filesystem::path& folder, D
 /// GStreamer's own .modelinfo.
 void readGstModelInfo(const std::filesystem::path& path, Description& facts);
 
-/// Reads config.json and preprocessor_config.json from a folder, where they exist.
+/// Reads config.json, and processor_config.json or preprocessor_config.json, from a folder, where
+/// they exist.
 void readHuggingFace(const std::filesystem::path& folder, Description& facts);
 
 /// Reads the metadata that Ultralytics writes into every kind of export.
@@ -47,6 +48,11 @@ void readUltralytics(const KeyValues& metadata, Description& facts);
 
 /// Reads the standard metadata of a .tflite file, and the files that are packed into it.
 void readTflite(const std::filesystem::path& path, Description& facts);
+/// The names of those that LiteRT does not come with. Empty for a damaged file.
+std::vector<std::string> customOperatorsOf(const std::filesystem::path& path);
+/// The file itself or, if its signature names other inputs than its graph, a copy in the cache
+/// without signatures. Some converters leave such a one, and LiteRT then fails.
+std::filesystem::path withSoundSignatures(const std::filesystem::path& path);
 /// Sets the tensors' quantisation and dynamic axes from the file: not every runtime tells them.
 void readTfliteTensors(const std::filesystem::path& path, Network& network);
 

@@ -7,7 +7,11 @@
 #include "model/readers/label_file.hpp"
 #include "model/readers/python_literal.hpp"
 #include "model/readers/readers.hpp"
+#include "util/digest.hpp"
+#include "util/installation.hpp"
 #include "util/owned.hpp"
+#include "util/partial_file.hpp"
+#include "util/text.hpp"
 #include "util/text_file.hpp"
 
 namespace vidette {
@@ -18,11 +22,16 @@ constexpr int kSubgraphs = 2, kBuffers = 4, kMetadata = 6;
 constexpr int kTensors = 0, kInputs = 1, kOutputs = 2;
 constexpr int kTensorName = 3, kShapeSignature = 7, kQuantization = 4, kScale = 2, kZeroPoint = 3;
 constexpr int kMetadataName = 0, kMetadataBuffer = 1, kBufferData = 0;
+constexpr int kOperatorCodes = 1, kCustomCode = 1, kOperators = 3, kCodeIndex = 0,
+              kCustomOptions = 5;
+constexpr int kSignatures = 7, kSignatureInputs = 0, kSignatureTensor = 1, kSignatureGraph = 4;
 // And in the schema of its metadata.
 constexpr int kDescribedSubgraphs = 3, kDescribedInputs = 2, kDescribedOutputs = 3;
 constexpr int kProcessUnits = 4, kUnitKind = 0, kUnitOptions = 1, kMean = 0, kDeviation = 1;
-constexpr int kFiles = 6, kFileName = 0, kFileKind = 2;
+constexpr int kFiles = 6, kFileName = 0, kFileKind = 2, kFileLocale = 3;
 constexpr std::uint8_t kNormalizationUnit = 1, kAxisLabels = 2, kValueLabels = 3;
+
+constexpr std::string_view kDetectionOperator = "TFLite_Detection_PostProcess";
 
 class MappedModel {
  public:
@@ -78,13 +87,30 @@ void readDescribedGraph(const FlatTable& graph, const std::filesystem::path& pat
                         Description& facts) {
   for (const FlatTable& input : graph.tables(kDescribedInputs)) readNormalization(input, facts);
   for (const FlatTable& output : graph.tables(kDescribedOutputs)) {
-    for (const FlatTable& file : output.tables(kFiles)) {
+    // A list without a language may hold ids, such as /m/0gv1x.
+    std::vector<FlatTable> files = output.tables(kFiles);
+    std::ranges::stable_sort(files, {}, [](const FlatTable& file) {
+      return std::pair(!file.text(kFileLocale).starts_with("en"), !file.text(kFileLocale).empty());
+    });
+    for (const FlatTable& file : files) {
       const auto kind = file.scalar<std::uint8_t>(kFileKind);
       if (facts.labels.value || (kind != kAxisLabels && kind != kValueLabels)) continue;
       const std::string origin = file.text(kFileName) + " in the model";
       if (const auto text = packedText(path, file.text(kFileName)))
         facts.labels.offer(parseLabels(*text, origin), origin);
     }
+  }
+}
+
+void readDetectionOperator(const FlatTable& model, Description& facts) {
+  const std::vector<FlatTable> codes = model.tables(kOperatorCodes);
+  for (const FlatTable& node : model.tables(kSubgraphs).at(0).tables(kOperators)) {
+    if (codes.at(node.scalar<std::uint32_t>(kCodeIndex)).text(kCustomCode) != kDetectionOperator)
+      continue;
+    const auto options = node.values<std::uint8_t>(kCustomOptions);
+    if (!flexbuffers::VerifyBuffer(options.data(), options.size())) continue;
+    facts.listedClasses.offer(flexbuffers::GetRoot(options).AsMap()["num_classes"].AsInt32(),
+                              "the model's last operator");
   }
 }
 
@@ -120,6 +146,7 @@ void readTflite(const std::filesystem::path& path, Description& facts) {
     }
   }
   const MappedModel model(path);
+  readDetectionOperator(model.root(), facts);
   for (const FlatTable& entry : model.root().tables(kMetadata)) {
     if (entry.text(kMetadataName) != "TFLITE_METADATA") continue;
     const auto bytes = model.root()
@@ -130,6 +157,40 @@ void readTflite(const std::filesystem::path& path, Description& facts) {
     for (const FlatTable& graph : FlatTable::root(bytes).tables(kDescribedSubgraphs))
       readDescribedGraph(graph, path, facts);
   }
+}
+
+std::vector<std::string> customOperatorsOf(const std::filesystem::path& path) {
+  std::vector<std::string> names;
+  try {
+    const MappedModel model(path);
+    for (const FlatTable& code : model.root().tables(kOperatorCodes)) {
+      const std::string name = code.text(kCustomCode);
+      if (!name.empty() && name != kDetectionOperator) names.push_back(excerpt(validUtf8(name)));
+    }
+  } catch (const Error&) {
+    return {};
+  }
+  return names;
+}
+
+std::filesystem::path withSoundSignatures(const std::filesystem::path& path) {
+  const MappedModel model(path);
+  const FlatTable root = model.root();
+  const auto isSound = [&](const FlatTable& signature) {
+    const FlatTable graph =
+        root.tables(kSubgraphs).at(signature.scalar<std::uint32_t>(kSignatureGraph));
+    const auto inputs = graph.values<std::int32_t>(kInputs);
+    return std::ranges::all_of(signature.tables(kSignatureInputs), [&](const FlatTable& input) {
+      return std::ranges::count(inputs, input.scalar<std::int32_t>(kSignatureTensor)) > 0;
+    });
+  };
+  if (std::ranges::all_of(root.tables(kSignatures), isSound)) return path;
+  std::filesystem::path copy = cacheFolder() / "repaired" / (keyOfFile(path, "") + ".tflite");
+  if (std::filesystem::exists(copy)) return copy;
+  std::string bytes = readStart(path, std::filesystem::file_size(path));
+  constexpr std::size_t kLength = sizeof(flatbuffers::uoffset_t);
+  writeWholeFile(copy, bytes.replace(root.offsetOfLength(kSignatures), kLength, kLength, '\0'));
+  return copy;
 }
 
 void readTfliteTensors(const std::filesystem::path& path, Network& network) {

@@ -1,10 +1,11 @@
 import json
 from pathlib import Path
 
+import onnx
 import pytest
 from support import tiny_models
 from support.cli import only_box, refusal, run, vidette
-from support.media import RED, clip
+from support.media import RED, clip, picture
 
 
 @pytest.fixture(params=["onnxruntime", "openvino"])
@@ -59,3 +60,15 @@ def test_what_cannot_be_compiled_is_refused(finder):
     assert "cannot be changed" in refusal(*fixed, "--input-shape", "images:1,3,64,64")
     assert "no fp16" in refusal(*fixed, "--precision", "fp16")
     assert not list(Path().iterdir())
+
+
+def test_weights_in_a_file_of_their_own_go_into_the_compiled_model(finder):
+    Path("source").mkdir()
+    onnx.save(onnx.load(finder), "source/m.onnx", save_as_external_data=True, location="m.data")
+    vidette("compile", "source/m.onnx", "out/m.vdtm", "--backend", "onnxruntime")
+    Path("source/m.data").unlink()
+    picture().save("in.png")
+    assert "source/m.data, which is missing" in refusal("run", "in.png", "--model", "source/m.onnx")
+    Path("source/m.onnx").unlink()
+    only_box(run("in.png", "out/m.vdtm")[0], RED, 0.01)
+    assert sorted(path.name for path in Path("out").iterdir()) == ["m.vdtm", "m.vdtm.manifest.json"]

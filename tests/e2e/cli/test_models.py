@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from onnx import TensorProto
 from support.cli import only_box, refusal, run, vidette
@@ -203,3 +204,15 @@ def test_a_wrong_model_info_names_its_fault(finder, text, cause):
 
 def test_an_absent_device_is_an_error(finder):
     assert "no device 'npu'" in refusal("run", "in.png", "--model", finder, "--device", "npu")
+
+
+def test_a_custom_operator_is_named():
+    op = Builder()
+    op("EfficientNMS_TRT", "images", name="boxes", domain="TRT")
+    tensor = (TensorProto.FLOAT, [1, 3, 64, 64])
+    model = onnx.load(op.save("m.onnx", {"images": tensor}, {"boxes": tensor}))
+    model.opset_import.append(onnx.helper.make_opsetid("TRT", 1))
+    onnx.save(model, "m.onnx")
+    refused = refusal("run", "in.png", "--model", "m.onnx")
+    assert "needs the custom operator TRT:EfficientNMS_TRT" in refused
+    assert "damaged" not in refused
