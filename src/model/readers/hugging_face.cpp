@@ -113,11 +113,20 @@ void readPreprocessor(const JsonValue& config, Description& facts) {
   Normalization normalization =
       normalizationFrom(config["rescale_factor"], config["image_mean"], config["image_std"]);
   // RT-DETR's file carries a mean and a deviation that it does not use.
-  if (!enabled("do_normalize")) normalization = {normalization.scale};
+  // So may MobileViT's, which is the one processor that flips the channels.
+  const auto stated = [&](const char* key) { return config[key] && config[key].boolean(); };
+  const Triple deviation = normalization.deviation;
+  if (config["do_flip_channel_order"] ? !stated("do_normalize") : !enabled("do_normalize"))
+    normalization = {normalization.scale};
   if (!enabled("do_rescale")) normalization.scale = 1;
+  // EfficientNet's two further steps.
+  for (std::size_t i = 0; i < deviation.size(); ++i) {
+    if (stated("rescale_offset") && enabled("do_rescale")) normalization.mean[i] += 1;
+    if (stated("include_top")) normalization.deviation[i] *= deviation[i];
+  }
   facts.normalization.offer(normalization, config.origin());
-  const bool flips = config["do_flip_channel_order"] && enabled("do_flip_channel_order");
-  facts.order.offer(flips ? ChannelOrder::Bgr : ChannelOrder::Rgb, config.origin());
+  facts.order.offer(stated("do_flip_channel_order") ? ChannelOrder::Bgr : ChannelOrder::Rgb,
+                    config.origin());
 
   constexpr int kPillowBicubic = 3;
   const bool bicubic = config["resample"] && config["resample"].number() == kPillowBicubic;
@@ -129,6 +138,12 @@ void readPreprocessor(const JsonValue& config, Description& facts) {
 void readHuggingFace(const std::filesystem::path& folder, Description& facts) {
   if (const auto path = folder / "config.json"; std::filesystem::exists(path)) {
     readConfig(JsonValue::read(path, "model config"), facts);
+  }
+  if (const auto path = folder / "processor_config.json"; std::filesystem::exists(path)) {
+    const JsonValue processor = JsonValue::read(path, "processor config");
+    for (const char* key : {"image_processor", "feature_extractor"}) {
+      if (processor[key].isObject()) return readPreprocessor(processor[key], facts);
+    }
   }
   if (const auto path = folder / "preprocessor_config.json"; std::filesystem::exists(path)) {
     readPreprocessor(JsonValue::read(path, "preprocessor config"), facts);

@@ -7,7 +7,8 @@
 namespace vidette {
 namespace {
 
-constexpr Names<std::string_view, 4> kTasks{{{"detect", "detection"},
+constexpr Names<std::string_view, 5> kTasks{{{"detect", "detection"},
+                                             {"semantic", "semantic-segmentation"},
                                              {"classify", "classification"},
                                              {"segment", "instance-segmentation"},
                                              {"obb", "oriented-detection"}}};
@@ -17,7 +18,8 @@ constexpr Names<std::string_view, 4> kTasks{{{"detect", "detection"},
 void readUltralytics(const JsonValue& metadata, Description& facts) {
   if (!metadata.isObject()) return;
   const std::string& origin = metadata.origin();
-  if (metadata["names"]) facts.labels.offer(labelsFrom(metadata["names"]), origin);
+  const bool hasClasses = !metadata["task"] || metadata["task"].string() != "depth";
+  if (metadata["names"] && hasClasses) facts.labels.offer(labelsFrom(metadata["names"]), origin);
   if (const JsonValue size = metadata["imgsz"]) {
     const std::vector<JsonValue> sides = size.isArray() ? size.items() : std::vector{size};
     if (sides.empty()) size.refuse("a height and a width");
@@ -37,8 +39,15 @@ void readUltralytics(const JsonValue& metadata, Description& facts) {
   std::string task = metadata["task"].string();
   for (const auto& [theirs, ours] : kTasks) task = task == theirs ? std::string(ours) : task;
   if (!facts.family.value) facts.task.offer(task, origin);
+  // Older files have no head, but their description names the model.
+  std::string kind;
+  for (const char* key : {"head", "description"}) kind += metadata[key] ? metadata[key].text() : "";
+  std::erase(kind = lowercase(kind), '-');
+  if (kind.starts_with("rtdetr") || kind.starts_with("ultralytics rtdetr"))
+    facts.family.offer("rt-detr", origin);
+  if (taskNamed(task) > Task::Pose) facts.normalization.offer(kZeroToOne, origin);
+  if (taskNamed(task) == Task::SemanticSegmentation) facts.resize.offer(Resize::Letterbox, origin);
   if (taskNamed(task) == Task::Classification) {
-    facts.normalization.offer(kZeroToOne, origin);
     facts.resize.offer(Resize::CenterCropRounded, origin);
     facts.filter.offer(Filter::SmoothBilinear, origin);
   }
@@ -50,7 +59,12 @@ void readUltralytics(const KeyValues& metadata, Description& facts) {
   for (const std::string key : {"imgsz", "kpt_shape", "kpt_names"}) {
     if (metadata.contains(key)) literal += ", '" + key + "': " + metadata.at(key);
   }
-  if (metadata.contains("task")) literal += ", 'task': '" + metadata.at("task") + "'";
+  for (const std::string key : {"task", "head", "description"}) {
+    if (!metadata.contains(key)) continue;
+    const std::string& text = metadata.at(key);  // Of free text, only the start is of use.
+    literal +=
+        ", '" + key + "': '" + validUtf8(text.substr(0, text.find_first_of("'\\\n\t\r"))) + "'";
+  }
   readUltralytics(JsonValue::parse(pythonLiteralToJson(literal + "}"), "the model's metadata"),
                   facts);
 }

@@ -189,3 +189,60 @@ def test_labels_pasted_from_elsewhere(finder):
     assert run("in.png", finder, "--labels", "names")[0]["objects"][0]["label"] == "rot"
     Path("names").write_text('```json\n["a", "b", "c"]\n```\n')
     assert "Markdown" in refusal("run", "in.png", "--model", finder, "--labels", "names")
+
+
+def normalised(model, pixel=(64, 128, 192)):
+    vidette("inspect", model, "--write-info", "info.txt")
+    given = json.loads(Path("info.txt").read_text())["input"]
+    return (np.array(pixel) * given["scale"] - given["mean"]) / given["std"]
+
+
+PIXEL, MEAN, STD = np.array([64, 128, 192]), [0.485, 0.456, 0.406], [0.48, 0.47, 0.46]
+PROCESSOR = {"size": 224, "image_mean": MEAN, "image_std": STD}
+
+
+@pytest.mark.parametrize(
+    ("name", "config", "expected"),
+    [
+        ("preprocessor", {**PROCESSOR, "include_top": True}, (PIXEL / 255 - MEAN) / STD / STD),
+        (
+            "preprocessor",
+            {**PROCESSOR, "rescale_offset": True, "rescale_factor": 1 / 127.5},
+            (PIXEL / 127.5 - 1 - MEAN) / STD,
+        ),
+        ("preprocessor", {**PROCESSOR, "do_flip_channel_order": True}, PIXEL / 255),
+        ("processor", {"image_processor": PROCESSOR}, (PIXEL / 255 - MEAN) / STD),
+    ],
+)
+def test_the_steps_of_transformers_processors(name, config, expected):
+    Path("config.json").write_text(
+        '{"model_type": "x", "architectures": ["ForImageClassification"]}'
+    )
+    Path(f"{name}_config.json").write_text(json.dumps(config))
+    assert normalised(classifier()) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "output", "family", "resize"),
+    [
+        (
+            {"task": "semantic"},
+            np.ones((1, 64, 64), np.uint8),
+            "semantic-segmentation",
+            "letterbox",
+        ),
+        ({"task": "depth"}, np.ones((1, 1, 64, 64)), "depth", "stretch"),
+        ({"task": "detect", "head": "RTDETRDecoder"}, np.zeros((1, 300, 6)), "rt-detr", "stretch"),
+        (
+            {"task": "detect", "description": "Ultralytics rt-detr-l model trained on C:\\o'k"},
+            np.full((1, 300, 7), 0.1),
+            "rt-detr",
+            "stretch",
+        ),
+    ],
+)
+def test_ultralytics_other_tasks(metadata, output, family, resize):
+    metadata = {**metadata, "names": "{0: 'a', 1: 'b', 2: 'c'}"}
+    found = facts(tiny_models.fixed("m.onnx", {"output0": output}, (1, 3, 64, 64), metadata))
+    chosen = [found[name][0] for name in ("family", "resize", "normalization")]
+    assert chosen == [family, resize, "0..1"]
