@@ -42,6 +42,12 @@ Labels Labels::voc(bool background) {
                 "motorbike,person,pottedplant,sheep,sofa,train,tvmonitor");
 }
 
+std::optional<Labels> Labels::builtIn(std::string_view name) {
+  if (name == "coco") return coco();
+  if (name == "coco-91") return cocoById();
+  return name == "voc" ? std::optional(voc(true)) : std::nullopt;
+}
+
 Labels Labels::cocoById() {
   constexpr std::array kUnusedIds{0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83};
   Labels labels = coco();

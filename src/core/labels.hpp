@@ -26,6 +26,8 @@ struct Labels {
   static Labels cocoById();
   /// PASCAL VOC's 20 classes, after `background` if that is asked for.
   static Labels voc(bool background);
+  /// For coco, coco-91 and voc.
+  static std::optional<Labels> builtIn(std::string_view name);
   /// From names with commas between them.
   static Labels listed(std::string_view names);
 };

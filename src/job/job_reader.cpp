@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/labels.hpp"
 #include "job/checks.hpp"
 #include "job/live_location.hpp"
 #include "job/options.hpp"
@@ -16,7 +17,12 @@ namespace fs = std::filesystem;
 
 template <typename Owner>
 std::string JobReader::textFrom(Value value, const Option<Owner>& option) const {
-  if (option.form == Form::Path) return pathFrom(value);
+  if (option.form == Form::Path) {
+    std::string path = pathFrom(value);
+    std::error_code absent;
+    const bool builtIn = option.key == std::string_view("labels") && Labels::builtIn(value.text());
+    return builtIn && !fs::is_regular_file(path, absent) ? value.text() : path;
+  }
   if (option.form == Form::Model) return modelFrom(value);
   if (option.form == Form::Location) return locationFrom(value);
   std::string text = value.text();

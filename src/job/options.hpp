@@ -25,7 +25,7 @@ inline constexpr auto kStageOptions = std::to_array<Option<Stage>>({
      .help = "Settings of the family's decoder",
      .form = Form::Path, .traits = kLoadsModel | kOfDecoding, .property = "settings"},
     {.key = "labels", .member = &Stage::labels, .value = "FILE",
-     .help = "A file of class names",
+     .help = "A file of class names, or coco, coco-91 or voc",
      .form = Form::Path, .traits = kLoadsModel | kOfDecoding, .property = "labels"},
     {.key = "classes", .member = &Stage::classes, .value = "A,B",
      .help = "Keep only these classes, by name or id",

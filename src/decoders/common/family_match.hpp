@@ -73,7 +73,9 @@ struct FamilyMatch {
   int enlargement = 0;  ///< How many times larger its picture is.
   std::optional<Units> units{};
   std::optional<Scores> scores{};
-  std::string doubt{};  ///< What is wrong with outputs of the right shapes.
+  bool idsFromOne = false;  ///< Its list of results never has the class 0, the background.
+  bool foreground = false;  ///< It is a mask of class 1 over class 0.
+  std::string doubt{};      ///< What is wrong with outputs of the right shapes.
 
   static Level likelyIf(bool condition) { return condition ? Level::Likely : Level::Possible; }
   static Level certainIf(bool condition) { return condition ? Level::Certain : Level::Possible; }

@@ -135,7 +135,13 @@ FamilyMatch matchSsd(const Evidence& evidence) {
   form.score = {scoresFirst ? lists.front() : lists.back()};
   form.classId = Column{scoresFirst ? lists.back() : lists.front()};
   // EfficientNMS has the same shapes, but counts in integers.
-  return matchRows(evidence, form, outputs[*form.countOutput].info.type == DataType::Float32);
+  FamilyMatch match =
+      matchRows(evidence, form, outputs[*form.countOutput].info.type == DataType::Float32);
+  // TFLite's operator counts from 0, but the graph that it is made from does not.
+  match.idsFromOne = std::ranges::any_of(outputs, [](const Tensor& output) {
+    return output.info.name.starts_with("detection_classes");
+  });
+  return match;
 }
 
 }  // namespace vidette

@@ -59,6 +59,12 @@ constexpr TrainingDefaults subject(Normalization normalization, CropSpec crop) {
           .crop = crop};
 }
 
+constexpr TrainingDefaults ssd(float nms) {
+  TrainingDefaults defaults = sized(300, kMinusOneToOne, nms);
+  defaults.cocoClasses = kCocoIds - 1;
+  return defaults;
+}
+
 constexpr TrainingDefaults kUnknown{.normalization = std::nullopt};
 constexpr TrainingDefaults kYolo{.resize = Resize::Letterbox};
 constexpr TrainingDefaults kDetr{.normalization = kImageNet, .edges = {800, 1333}};
@@ -116,9 +122,8 @@ constexpr std::array kFamilies{
     Family{"yolo-nas", Task::Detection, "[1,4+C,N]", matchYoloV8, kYolo, kByName},
     Family{"tinyyolov3", Task::Detection, "[1,2535,5+C] with corners", matchTinyYoloV3,
            sized(416, kBytes, 0.4F), kByName},
-    Family{"ssd-mobilenet", Task::Detection, kSsdLists, matchSsd, sized(300, kMinusOneToOne, 0.5F)},
-    Family{"mobilenetv2ssd", Task::Detection, kSsdLists, matchSsd, sized(300, kMinusOneToOne, 0.4F),
-           kByName},
+    Family{"ssd-mobilenet", Task::Detection, kSsdLists, matchSsd, ssd(0.5F)},
+    Family{"mobilenetv2ssd", Task::Detection, kSsdLists, matchSsd, ssd(0.4F), kByName},
     Family{"detr", Task::Detection, "logits [1,Q,C+1] and boxes [1,Q,4]", matchDetr, kDetr},
     Family{"deformable-detr", Task::Detection, kQueries, matchDeformableDetr, kDetr},
     Family{"rf-detr", Task::Detection, kQueries, matchRfDetr, {.normalization = kImageNet}},

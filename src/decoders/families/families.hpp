@@ -23,6 +23,7 @@ struct TrainingDefaults {
   float confidence = kUsualConfidence;  ///< For an embedding, the cosine of a match.
   std::optional<SoundSpec> sound{};     ///< Set for a model that listens.
   std::string_view labelFile{};         ///< What its makers call that, to find it beside the model.
+  int cocoClasses = kCocoClasses;  ///< How it numbers COCO, where its outputs do not show that.
 };
 
 /// Models that share an output layout and a way of preprocessing.

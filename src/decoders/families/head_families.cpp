@@ -243,7 +243,7 @@ constexpr std::array kHeadFamilies{
     row("mmdeploy", "dets [1,N,5] and labels [1,N]",
         {.resize = Resize::LetterboxTopLeft, .normalization = kImageNet}, {R"({
         "box": "corners", "outputs": ["box,score", "class"]})", "", nullptr, ofRank<3>}),
-    row("torchvision", "boxes [K,4], labels [K] and scores [K]", {}, {R"({
+    row("torchvision", "boxes [K,4], labels [K] and scores [K]", {.cocoClasses = kCocoIds}, {R"({
         "box": "corners", "outputs": ["box", "class", "score"]})", "", nullptr, ofRank<2>}),
     row("pytorch-ssd", "scores [1,N,1+C] and corners [1,N,4]",
         {.normalization = kUltraFace.normalization}, {R"({

@@ -106,11 +106,14 @@ FamilyMatch matchSemantic(const Evidence& evidence) {
   const bool ids = type == DataType::Int32 || type == DataType::Int64;
   const int classes = planes->channels > 1 ? planes->channels : 0;
   // Keypoints' heat maps, and pictures, look the same as a few classes' scores.
-  const bool likely = ids ||
+  const auto [least, greatest] = evidence.range(0);
+  const bool foreground = classes == 0 && (least < 0 || greatest <= 1) && !ids;
+  const bool likely = ids || (foreground && least >= 0 && evidence.hints.classCount == 1) ||
                       (classes > 0 && classes == evidence.hints.classCount && classes != 17) ||
                       (classes > 3 && planes->size == evidence.input);
   FamilyMatch match{FamilyMatch::likelyIf(likely), classes,
-                    std::bind_front(decodeSemantic, *planes, !ids && evidence.range(0).first < 0)};
+                    std::bind_front(decodeSemantic, *planes, !ids && least < 0)};
+  match.foreground = foreground;
   if (classes == kVocClasses) match.labels = Labels::voc(true);
   return match;
 }

@@ -88,6 +88,10 @@ Labels parseLabels(const std::string& text, const std::string& origin) {
 }
 
 Labels readLabels(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (const std::optional<Labels> known = Labels::builtIn(path.native());
+      known && !std::filesystem::is_regular_file(path, absent))
+    return *known;
   return parseLabels(readTextFile(path, "label file"), path.string());
 }
 

@@ -7,7 +7,8 @@
 
 namespace vidette {
 
-/// Reads class names in any form that docs/models.md lists, judged by the content.
+/// Reads class names in any form that docs/models.md lists, judged by the content. The name
+/// of a built-in list stands for that, unless it is a file.
 Labels readLabels(const std::filesystem::path& path);
 Labels parseLabels(const std::string& text, const std::string& origin);
 

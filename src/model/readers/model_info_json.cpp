@@ -67,9 +67,7 @@ void readOutput(const JsonValue& output, Description& facts) {
 
 Labels labelsIn(const JsonValue& json, const std::filesystem::path& folder) {
   if (!json.isString()) return labelsFrom(json);
-  if (json.string() == "coco") return Labels::coco();
-  if (json.string() == "voc") return Labels::voc(true);
-  if (json.string() == "coco-91") return Labels::cocoById();
+  if (std::optional<Labels> known = Labels::builtIn(json.string())) return *known;
   return readLabels(folder / json.string());
 }
 
