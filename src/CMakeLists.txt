@@ -12,7 +12,7 @@ vidette_sources(kernels util core preprocess decoders/common decoders/families d
                 analytics draw)
 add_library(vidette_kernels OBJECT ${kernels})
 # The tests link these objects directly, to reach what the library hides.
-vidette_sources(objects backends model model/catalog model/readers monitor media job outputs
+vidette_sources(objects backends model model/catalog model/prompts model/readers monitor media job outputs
                 outputs/brokers outputs/sinks gst/support gst/meta gst/base gst/encoding gst/live
                 gst/source gst/inference gst/split gst/muxing gst/python gst/elements rtsp pipeline
                 recording tools)
@@ -106,6 +106,8 @@ vidette_add_part(backend-openvino SWITCH OPENVINO NEEDS OPENVINO_INCLUDE_DIR AND
                  INCLUDES ${OPENVINO_INCLUDE_DIR} LIBRARIES ${OPENVINO_LIBRARY})
 vidette_add_part(backend-litert SWITCH LITERT NEEDS LITERT_LIBRARY
                  SOURCES backends/litert/backend.cpp LIBRARIES ${LITERT_LIBRARY})
+vidette_add_part(pieces NEEDS SENTENCEPIECE_LIBRARY
+                 SOURCES model/prompts/pieces/pieces.cpp LIBRARIES ${SENTENCEPIECE_LIBRARY})
 vidette_add_part(broker-mqtt SWITCH BROKERS NEEDS Mosquitto_FOUND
                  SOURCES outputs/brokers/clients/mqtt.cpp LIBRARIES PkgConfig::Mosquitto)
 vidette_add_part(broker-kafka SWITCH BROKERS NEEDS RDKAFKA_LIBRARY

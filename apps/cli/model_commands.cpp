@@ -7,7 +7,7 @@
 namespace vidette::cli {
 
 int list() {
-  constexpr std::string_view kRow = "{:<16} {:<15} {:>7}  {:<11} {}{}\n";
+  constexpr std::string_view kRow = "{:<18} {:<21} {:>7}  {:<11} {}{}\n";
   std::cout << std::format(kRow, "NAME", "TASK", "SIZE", "LICENCE", "STATE", "");
   for (const CatalogModel& model : listModels()) {
     std::cout << std::format(kRow, printable(model.name), printable(model.task),

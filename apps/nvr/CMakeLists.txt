@@ -9,14 +9,10 @@ add_custom_command(
 
 add_library(vidette_nvr STATIC
   analysis.cpp api.cpp camera_json.cpp camera_watch.cpp cameras.cpp changes.cpp guard.cpp live_stream.cpp nvr.cpp
-  search_index.cpp sightings.cpp service.cpp text_encoder.cpp web_server.cpp pages.cpp)
+  search_index.cpp sightings.cpp service.cpp web_server.cpp pages.cpp)
 target_include_directories(vidette_nvr PUBLIC ..)
 target_link_libraries(vidette_nvr PUBLIC vidette PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(vidette_nvr SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})
-if(SENTENCEPIECE_LIBRARY)
-  target_compile_definitions(vidette_nvr PRIVATE VIDETTE_SENTENCEPIECE)
-  target_link_libraries(vidette_nvr PRIVATE ${SENTENCEPIECE_LIBRARY})
-endif()
 vidette_optimise_lightly(vidette_nvr)
 set_source_files_properties(web_server.cpp PROPERTIES COMPILE_OPTIONS -O0)
 vidette_compile_by_folder(vidette_nvr)

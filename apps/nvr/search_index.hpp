@@ -1,8 +1,8 @@
 #pragma once
 
-#include "nvr/text_encoder.hpp"
 #include "nvr/worker.hpp"
 #include "vidette/catalog.hpp"
+#include "vidette/text_encoder.hpp"
 
 namespace vidette::nvr {
 

@@ -52,6 +52,7 @@ struct Stage {
   int batchTimeoutMs = 20;  ///< How long to wait for a full batch.
   /// For frames that come too fast: "wait", or "skip" their inference. "auto" skips live ones.
   std::string overload = "auto";
+  std::vector<std::string> prompts{};  ///< The classes, in words, for a model that reads text.
 
   bool operator==(const Stage&) const = default;
 };

@@ -12,6 +12,7 @@ class StageOptions(TypedDict, total=False):
     module: str
     settings: Path | Mapping[str, Any]
     labels: Path
+    prompts: Sequence[str | int]
     classes: Sequence[str | int]
     confidence: float
     nms_threshold: float

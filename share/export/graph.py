@@ -71,8 +71,14 @@ class Graph:
     def norm(self, x: str, layer: str, epsilon: float = 1e-5) -> str:
         return self.op("LayerNormalization", x, *self.parameters(layer), epsilon=epsilon)
 
-    def attention(self, layer: str, inputs: tuple[str, str, str], heads: int, width: int) -> str:
-        """`inputs` are what the queries, the keys and the values are made from."""
+    def gelu(self, x: str) -> str:
+        share = self.op("Add", self.op("Erf", self.op("Div", x, np.sqrt(2))), 1.0)
+        return self.op("Mul", self.op("Mul", x, share), 0.5)
+
+    def attention(
+        self, layer: str, inputs: tuple[str, str, str], heads: int, width: int, mask: Any = None
+    ) -> str:
+        """`inputs` make the queries, the keys and the values. `mask` is added to the scores."""
 
         def split(x: str, projection: str, order: list[int]) -> str:
             projected = self.linear(x, f"{layer}.{projection}")
@@ -82,6 +88,7 @@ class Graph:
 
         query = self.op("Mul", split(inputs[0], "q_proj", [0, 2, 1, 3]), (width // heads) ** -0.5)
         scores = self.op("MatMul", query, split(inputs[1], "k_proj", [0, 2, 3, 1]))
+        scores = scores if mask is None else self.op("Add", scores, mask)
         values = split(inputs[2], "v_proj", [0, 2, 1, 3])
         mixed = self.op("MatMul", self.op("Softmax", scores), values)
         joined = self.op("Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, width])

@@ -12,11 +12,6 @@ HEADS = 12
 STRIDES = (5, 2, 2, 2, 2, 2, 2)
 
 
-def gelu(g: Graph, x: str) -> str:
-    share = g.op("Add", g.op("Erf", g.op("Div", x, np.sqrt(2))), 1.0)
-    return g.op("Mul", g.op("Mul", x, share), 0.5)
-
-
 def swap_axes(g: Graph, x: str) -> str:
     return g.op("Transpose", x, perm=[0, 2, 1])
 
@@ -28,7 +23,7 @@ def features(g: Graph, samples: str) -> str:
         x = g.op("Conv", x, g.weights[f"{layer}.conv.weight"], strides=[stride])
         if index == 0:
             x = g.op("InstanceNormalization", x, *g.parameters(f"{layer}.layer_norm"))
-        x = gelu(g, x)
+        x = g.gelu(x)
     projection = "wav2vec2.feature_projection"
     return g.linear(g.norm(swap_axes(g, x), f"{projection}.layer_norm"), f"{projection}.projection")
 
@@ -40,7 +35,7 @@ def positions(g: Graph, x: str) -> str:
     reach = kernel.shape[-1] // 2
     bias = g.weights[f"{layer}.bias"]
     y = g.op("Conv", swap_axes(g, x), kernel, bias, group=16, pads=[reach, reach - 1])
-    return swap_axes(g, gelu(g, y))
+    return swap_axes(g, g.gelu(y))
 
 
 def export(weights: Path, output: Path) -> None:
@@ -51,7 +46,7 @@ def export(weights: Path, output: Path) -> None:
         layer = f"wav2vec2.encoder.layers.{index}"
         y = g.attention(f"{layer}.attention", (x, x, x), HEADS, WIDTH)
         x = g.norm(g.op("Add", x, y), f"{layer}.layer_norm")
-        y = gelu(g, g.linear(x, f"{layer}.feed_forward.intermediate_dense"))
+        y = g.gelu(g.linear(x, f"{layer}.feed_forward.intermediate_dense"))
         y = g.linear(y, f"{layer}.feed_forward.output_dense")
         x = g.norm(g.op("Add", x, y), f"{layer}.final_layer_norm")
     g.linear(x, "lm_head", name="logits")

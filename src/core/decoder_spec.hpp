@@ -58,6 +58,7 @@ struct DecoderSpec {
   std::optional<TextPattern> pattern{};
   Gallery faces{};
   FaceBasis faceBasis{};
+  std::vector<std::vector<float>> prompts{};  ///< The embedding of each class's name.
   // A model that gives a picture gives it as it takes it.
   Normalization pixels = kZeroToOne;
   ChannelOrder order = ChannelOrder::Rgb;

@@ -54,7 +54,7 @@ void shift(Labels& labels, const std::optional<std::string>& first) {
 /// Lists differ from models in whether they count a background, and in how they number COCO.
 void fitToIds(const Recognition& found, Description& facts, Labels& labels,
               std::vector<std::string>& assumptions) {
-  if (labels.names.empty()) return;
+  if (labels.names.empty() || found.family->defaults.prompted) return;
   const bool isList = !labels.onlyNamed;
   const int cocoCount = cocoCountOf(found, facts);
   if (const std::optional<Labels> coco = cocoFor(cocoCount);

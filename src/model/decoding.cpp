@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/class_names.hpp"
+#include "model/prompts/prompts.hpp"
 #include "model/readers/readers.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
@@ -71,6 +72,16 @@ void settleText(const Family& family, const ModelOptions& options, DecoderSpec& 
   }
 }
 
+void checkPrompts(const Family& family, const ModelOptions& options, const std::string& stage,
+                  const Description& facts) {
+  if (!family.defaults.prompted && !options.prompts.empty())
+    fail<UsageError>(stage,
+                     " cannot be told what to look for, so it takes no prompts. "
+                     "owlvit-base finds objects by words, and siglip-base classifies by them.");
+  if (family.defaults.prompted && !facts.labels.value)
+    fail<UsageError>(stage, " needs prompts that say what to look for, such as 'a dog,a ladder'");
+}
+
 }  // namespace
 
 DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem::path& file,
@@ -99,6 +110,7 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                            const std::filesystem::path& file, Description& facts,
                            std::vector<std::string>& assumptions) {
   const Family& family = *recognition.family;
+  checkPrompts(family, options, file.stem(), facts);
   if (recognition.external != nullptr) return externalDecoding(options, file, facts);
   if (facts.scores.origin == kFromOutputs && facts.scores.value == Scores::Percentages)
     assumptions.emplace_back("gives scores above 1; assuming percentages");
@@ -112,6 +124,10 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                    .softmax = facts.softmax.value,
                    .keypoints = facts.keypoints.value.value_or(Labels{})};
   spec.wanted = wantedClasses(options.classes, spec.labels, recognition.match.classCount);
+  if (family.defaults.prompted) spec.prompts = embedPrompts(file, spec.labels);
+  if (family.defaults.prompted && classifies(family.task) && spec.prompts.size() == 1)
+    assumptions.emplace_back(
+        "has one prompt, so its scores are low. Add prompts for what else it may see");
   if (family.task == Task::Classification) facts.topK.offer(5, "the default");
   if (options.results == 0 && classifies(family.task))
     spec.maxResults = facts.topK.value.value_or(0);

@@ -18,16 +18,7 @@ void decodeScores(std::size_t output, bool logits, const Decoding& run) {
   }
   if (const float best = std::ranges::max(scores); best > kLargestProbability)
     run.doubt = "scores up to " + formatFixed(best, 1);
-  std::vector<int> ids;
-  for (int id = 0; id < std::ssize(scores); ++id) {
-    if (scores[id] >= spec.confidence && spec.wants(id)) ids.push_back(id);
-  }
-  std::ranges::stable_sort(ids, std::greater{}, [&](int id) { return scores[id]; });
-  if (spec.maxResults > 0) ids.resize(std::min(ids.size(), spec.maxResults));
-  for (const int id : ids) {
-    run.scene.classifications.push_back(
-        {spec.stage, spec.labels.nameOf(id), id, unit(scores[id]), spec.labels.colorOf(id)});
-  }
+  addClassifications(scores, run);
 }
 
 FamilyMatch matchScores(const Evidence& evidence, std::optional<bool> logits) {
@@ -52,6 +43,20 @@ FamilyMatch matchSpeechScore(const Evidence& evidence, std::size_t states) {
 }
 
 }  // namespace
+
+void addClassifications(std::span<const float> scores, const Decoding& run) {
+  const DecoderSpec& spec = run.spec;
+  std::vector<int> ids;
+  for (int id = 0; id < std::ssize(scores); ++id) {
+    if (scores[id] >= spec.confidence && spec.wants(id)) ids.push_back(id);
+  }
+  std::ranges::stable_sort(ids, std::greater{}, [&](int id) { return scores[id]; });
+  if (spec.maxResults > 0) ids.resize(std::min(ids.size(), spec.maxResults));
+  for (const int id : ids) {
+    run.scene.classifications.push_back(
+        {spec.stage, spec.labels.nameOf(id), id, unit(scores[id]), spec.labels.colorOf(id)});
+  }
+}
 
 FamilyMatch matchVoice(const Evidence& evidence) {
   return matchSpeechScore(evidence, 1);

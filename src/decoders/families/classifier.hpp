@@ -17,6 +17,9 @@ FamilyMatch matchEarlyVoice(const Evidence& evidence);
 /// PP-OCR's two classes: whether a line of text is upside down.
 FamilyMatch matchTextDirection(const Evidence& evidence);
 
+/// Adds those of the probabilities that the user wants, best first.
+void addClassifications(std::span<const float> scores, const Decoding& run);
+
 /// Whether an output adds up to 1, as nearly as its type allows.
 bool isDistribution(const Tensor& tensor);
 

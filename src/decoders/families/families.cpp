@@ -12,6 +12,7 @@
 #include "decoders/families/heatmaps.hpp"
 #include "decoders/families/landmarks.hpp"
 #include "decoders/families/maps.hpp"
+#include "decoders/families/prompted.hpp"
 #include "decoders/families/queries.hpp"
 #include "decoders/families/split.hpp"
 #include "decoders/families/text.hpp"
@@ -36,6 +37,8 @@ constexpr std::string_view kEastMaps = "[1,H,W,1] and [1,H,W,5]";
 constexpr std::string_view kQfrVectors = "[1,512], [1,32] and four of [1,2]";
 
 constexpr Normalization kInception{1, {128, 128, 128}, {128, 128, 128}};
+constexpr Normalization kClip{
+    1.0F / 255, {0.48145466F, 0.4578275F, 0.40821073F}, {0.26862954F, 0.26130258F, 0.27577711F}};
 constexpr Normalization kVggMeans{1, {123.68F, 116.78F, 103.94F}};
 
 constexpr TrainingDefaults sized(int side, Normalization normalization,
@@ -138,6 +141,13 @@ constexpr std::array kFamilies{
     Family{"yolov8-obb", Task::OrientedDetection, "[1,4+C+1,N]", matchYoloV8Obb, kYolo},
     Family{"yolov8-obb", Task::OrientedDetection, "[1,K,7]", matchYoloEndToEndObb, kYolo},
 
+    Family{"owlvit",
+           Task::Detection,
+           "embeddings [1,N,D+1] and boxes [1,N,4]",
+           matchOwlVit,
+           {.normalization = kClip, .confidence = 0.1F, .prompted = true},
+           kByName},
+
     // Boxes with keypoints
     Family{"blazeface", Task::Detection, "[1,N,16] and [1,N,1]", matchBlazeFace,
            mediaPipe(kMinusOneToOne)},
@@ -204,6 +214,12 @@ constexpr std::array kFamilies{
     Family{"mobilenetv2", Task::Classification, "[1,C]", matchClassifier, sized(224, kInception),
            kByName},
     Family{"resnet50v1", Task::Classification, "[1,C]", matchClassifier, sized(224, kVggMeans),
+           kByName},
+    Family{"siglip",
+           Task::Classification,
+           "[1,D]",
+           matchSigLip,
+           {.normalization = kMinusOneToOne, .prompted = true},
            kByName},
 
     // Text

@@ -24,6 +24,7 @@ struct TrainingDefaults {
   std::optional<SoundSpec> sound{};     ///< Set for a model that listens.
   std::string_view labelFile{};         ///< What its makers call that, to find it beside the model.
   int cocoClasses = kCocoClasses;  ///< How it numbers COCO, where its outputs do not show that.
+  bool prompted = false;           ///< Its classes are whatever its labels say.
 };
 
 /// Models that share an output layout and a way of preprocessing.

@@ -184,6 +184,7 @@ class Infer final : public QueuedElement {
       for (const auto member : {&Stage::module, &Stage::modelInfo, &Stage::labels}) {
         if ((options.*member).empty()) options.*member = *decoder.*member;
       }
+      if (options.prompts.empty()) options.prompts = decoder->prompts;
     }
     return acquireExecutor(settings.instanceId, options, warner());
   }

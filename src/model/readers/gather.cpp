@@ -1,4 +1,5 @@
 #include "model/model_file.hpp"
+#include "model/prompts/prompts.hpp"
 #include "model/readers/label_file.hpp"
 #include "model/readers/readers.hpp"
 #include "model/recognize.hpp"
@@ -52,6 +53,11 @@ void readBeside(const fs::path& file, Description& facts) {
 Description givenFacts(const ModelOptions& options) {
   Description facts;
   if (!options.module.empty()) facts.family.offer(lowercase(trim(options.module)), kModuleOption);
+  if (!options.prompts.empty()) {
+    if (!options.labels.empty())
+      fail<UsageError>("prompts name the classes, so leave the labels out");
+    facts.labels.offer(labelsOfPrompts(options.prompts), "the prompts");
+  }
   try {
     if (!options.labels.empty()) facts.labels.offer(readLabels(options.labels), options.labels);
   } catch (const Error&) {
@@ -76,6 +82,8 @@ Description gatherFacts(const Network& network, const fs::path& file, const Mode
     return facts;
   }
   readBeside(file, facts);
+  if (facts.family.value == "embedding" && facts.labels.value && readsText(file))
+    facts.family = {"siglip", facts.labels.origin};
   readUltralytics(network.metadata, facts);
   // RapidOCR's exports carry their characters.
   if (const auto characters = network.metadata.find("character");
