@@ -112,7 +112,11 @@ void addInspect(CLI::App& parent, Command& command) {
   addStageOptions(app, job->stage, {"input-shape"});
   app.add_option("--write-info", job->writeModelInfo, "Write an editable model-info")
       ->type_name("FILE");
-  app.add_option("--sample", job->sample, "An image or a video to preprocess")->type_name("FILE");
+  app.add_option("--sample", job->sample, "Try the open choices on this image or video")
+      ->type_name("FILE");
+  app.add_option("--out", job->choices, "Show the choices here (unset: NAME-choices.jpg)")
+      ->type_name("FILE.jpg");
+  app.add_option("--pick", job->pick, "The choice for --write-info to write")->type_name("N");
   app.add_option("--dump-input", job->dumpInput, "Write the sample's input tensor as a picture")
       ->type_name("FILE.png");
   app.callback([&command, job] { command = [job] { return inspect(*job); }; });

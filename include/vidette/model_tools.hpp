@@ -36,8 +36,11 @@ VIDETTE_API std::string exportModel(const std::string& checkpoint, const std::st
 struct InspectJob {
   Stage stage{};
   std::string writeModelInfo{};  ///< A file for an editable model-info.
-  std::string sample{};          ///< An image or a video, whose first frame becomes an input...
-  std::string dumpInput{};       ///< ...and a PNG file to show that input in.
+  /// An image or a video. Its first frame is run in each way that the model leaves open.
+  std::string sample{};
+  std::string dumpInput{};  ///< A PNG file to show the sample in as an input, instead of that.
+  std::string choices{};    ///< A JPEG file to show those ways in. By default NAME-choices.jpg.
+  int pick = 0;             ///< The way, from 1, that the model-info is to describe.
 };
 
 struct ModelReport {
@@ -103,7 +106,7 @@ struct Metric {
   double value = 0;  ///< From 0 to 1, or -1 where no true box counts.
 };
 
-/// COCO's twelve box metrics, mAP first.
+/// COCO's twelve box metrics, mAP first, and then the AP of each class, as "AP of person".
 VIDETTE_API std::vector<Metric> evaluateModel(const EvalJob& job, const NoteCallback& note);
 
 }  // namespace vidette

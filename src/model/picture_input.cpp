@@ -59,7 +59,7 @@ Normalization settleNormalization(Description& facts, const Family& family,
     facts.normalization.offer(asBytes(picture), "the input's type");
   if (habit) facts.normalization.offer(*habit, convention);
   if (facts.normalization.value) return *facts.normalization.value;
-  fail(
+  fail<UnstatedNormalization>(
       "the model does not say how its pixels are normalised, or in which order. Give it a "
       R"(model-info such as '{"input": {"normalization": "imagenet", "channel_order": "RGB"}}'. )"
       "The usual ones are imagenet and RGB (PyTorch), -1..1 or 0..1 and RGB (TensorFlow), and "

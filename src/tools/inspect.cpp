@@ -1,3 +1,4 @@
+#include "gst/source/first_frame.hpp"
 #include "gst/support/initialize.hpp"
 #include "job/checks.hpp"
 #include "job/overwrite_guard.hpp"
@@ -6,6 +7,8 @@
 #include "model/picture_input.hpp"
 #include "model/readers/names.hpp"
 #include "model/readers/readers.hpp"
+#include "outputs/contact_sheet.hpp"
+#include "tools/choices.hpp"
 #include "tools/input_picture.hpp"
 #include "util/fail.hpp"
 #include "util/partial_file.hpp"
@@ -99,15 +102,30 @@ void addInputRules(const Network& network, const ModelInfo& info, Facts& facts) 
   }
 }
 
+bool triesChoices(const InspectJob& job) {
+  return !job.sample.empty() && job.dumpInput.empty();
+}
+
+std::string sheetOf(const InspectJob& job) {
+  if (!triesChoices(job) || job.pick != 0 || !job.choices.empty()) return job.choices;
+  return std::filesystem::path(job.stage.model).stem().string() + "-choices.jpg";
+}
+
 void check(const InspectJob& job) {
-  if (job.sample.empty() != job.dumpInput.empty()) {
+  if (job.sample.empty() && !job.dumpInput.empty())
     fail<UsageError>("to dump the input, give both a sample to read and a PNG file to write");
-  }
+  if ((job.pick != 0 || !job.choices.empty()) && !triesChoices(job))
+    fail<UsageError>("choices need a sample to try them on, and no input to dump");
+  if (triesChoices(job) && (job.pick == 0) != job.writeModelInfo.empty())
+    fail<UsageError>("to write a choice, give both its number to pick and a model-info to write");
+  if (!job.choices.empty() && !lowercase(job.choices).ends_with(".jpg"))
+    fail<UsageError>("the picture is ", job.choices, "; expected a name that ends in .jpg");
   OverwriteGuard guard;
   guard.addInputs(job.stage);
   guard.addInput(job.sample);
   guard.addOutput(job.writeModelInfo);
   guard.addOutput(job.dumpInput);
+  guard.addOutput(sheetOf(job));
 }
 
 /// The tensors of a model that cannot be decoded are still worth seeing.
@@ -119,11 +137,40 @@ ModelReport tensorsAlone(const Stage& stage, const std::string& problem) {
   return report;
 }
 
+ModelReport reportChoices(const InspectJob& job, const NoteCallback& note) {
+  const std::vector<Choice> choices = tryChoices(job.stage, FirstFrame(job.sample).view(), note);
+  if (job.pick < 0 || job.pick > std::ssize(choices))
+    fail<UsageError>("there is no choice ", job.pick, "; expected 1 to ", choices.size());
+  ModelReport report;
+  std::vector<ContactSheet::Tile> tiles;
+  for (int number = 1; const Choice& choice : choices) {
+    if (job.pick == 0 || job.pick == number)
+      report.facts.push_back({concat("choice ", number), choice.name, choice.results});
+    const std::size_t comma = choice.name.find(", ");
+    tiles.push_back({choice.picture, concat(number++, ": ", choice.name.substr(0, comma)),
+                     choice.name.substr(comma + 2), choice.doubtful});
+  }
+  if (const std::string path = sheetOf(job); !path.empty()) {
+    ContactSheet sheet(path);
+    sheet.add(std::move(tiles));
+    sheet.flush();
+    report.facts.push_back({"picture", path});
+  }
+  if (job.pick == 0) {
+    note("to keep a choice, add --pick N --write-info FILE, and then run with --model-info FILE");
+  } else {
+    writeWholeFile(job.writeModelInfo, writeModelInfo(choices[job.pick - 1].facts));
+    report.facts.push_back({"model-info", job.writeModelInfo});
+  }
+  return report;
+}
+
 }  // namespace
 
 ModelReport inspectModel(const InspectJob& job, const NoteCallback& note) {
   initializeGStreamer();  // For its log.
   check(job);
+  if (triesChoices(job)) return reportChoices(job, note);
   Model model;
   try {
     model = Model::load(ModelOptions{job.stage}, note);
