@@ -83,7 +83,7 @@ int bench(const BenchJob& job) {
 int evaluate(const EvalJob& job) {
   for (const Metric& metric : evaluateModel(job, printNote)) {
     std::cout << std::format(
-        "{:<10} {}\n", metric.name,
+        "{:<10} {}\n", printable(metric.name),
         metric.value < 0 ? "    -" : std::format("{:5.2f}", 100 * metric.value));
   }
   return kSuccess;

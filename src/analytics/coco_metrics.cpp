@@ -116,18 +116,32 @@ double measure(const std::map<int, Images>& categories, const Criterion& rule) {
   return count > 0 ? sum / count : -1;
 }
 
+std::map<int, Images> byCategory(const std::vector<TrueBox>& truth, std::vector<FoundBox> found) {
+  std::ranges::stable_sort(found, std::greater{}, &FoundBox::score);
+  std::map<int, Images> categories;
+  for (const TrueBox& box : truth) categories[box.category][box.image].truth.push_back(box);
+  for (const FoundBox& box : found) categories[box.category][box.image].found.push_back(box);
+  return categories;
+}
+
 }  // namespace
 
 std::vector<std::pair<std::string, double>> cocoMetrics(const std::vector<TrueBox>& truth,
                                                         const std::vector<FoundBox>& found) {
-  std::vector<FoundBox> ranked = found;
-  std::ranges::stable_sort(ranked, std::greater{}, &FoundBox::score);
-  std::map<int, Images> categories;
-  for (const TrueBox& box : truth) categories[box.category][box.image].truth.push_back(box);
-  for (const FoundBox& box : ranked) categories[box.category][box.image].found.push_back(box);
+  const std::map<int, Images> categories = byCategory(truth, found);
   std::vector<std::pair<std::string, double>> metrics;
   for (const Criterion& rule : kRules) metrics.emplace_back(rule.name, measure(categories, rule));
   return metrics;
+}
+
+std::map<int, double> averagePrecisions(const std::vector<TrueBox>& truth,
+                                        const std::vector<FoundBox>& found) {
+  std::map<int, double> precisions;
+  for (const auto& category : byCategory(truth, found)) {
+    if (const double value = measure({category}, kRules.front()); value >= 0)
+      precisions[category.first] = value;
+  }
+  return precisions;
 }
 
 }  // namespace vidette

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,5 +26,9 @@ struct FoundBox {
 /// COCO's twelve box metrics, from 0 to 1, or -1 where no true box counts.
 std::vector<std::pair<std::string, double>> cocoMetrics(const std::vector<TrueBox>& truth,
                                                         const std::vector<FoundBox>& found);
+
+/// The mAP of each category that has a true box.
+std::map<int, double> averagePrecisions(const std::vector<TrueBox>& truth,
+                                        const std::vector<FoundBox>& found);
 
 }  // namespace vidette

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analytics/coco_metrics.hpp"
+#include "core/rect.hpp"
 #include "util/fail.hpp"
 #include "util/json_value.hpp"
 #include "util/text.hpp"
@@ -25,7 +26,9 @@ std::string keyOf(const std::string& name) {
 
 struct DataSet {
   std::vector<Source> images;  ///< Each with its index as its id.
+  std::vector<Size> sizes;     ///< As the annotations state them. Empty where they do not.
   std::map<std::string, int> categories;
+  std::map<int, std::string> names;
   std::vector<TrueBox> truth;
 };
 
@@ -49,13 +52,22 @@ DataSet readDataSet(const EvalJob& job) {
     indexOf[image["id"].text()] = static_cast<int>(set.images.size());
     set.images.push_back({folder / image["file_name"].string(), std::to_string(set.images.size())});
     requireFile(set.images.back().location, "image");
+    const auto side = [&](const char* key) {
+      return image[key] ? static_cast<int>(
+                              std::clamp(parseNumber(image[key].text()).value_or(0), 0.0, 1e6))
+                        : 0;
+    };
+    set.sizes.push_back({side("width"), side("height")});
   }
   for (const JsonValue& category : json["categories"].items()) {
-    set.categories[keyOf(category["name"].string())] = category["id"].integer(0, INT_MAX);
+    const int id = category["id"].integer(0, INT_MAX);
+    set.categories[keyOf(set.names[id] = category["name"].string())] = id;
   }
   for (const JsonValue& entry : json["annotations"].items()) {
     if (!indexOf.contains(entry["image_id"].text()))
       entry["image_id"].refuse("the id of an image in the file");
+    if (!set.names.contains(entry["category_id"].integer(0, INT_MAX)))
+      entry["category_id"].refuse("the id of a category in the file");
     const std::vector<float> values = entry["bbox"].numbers(4);
     const Box box{values[0], values[1], values[2], values[3]};
     set.truth.push_back(
@@ -64,6 +76,38 @@ DataSet readDataSet(const EvalJob& job) {
          entry["iscrowd"] && entry["iscrowd"].text() != "0" && entry["iscrowd"].text() != "false"});
   }
   return set;
+}
+
+/// `sizes` are those of the pictures themselves, upright.
+void noteDisagreements(const DataSet& set, const std::vector<Size>& sizes,
+                       const NoteCallback& note) {
+  const auto inWords = [](Size size) { return concat(size.width, "x", size.height); };
+  std::vector<std::size_t> resized;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (set.sizes[i] != Size{} && set.sizes[i] != sizes[i]) resized.push_back(i);
+  }
+  if (!resized.empty()) {
+    const std::size_t first = resized.front();
+    note(
+        concat(resized.size(), " of ", sizes.size(),
+               " pictures are not the size that the annotations state, so the scores are too low. ",
+               set.images[first].location, " is ", inWords(sizes[first]), " and not ",
+               inWords(set.sizes[first]),
+               Size{sizes[first].height, sizes[first].width} == set.sizes[first]
+                   ? ", once it is turned as its orientation tag says"
+                   : ""));
+  }
+  const auto isOutside = [&](const TrueBox& own) {
+    return shareIn(own.box, Rect::of(sizes[own.image]).box()) < 0.5F;
+  };
+  if (const auto outside = std::ranges::count_if(set.truth, isOutside); outside > 0)
+    note(concat(outside, " of ", set.truth.size(),
+                " true boxes lie mostly outside their pictures; expected x, y, width and height"));
+  const auto isFraction = [](const TrueBox& own) {
+    return std::max(own.box.right(), own.box.bottom()) <= 2;
+  };
+  if (!set.truth.empty() && std::ranges::all_of(set.truth, isFraction))
+    note("the true boxes look like fractions of their pictures; expected pixels");
 }
 
 }  // namespace
@@ -76,9 +120,11 @@ std::vector<Metric> evaluateModel(const EvalJob& job, const NoteCallback& note) 
 
   std::vector<FoundBox> found;
   std::set<std::string> unknown;
+  std::vector<Size> sizes(set.images.size());
   pipeline.onResult([&](const Result& result) {
     if (!result.scene.classifications.empty())
       fail("the model is a classifier; expected a detector");
+    sizes.at(std::stoi(result.scene.source)) = result.scene.size;
     for (const Object& object : result.scene.objects) {
       const auto category = set.categories.find(keyOf(object.label));
       if (category == set.categories.end()) {
@@ -94,6 +140,7 @@ std::vector<Metric> evaluateModel(const EvalJob& job, const NoteCallback& note) 
     notice.kind == Notice::Kind::Failure ? fail(notice.text) : note(notice.text);
   });
   pipeline.run();
+  noteDisagreements(set, sizes, note);
 
   if (!unknown.empty()) {
     const std::string names = excerpt(join({unknown.begin(), unknown.end()}));
@@ -105,6 +152,15 @@ std::vector<Metric> evaluateModel(const EvalJob& job, const NoteCallback& note) 
   }
   std::vector<Metric> metrics;
   for (const auto& [name, value] : cocoMetrics(set.truth, found)) metrics.push_back({name, value});
+  std::vector<std::string> unfound;
+  for (const auto& [id, value] : averagePrecisions(set.truth, found)) {
+    metrics.push_back({"AP of " + set.names.at(id), value});
+    if (std::ranges::count(found, id, &FoundBox::category) == 0)
+      unfound.push_back(set.names.at(id));
+  }
+  if (!unfound.empty())
+    note(concat("the model gave none of ", unfound.size(),
+                " annotated classes, which count as 0: ", excerpt(join(unfound))));
   return metrics;
 }
 

@@ -119,5 +119,5 @@ def test_eval_agrees_with_pycocotools(shared, yolox):
         annotations, run(shared / "data/coco/images", yolox, "--confidence", "0.01")
     )
     # Records are rounded, which can move a box across one of the thresholds of overlap.
-    assert [float(row.split()[-1]) for row in rows] == pytest.approx(expected, abs=0.1)
+    assert [float(row.split()[-1]) for row in rows[:12]] == pytest.approx(expected, abs=0.1)
     assert expected[0] == pytest.approx(29.2, abs=0.5)
