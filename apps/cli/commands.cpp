@@ -1,6 +1,7 @@
 #include "commands.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 #include <format>
 #include <iostream>
@@ -14,6 +15,9 @@
 
 namespace vidette::cli {
 int run(const Job& job, const RunOptions& options) {
+  // Tables write to the descriptor itself. What a module prints must not land among their rows.
+  stdout = stderr;
+  std::cout.rdbuf(std::cerr.rdbuf());
   Pipeline pipeline(job);
   pipeline.onNotice(printNotice);
   if (options.check) {

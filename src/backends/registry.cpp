@@ -15,6 +15,12 @@ std::span<const std::string_view> backendNames() {
   return kNames;
 }
 
+std::string_view ownBackendName(std::string_view name) {
+  if (name == "tensorflow" || name == "onnxrt_openvino") return "openvino";
+  if (name == "onnxrt") return "onnxruntime";
+  return name == "tflite" ? "litert" : name;
+}
+
 void requireBackendName(std::string_view name) {
   const auto names = backendNames();
   if (std::ranges::find(names, name) == names.end()) {

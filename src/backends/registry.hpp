@@ -10,6 +10,9 @@ namespace vidette {
 /// The backends that this version knows, whether or not they are installed.
 std::span<const std::string_view> backendNames();
 
+/// Ours for what GstInference calls a backend, such as tensorflow. Any other name stays.
+std::string_view ownBackendName(std::string_view name);
+
 /// Throws UsageError for a name that is not one of those.
 void requireBackendName(std::string_view name);
 

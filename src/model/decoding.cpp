@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "model/class_names.hpp"
@@ -82,6 +83,15 @@ void checkPrompts(const Family& family, const ModelOptions& options, const std::
     fail<UsageError>(stage, " needs prompts that say what to look for, such as 'a dog,a ladder'");
 }
 
+/// A module applies its own threshold, which it takes in percent from its settings.
+std::string withConfidence(const std::string& settings, std::optional<float> confidence) {
+  if (!confidence) return settings;
+  nlohmann::json json =
+      settings.empty() ? nlohmann::json::object() : nlohmann::json::parse(settings);
+  if (json.is_object()) json["confidence"] = shortestDecimal(100 * *confidence);
+  return json.dump();
+}
+
 }  // namespace
 
 DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem::path& file,
@@ -91,7 +101,8 @@ DecoderSpec externalDecoding(const ModelOptions& options, const std::filesystem:
           .confidence = options.confidence.value_or(0),
           .maxResults = static_cast<std::size_t>(options.results),
           .labelFile = options.labels,
-          .settingsText = facts.settings.value ? facts.settings.value->json.dump() : "",
+          .settingsText = withConfidence(
+              facts.settings.value ? facts.settings.value->json.dump() : "", options.confidence),
           .wantedNames = options.classes};
 }
 
@@ -100,6 +111,7 @@ DecoderSpec withChoicesOf(const Stage& options, DecoderSpec spec, const Recognit
   spec.nmsThreshold = options.nmsThreshold.value_or(spec.nmsThreshold);
   if (recognition.external != nullptr) {
     spec.wantedNames = options.classes;
+    spec.settingsText = withConfidence(spec.settingsText, options.confidence);
   } else {
     spec.wanted = wantedClasses(options.classes, spec.labels, recognition.match.classCount);
   }
@@ -128,6 +140,9 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
   if (family.defaults.prompted && classifies(family.task) && spec.prompts.size() == 1)
     assumptions.emplace_back(
         "has one prompt, so its scores are low. Add prompts for what else it may see");
+  if (options.wholeTopK && family.task == Task::Classification &&
+      (facts.topK.value || options.results > 0))
+    spec.confidence = 0;
   if (family.task == Task::Classification) facts.topK.offer(5, "the default");
   if (options.results == 0 && classifies(family.task))
     spec.maxResults = facts.topK.value.value_or(0);

@@ -12,7 +12,8 @@
 namespace vidette {
 
 std::vector<std::string> candidateBackends(const std::filesystem::path& file,
-                                           const std::string& backend) {
+                                           const std::string& wanted) {
+  const std::string backend(ownBackendName(wanted));
   const ModelFormat format = formatOf(file);
   std::vector<std::string> able =
       format == ModelFormat::Compiled ? std::vector{checkManifest(file)} : backendsFor(format);

@@ -11,9 +11,9 @@ class BackendError : public Error {
   using Error::Error;
 };
 
-/// The backends to try for a file. `backend` is a name or "auto".
+/// The backends to try for a file. `wanted` is a name or "auto".
 std::vector<std::string> candidateBackends(const std::filesystem::path& file,
-                                           const std::string& backend);
+                                           const std::string& wanted);
 
 /// Throws BackendError, with the backend's name in its message.
 std::unique_ptr<Network> loadNetwork(const std::filesystem::path& file, const std::string& backend,

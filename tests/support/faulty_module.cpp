@@ -1,7 +1,9 @@
 // A module that misbehaves in the way that the variable FAULT names.
 
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <stdexcept>
 #include <thread>
 
@@ -33,6 +35,10 @@ class Faulty final : public IModule {
 
   bool Process(const Tensors& /*tensors*/, Dictionary& /*mlparams*/, std::any& output) override {
     if (faultIs("hang") && ++calls_ > 3) std::this_thread::sleep_for(std::chrono::hours(1));
+    if (faultIs("chatter")) {
+      std::printf("from %s\n", "printf");
+      std::cout << "from cout\n";
+    }
     if (faultIs("throw")) throw std::runtime_error("out of ideas");
     if (faultIs("throw-int")) throw 7;
     output = ObjectDetections{{"wild", NAN, NAN, 0, 1, 1}, {"huge", 900, -5, -5, 5, 5}};

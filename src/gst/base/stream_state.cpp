@@ -132,6 +132,7 @@ Annotations StreamState::read(GstBuffer* buffer) {
   Scene& scene = annotations.scene();
   // Some scalers copy metas without transforming them.
   if (scene.size != size) mapScene(scene, Mapping::scaling(scene.size, size), size);
+  if (scene.source.empty()) scene.source = name_;
   scene.orientation = orientation();
   scene.ptsNs = streamTimeOf(buffer);
   return annotations;

@@ -30,6 +30,9 @@ class StreamState {
   Scene identify(GstBuffer* buffer, Size size);
   std::optional<std::int64_t> streamTimeOf(GstBuffer* buffer) const;
 
+  /// For frames that come without the name of a source.
+  void setName(std::string name) { name_ = std::move(name); }
+
   /// Leaves out the numbers of frames that never came.
   void skip(unsigned frames) { sequence_ += frames; }
 
@@ -51,6 +54,7 @@ class StreamState {
   void nextGeneration();
 
   GpuAccess* gpu_;
+  std::string name_;
   CapsRef caps_;
   GstVideoInfo info_{};
   std::optional<GstAudioInfo> sound_;

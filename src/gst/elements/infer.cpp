@@ -37,8 +37,8 @@ class Infer final : public QueuedElement {
   }
 
   void start() override {
-    const bool tensorsIn = InferCaps::getsTensors(sinkPad());
     const CapsRef downstream(gst_pad_peer_query_caps(sourcePad(), nullptr));
+    const bool tensorsIn = InferCaps::getsTensors(sinkPad(), downstream.get());
     const std::shared_ptr<Executor> executor =
         given ? given : load(tensorsIn, UpstreamTensors::areWanted(downstream.get()));
     const Model& model = executor->model();
@@ -179,6 +179,7 @@ class Infer final : public QueuedElement {
     if (options.model.empty() && kind_ != Kind::Detect)
       fail<UsageError>("no model is set. Set the property 'model' to a file or a catalog name.");
     options.undecoded = tensorsIn || tensorsOut;
+    options.wholeTopK = kind_ == Kind::Classify;
     // In the split chain, what is said of the model at its end also decides its preprocessing.
     if (const auto decoder = tensorsIn ? kDecoderOptions.ask(sourcePad()) : std::nullopt) {
       for (const auto member : {&Stage::module, &Stage::modelInfo, &Stage::labels}) {

@@ -25,6 +25,8 @@ class Preprocess final : public ConvertElement {
   }
 
   void start() override {
+    passes_ = isWantedAsVideo();
+    if (passes_) return;
     auto maker = std::make_shared<TensorMaker>(takerOfTensors());
     if (options_.chained) requireChainable(*maker->model());
     const std::scoped_lock lock(mutex_);
@@ -33,11 +35,28 @@ class Preprocess final : public ConvertElement {
 
   void stop() override {
     ConvertElement::stop();
+    passes_ = false;
     const std::scoped_lock lock(mutex_);
     maker_.reset();
   }
 
  protected:
+  bool sinkEvent(EventRef event) override {
+    return passes_
+               ? FilterElement::sinkEvent(std::move(event))  // NOLINT(bugprone-parent-virtual-call)
+               : ConvertElement::sinkEvent(std::move(event));
+  }
+
+  bool sinkQuery(GstQuery* query) override {
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call)
+    return passes_ ? FilterElement::sinkQuery(query) : ConvertElement::sinkQuery(query);
+  }
+
+  bool sourceQuery(GstQuery* query) override {
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call)
+    return passes_ ? FilterElement::sourceQuery(query) : ConvertElement::sourceQuery(query);
+  }
+
   CapsRef sinkCaps() const override {
     const std::scoped_lock lock(mutex_);
     return maker_ ? parseCaps(mediaFor(*maker_->model())) : ConvertElement::sinkCaps();
@@ -56,6 +75,7 @@ class Preprocess final : public ConvertElement {
   }
 
   GstFlowReturn chain(BufferRef buffer) override {
+    if (passes_) return gst_pad_push(sourcePad(), buffer.release());
     TensorBatch batch{.rate = {stream().info().fps_n, stream().info().fps_d}};
     if (isNamed(stream().caps(), kBatchMedia)) {
       if (!streams_) streams_.emplace([this] { return makeFeeder(); });
@@ -75,6 +95,20 @@ class Preprocess final : public ConvertElement {
   }
 
  private:
+  /// Whether the vdtinfer that follows is to give video, for which it takes the frames themselves.
+  bool isWantedAsVideo() {
+    const CapsRef wanted(gst_pad_peer_query_caps(sourcePad(), nullptr));
+    if (gst_caps_can_intersect(wanted.get(), parseCaps(kTensorCaps).get())) return false;
+    const auto taker = kTaker.ask(sourcePad()).value_or(nullptr);
+    if (!taker) fail<UsageError>("what follows takes no tensors. Put vdtinfer after this element.");
+    if (options_.chained || options_.interval > 1 ||
+        (!options_.modelInfo.empty() && taker->model().options.modelInfo.empty()))
+      fail<UsageError>(
+          "vdtinfer gives video here, so it prepares the frames itself. Set "
+          "model-info, inference-interval and inference-region on it.");
+    return true;
+  }
+
   TensorMaker takerOfTensors() {
     if (const auto taker = kTaker.ask(sourcePad()).value_or(nullptr)) {
       const Model& model = taker->model();
@@ -130,6 +164,7 @@ class Preprocess final : public ConvertElement {
   ModelOptions options_;
   unsigned width_ = 0;
   unsigned height_ = 0;
+  std::atomic<bool> passes_ = false;
 
   mutable std::mutex mutex_;  ///< Guards `maker_` against queries while it starts or stops.
   std::shared_ptr<TensorMaker> maker_;
@@ -151,7 +186,8 @@ GType preprocessType() {
           "Turns frames, their objects or sound into the input of the model that follows",
       .pads = {{"sink", GST_PAD_SINK,
                 concat(kPixelCaps, "; ", kGlCaps, "; ", kSoundCaps, "; ", kBatchCaps)},
-               {"src", GST_PAD_SRC, kTensorCaps}},
+               {"src", GST_PAD_SRC,
+                concat(kTensorCaps, "; ", kPixelCaps, "; ", kGlCaps, "; ", kBatchCaps)}},
       .create = create<Preprocess>,
   });
   return kType;

@@ -17,6 +17,11 @@ namespace {
 /// makes its own batches across containers.
 class StreamMux final : public Element {
  public:
+  void declare(Properties& properties) override {
+    properties.choice("output-mode", "There is only one", mode_, "VdtOutputMode",
+                      {{"container", "Each stream keeps its own caps and memory"}});
+  }
+
   void construct() override {
     source_ =
         addPad("src", {.event = [this](EventRef event) { return sendUpstream(std::move(event)); },
@@ -230,6 +235,9 @@ class StreamMux final : public Element {
     flow_ = last ? GST_FLOW_OK : flow;
   }
 
+  enum class Mode : std::uint8_t { Container };
+
+  Mode mode_ = Mode::Container;
   GstPad* source_ = nullptr;
   // The task's.
   std::map<unsigned, CapsRef> streamCaps_;

@@ -1,6 +1,7 @@
 #include "gst/inference/batch_streams.hpp"
 
 #include "gst/base/convert_element.hpp"
+#include "util/fail.hpp"
 
 namespace vidette {
 namespace {
@@ -66,7 +67,10 @@ void BatchStreams::forEachBuffer(std::vector<BatchStream>& streams, const Visit&
         stream.observe(GST_EVENT_CAST(object.get()));
         continue;
       }
-      if (!stream.feeder) stream.feeder = makeOne_();
+      if (!stream.feeder) {
+        stream.feeder = makeOne_();
+        stream.state.setName(concat("stream-", given.index));
+      }
       visit(given.index, object, stream.state, *stream.feeder);
     }
   }

@@ -16,11 +16,14 @@ std::string InferCaps::anything() {
   return concat(kPixelCaps, "; ", kGlCaps, "; ", kSoundCaps, "; ", kBatchCaps, "; ", kTensorCaps);
 }
 
-bool InferCaps::getsTensors(GstPad* sink) {
+bool InferCaps::getsTensors(GstPad* sink, const GstCaps* downstream) {
   const CapsRef offered(gst_pad_peer_query_caps(sink, parseCaps(anything()).get()));
-  // vdtpostprocess offers video beside its tensors. What offers sound too would offer anything.
-  return gst_caps_can_intersect(offered.get(), parseCaps(kTensorCaps).get()) &&
-         !gst_caps_can_intersect(offered.get(), parseCaps(kSoundCaps).get());
+  const auto has = [](const GstCaps* caps, const char* media) {
+    return gst_caps_can_intersect(caps, parseCaps(media).get()) != 0;
+  };
+  // Our elements offer video beside their tensors. What offers sound too would offer anything.
+  return has(offered.get(), kTensorCaps) && !has(offered.get(), kSoundCaps) &&
+         (has(downstream, kTensorCaps) || !has(offered.get(), kPixelCaps));
 }
 
 InferCaps::InferCaps() : own_(parseCaps(anything())) {}

@@ -10,8 +10,8 @@ class InferCaps {
  public:
   /// All that the element could ever take.
   static std::string anything();
-  /// Whether what is linked to the sink pad gives only tensors.
-  static bool getsTensors(GstPad* sink);
+  /// Whether what is linked to the sink pad gives tensors, and is not asked for video instead.
+  static bool getsTensors(GstPad* sink, const GstCaps* downstream);
 
   /// Before a model is loaded.
   InferCaps();

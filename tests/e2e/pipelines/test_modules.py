@@ -16,6 +16,7 @@ from support.cli import (
     refusal,
     run,
     unavailable,
+    vidette,
 )
 from support.media import RED, clip, picture
 from support.pipelines import launch, records_of, split
@@ -183,3 +184,17 @@ def test_sigterm_ends_a_run_whose_model_hangs_with_its_files_whole(finder, monke
     assert "hangs: it has not answered" in running.messages()
     assert "did not stop in time" not in running.messages()
     assert parse_records(Path("out.jsonl").read_text())
+
+
+def test_the_models_own_labels_and_the_threshold_reach_it(finder):
+    (found,) = run("in.png", finder, "--module", "best-box")[0]["objects"]
+    assert (found["label"], found["class_id"]) == ("red", 0)
+    strict = ("--module", "best-box", "--settings", '{"confidence": 95}')
+    assert run("in.png", finder, *strict, "--confidence", 0.8)[0]["objects"] == [found]
+
+
+def test_what_it_prints_stays_out_of_the_records(finder, monkeypatch):
+    monkeypatch.setenv("FAULT", "chatter")
+    done = vidette("run", "in.png", "--model", finder, "--module", "faulty", "--json", "-")
+    assert len(parse_records(done.stdout)) == 1
+    assert "from printf\nfrom cout\n" in done.stderr
