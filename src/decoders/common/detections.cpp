@@ -80,10 +80,13 @@ std::string Detections::doubt() const {
   const Labels& labels = spec_.labels;
   if (!labels.onlyNamed && !labels.names.empty() && largestClass_ >= std::ssize(labels.names))
     return concat("the class ", largestClass_, ", beyond its ", labels.names.size(), " labels");
-  constexpr int kManyCertain = 100;
-  const auto certain =
-      std::ranges::count_if(entries_, [](const Entry& entry) { return entry.score > 0.9995F; });
-  return certain > kManyCertain ? concat(certain, " boxes with a score of 1") : "";
+  // A detector of faces is all but certain of a crowd, but few scores saturate a float.
+  for (const auto& [least, many] : {std::pair{0.9995F, 100}, std::pair{1.0F, 10}}) {
+    const auto certain =
+        std::ranges::count_if(entries_, [&](const Entry& entry) { return entry.score >= least; });
+    if (certain > many) return concat(certain, " boxes with a score of 1");
+  }
+  return "";
 }
 
 void Detections::add(const Box& box, int classId, float score, std::size_t source, float angle) {
