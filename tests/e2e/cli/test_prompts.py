@@ -62,8 +62,8 @@ def test_they_are_tracked_counted_and_hidden(owl):
     job = {
         "sources": str(clip("in.mp4", image=Image.fromarray(noise))),
         "stages": [{"model": owl, "prompts": ["a red", "a sky"]}],
-        "zones": [{"name": "all", "points": "0,0,128,0,128,128,0,128"}],
-        "rules": [{"name": "alarm", "classes": ["a red"], "zone": "all"}],
+        "zones": {"all": "0,0,128,0,128,128,0,128"},
+        "rules": {"alarm": {"classes": ["a red"], "zone": "all"}},
         "outputs": {"events": "events.csv"},
     }
     Path("job.yaml").write_text(json.dumps(job))
