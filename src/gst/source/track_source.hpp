@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "gst/source/media_samples.hpp"
+#include "gst/support/media_samples.hpp"
 
 namespace vidette {
 

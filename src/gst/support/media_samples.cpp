@@ -1,4 +1,4 @@
-#include "gst/source/media_samples.hpp"
+#include "gst/support/media_samples.hpp"
 
 #include <gst/audio/audio.h>
 #include <gst/video/video.h>
