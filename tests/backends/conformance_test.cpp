@@ -44,6 +44,16 @@ class BackendConformance : public testing::TestWithParam<Subject> {
   TempFolder folder;
 };
 
+TEST(LiteRt, GivesAnOutputWhoseSizeShowsOnlyDuringTheRun) {
+  const TempFolder folder;
+  Session session(folder.write("filler.tflite", fillerTflite()), {.backend = "litert"});
+  for (const int size : {100'000, 3, 200'000}) {
+    const std::vector<float> given{static_cast<float>(size)};
+    const auto outputs = session.run(std::vector{makeTensor(session.inputs().at(0), given)});
+    EXPECT_EQ(toFloats(outputs.at(0)), std::vector<float>(size, -7));
+  }
+}
+
 TEST_P(BackendConformance, RunsAllTenTypesOnNamedTensors) {
   for (int code = 0; code < 10; ++code) {
     const auto type = static_cast<DataType>(code);

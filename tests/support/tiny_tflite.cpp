@@ -78,4 +78,35 @@ std::string reshaperTflite(DataType type, Quantization quantization) {
   return {reinterpret_cast<const char*>(w.builder.GetBufferPointer()), w.builder.GetSize()};
 }
 
+std::string fillerTflite() {
+  constexpr int kInt32 = 2;
+  constexpr int kFill = 94;
+  constexpr int kNegate = 59;
+  constexpr int kSeven = 7;
+  Writer w;
+  const auto tensor = [&](const char* name, const std::vector<int>& shape, int signature,
+                          int buffer) {
+    return w.table({{0, w.list(shape)},
+                    {3, w.builder.CreateString(name).Union()},
+                    {7, w.list(std::vector<int>(shape.size(), signature))}},
+                   {{1, kInt32}, {2, buffer}});
+  };
+  const Offset graph = w.table(
+      {{0, w.list<Offset>({tensor("size", {1}, 1, 0), tensor("value", {}, 0, 1),
+                           tensor("filled", {1}, -1, 0), tensor("negated", {1}, -1, 0)})},
+       {1, w.list<int>({0})},
+       {2, w.list<int>({3})},
+       {3, w.list<Offset>({w.table({{1, w.list<int>({0, 1})}, {2, w.list<int>({2})}}),
+                           w.table({{1, w.list<int>({2})}, {2, w.list<int>({3})}}, {{0, 1}})})}});
+  w.builder.Finish(
+      w.table({{1, w.list<Offset>({w.table({}, {{0, kFill}, {2, 1}, {3, kFill}}),
+                                   w.table({}, {{0, kNegate}, {2, 1}, {3, kNegate}})})},
+               {2, w.list<Offset>({graph})},
+               {4, w.list<Offset>(
+                       {w.table({}), w.table({{0, w.list<std::uint8_t>({kSeven, 0, 0, 0})}})})}},
+              {{0, 3}}),
+      "TFL3");
+  return {reinterpret_cast<const char*>(w.builder.GetBufferPointer()), w.builder.GetSize()};
+}
+
 }  // namespace vidette::test

@@ -10,4 +10,7 @@ namespace vidette::test {
 /// square [2,2]. tiny_models.py writes the same model as ONNX.
 std::string reshaperTflite(DataType type, Quantization quantization = {});
 
+/// A model whose output has as many times -7 as its input, int32[1], says. The file says [?].
+std::string fillerTflite();
+
 }  // namespace vidette::test

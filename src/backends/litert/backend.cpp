@@ -60,8 +60,8 @@ TensorInfo infoOf(Handle tensor) {
 class Binding {
  public:
   /// Uses `data` itself if it is aligned. With null, it makes room for an output.
-  Handle bind(const TensorInfo& info, void* data) {
-    const std::size_t bytes = info.byteCount();
+  Handle bind(const TensorInfo& info, void* data, std::size_t leastBytes = 0) {
+    const std::size_t bytes = std::max(info.byteCount(), leastBytes);
     const bool borrows = data != nullptr &&
                          reinterpret_cast<std::uintptr_t>(data) % kHostAlignment == 0 &&
                          bytes % kHostAlignment == 0 && bytes > 0;
@@ -99,22 +99,29 @@ class LiteRequest final : public Request {
         outputInfos_(network.outputs),
         inputs_(network.inputs.size()),
         outputs_(network.outputs.size()),
-        compiled_(compiled) {}
+        compiled_(compiled),
+        growing_(std::ranges::any_of(network.outputs, [](const TensorInfo& output) {
+          return std::ranges::count(output.shape, kDynamic) > 0;
+        })) {}
 
   std::vector<Tensor> run(std::span<const Tensor> inputs) override {
     followShapes(inputs);
     std::vector<Handle> from;
     std::vector<Handle> to;
-    std::vector<Tensor> tensors;
     for (std::size_t i = 0; i < inputs.size(); ++i)
       from.push_back(inputs_[i].bind(inputs[i].info, inputs[i].data));
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      to.push_back(outputs_[i].bind(outputInfos_[i], nullptr));
-      tensors.push_back({outputInfos_[i], outputs_[i].memory()});
-    }
+    // The runtime writes an output whose size shows only during the run without checking the room.
+    // Pages that it does not touch cost nothing.
+    constexpr std::size_t kAmpleBytes = std::size_t{256} << 20;
+    for (std::size_t i = 0; i < outputs_.size(); ++i)
+      to.push_back(outputs_[i].bind(outputInfos_[i], nullptr, growing_ ? kAmpleBytes : 0));
     check(
         LiteRtRunCompiledModel(compiled_.get(), 0, from.size(), from.data(), to.size(), to.data()),
         "run the model");
+    if (growing_) readOutputShapes(false);
+    std::vector<Tensor> tensors;
+    for (std::size_t i = 0; i < outputs_.size(); ++i)
+      tensors.push_back({outputInfos_[i], outputs_[i].memory()});
     return tensors;
   }
 
@@ -131,10 +138,13 @@ class LiteRequest final : public Request {
       inputInfos_[i].shape = shape;
       changed = true;
     }
-    if (!changed && std::exchange(shaped_, true)) return;
+    if (!std::exchange(shaped_, true) || changed) readOutputShapes(true);
+  }
+
+  void readOutputShapes(bool allocate) {
     std::vector<Extents> layouts(outputs_.size());
     check(LiteRtGetCompiledModelOutputTensorLayouts(compiled_.get(), 0, layouts.size(),
-                                                    layouts.data(), true),
+                                                    layouts.data(), allocate),
           "shape the outputs");
     for (std::size_t i = 0; i < layouts.size(); ++i) outputInfos_[i].shape = shapeOf(layouts[i]);
   }
@@ -145,6 +155,7 @@ class LiteRequest final : public Request {
   std::vector<Binding> inputs_;
   std::vector<Binding> outputs_;
   Owned<void, LiteRtDestroyCompiledModel> compiled_;
+  bool growing_;  ///< The file leaves the size of an output open.
 };
 
 int acceleratorFor(const Device& device) {
@@ -253,8 +264,9 @@ class LiteBackend final : public Backend {
 
   std::unique_ptr<Network> load(const std::filesystem::path& model,
                                 const LoadOptions& options) override {
-    if (options.halfPrecision || !options.inputShapes.empty())
-      fail("LiteRT cannot store a compiled model");
+    if (options.precision != Precision::Fp32)
+      fail("it has no ", nameOf(options.precision), " mode");
+    if (!options.inputShapes.empty()) fail("LiteRT cannot store a compiled model");
     return std::make_unique<LiteNetwork>(model, options);
   }
 };
