@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "core/image_view.hpp"
-#include "core/rect.hpp"
+#include "analytics/luma_grid.hpp"
 #include "core/timeline.hpp"
 
 namespace vidette {
@@ -33,17 +32,8 @@ class MotionGate {
     std::int64_t timeNs = 0;
   };
 
-  void measure(const ImageView& image);
-  void measureOnDevice(const ImageView& image);
-  int changedCells(const std::vector<float>& earlier, const Rect& view);
-  int changedInBlock(const std::vector<float>& earlier, const Rect& block);
-
-  int cellSide_ = 0;
-  Size grid_{};
-  std::vector<float> cells_;  ///< The mean luma of each.
+  LumaGrid grid_;
   std::vector<float> previous_;
-  std::vector<std::uint64_t> sums_;
-  std::vector<float> sorted_;
   std::vector<Reference> references_;
 };
 
