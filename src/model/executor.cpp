@@ -1,6 +1,7 @@
 #include "model/executor.hpp"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <future>
@@ -31,6 +32,10 @@ void Executor::addWorker() {
 
 void Executor::work(const std::stop_token& stop, Worker& worker) {
   pthread_setname_np(pthread_self(), "vdt-worker");
+  // A decoder is one thread that feeds all workers. With only an equal share of a core it falls
+  // behind, and then they idle. On Linux this changes the calling thread alone.
+  constexpr int kStepsDown = 5;
+  [[maybe_unused]] const int niceness = nice(kStepsDown);
   std::unique_lock lock(mutex_);
   while (awaitBatch(lock, stop)) {
     worker.batch = takeBatch();

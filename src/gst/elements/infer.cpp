@@ -90,7 +90,7 @@ class Infer final : public QueuedElement {
     if (source_) source_->cancel();
     feeder_.reset();
     held_.reset();
-    skips_.reset();
+    live_.reset();
   }
 
   void finishRun() override {
@@ -106,7 +106,7 @@ class Infer final : public QueuedElement {
     if (held_) queue().append(std::move(held_));
     const bool skips = skipsOnOverload();
     const std::size_t depth =
-        listens ? kMaxHeldSounds : std::max(depth_, skips ? kMaxHeldFrames : 0);
+        listens ? kMaxHeldSounds : std::max(depth_, skips ? kMaxHeldFrames : readAhead());
     // The queue can fill before a batch does.
     const bool sparse =
         settings.interval > 1 || settings.motion || onObjects() || caps_.takesTensors();
@@ -226,13 +226,24 @@ class Infer final : public QueuedElement {
     return [this](const std::string& text) { postWarning(gst(), text); };
   }
 
-  bool skipsOnOverload() {
-    if (settings.overload != "auto") return settings.overload == "skip";
-    if (!skips_) {
-      skips_ = isUpstreamLive(sinkPad());
-      logFor(gst(), GST_LEVEL_INFO, "on overload it will ", *skips_ ? "skip" : "wait");
+  bool isLive() {
+    if (!live_) {
+      live_ = isUpstreamLive(sinkPad());
+      logFor(gst(), GST_LEVEL_INFO, "its frames are ", *live_ ? "live" : "not live");
     }
-    return *skips_;
+    return *live_;
+  }
+
+  bool skipsOnOverload() {
+    return settings.overload == "auto" ? isLive() : settings.overload == "skip";
+  }
+
+  /// A file's decoder may run this many frames ahead, so that a slow frame idles no worker.
+  std::size_t readAhead() {
+    constexpr std::size_t kMostFrames = 10;
+    constexpr std::size_t kMostBytes = 32 << 20;
+    const std::size_t bytes = stream().info().size;
+    return bytes == 0 || onObjects() || isLive() ? 0 : std::min(kMostFrames, kMostBytes / bytes);
   }
 
   void submit(FrameQueue::Item& item, Work work) {
@@ -265,7 +276,7 @@ class Infer final : public QueuedElement {
   std::shared_ptr<FrameQueue::Item> held_;
   std::size_t concurrency_ = 1;
   std::size_t depth_ = 1;
-  std::optional<bool> skips_;
+  std::optional<bool> live_;
   std::atomic<std::uint64_t> skipped_ = 0;
 };
 
