@@ -13,6 +13,14 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+/// When an ordered object grows, it copies all that is in it.
+Json roomyObject() {
+  constexpr std::size_t kUsualMembers = 16;
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(kUsualMembers);
+  return json;
+}
+
 double roundTo(double value, double steps) {
   return std::isfinite(value) ? std::round(value * steps) / steps + 0.0 : 0.0;  // + 0.0 undoes -0.
 }
@@ -186,7 +194,7 @@ class Writer {
   }
 
   Json describe(const Object& object) const {
-    Json json;
+    Json json = roomyObject();
     if (object.id >= 0) json["id"] = object.id;
     addClass(json, object);
     addBox(json, object.box, object.angle);
@@ -220,7 +228,7 @@ class Writer {
 std::string toJson(const Scene& scene, const RecordOptions& options) {
   if (scene.orientation != Orientation::Upright) return toJson(upright(scene), options);
   const Writer writer(scene.size, options.bulk);
-  Json json;
+  Json json = roomyObject();
   json["schema"] = 1;
   json["source"] = scene.source;
   json["generation"] = scene.generation;

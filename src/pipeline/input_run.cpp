@@ -9,11 +9,6 @@
 #include "util/text.hpp"
 
 namespace vidette {
-namespace {
-
-constexpr GstClockTime kPollInterval = 50 * GST_MSECOND;
-
-}  // namespace
 
 bool InputRun::run(const Notify& notify) {
   if (!input_.problem.empty()) fail(input_.problem);
@@ -67,9 +62,12 @@ void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame)
 bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
   const auto wanted = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
                                                   GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT);
+  // Waking costs little, but there may be hundreds of cameras.
+  const GstClockTime pollInterval =
+      (input_.live() && !input_.settings->lowLatency ? 200 : 50) * GST_MSECOND;
   for (;;) {
     const MessageRef message(
-        gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(graph.pipeline()), kPollInterval, wanted));
+        gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(graph.pipeline()), pollInterval, wanted));
     const GstMessageType type = message ? GST_MESSAGE_TYPE(message.get()) : GST_MESSAGE_UNKNOWN;
     if (type == GST_MESSAGE_EOS || type == GST_MESSAGE_UNKNOWN) {
       if (const auto duration = graph.durationNs()) durationNs_ = duration;

@@ -86,10 +86,14 @@ bool Receiver::play(const std::stop_token& stop, const std::function<Watchdog::S
     tap_ = std::make_unique<CameraTap>(shared, pipeline(), hooks_,
                                        [this](Medium medium, GstPad* pad) { parse(pad, medium); });
   Watchdog watchdog(attempt_, wanted);
+  const std::stop_callback waking(stop, [this] {
+    gst_element_post_message(pipeline(),
+                             gst_message_new_application(nullptr, gst_structure_new_empty("stop")));
+  });
   while (!stop.stop_requested()) {
     const MessageRef message(gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(pipeline()), Watchdog::kTick.count() * GST_MSECOND,
-        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
+        GST_ELEMENT_BUS(pipeline()), watchdog.step().count() * GST_MSECOND,
+        static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_APPLICATION |
                                     (http_ ? GST_MESSAGE_ELEMENT : 0))));
     if (!message) {
       Watchdog::Signs seen = signs();
@@ -104,7 +108,7 @@ bool Receiver::play(const std::stop_token& stop, const std::function<Watchdog::S
       return true;
     } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
       handleError(message.get());
-    } else if (http_) {
+    } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ELEMENT) {
       http_->notice(message.get());
     }
   }

@@ -10,8 +10,6 @@ namespace vidette {
 /// It counts ticks, so that time for which the process was suspended does not count.
 class Watchdog {
  public:
-  static constexpr std::chrono::milliseconds kTick{50};
-
   /// What has come since the last tick.
   struct Signs {
     bool data = false;
@@ -23,12 +21,14 @@ class Watchdog {
   /// `wanted` names the frames, such as "video that can be decoded".
   Watchdog(const Attempt& attempt, const char* wanted) : attempt_(attempt), wanted_(wanted) {}
 
+  /// How long the next tick is. Each wakes a thread, which adds up over many cameras.
+  std::chrono::milliseconds step() const;
   /// Throws when the connection should be given up. It may be silent for `patience`.
   void tick(const Signs& seen, std::chrono::milliseconds patience);
   bool hasHeard() const { return heard_; }
 
  private:
-  void watchFrames(const Signs& seen);
+  void watchFrames(const Signs& seen, std::chrono::milliseconds elapsed);
 
   const Attempt& attempt_;
   const char* wanted_;
