@@ -53,6 +53,8 @@ struct Stage {
   /// For frames that come too fast: "wait", or "skip" their inference. "auto" skips live ones.
   std::string overload = "auto";
   std::vector<std::string> prompts{};  ///< The classes, in words, for a model that reads text.
+  /// Or "bf16" or "fp16", which change only the inside of the model, on a device that has them.
+  std::string precision = "fp32";
 
   bool operator==(const Stage&) const = default;
 };
@@ -143,7 +145,7 @@ struct Source {
   int videoTrack = 0;           ///< Which of a file's video tracks to read, from 1. 0 is the first.
   std::string reader = "auto";  ///< What reads files: "ffmpeg", or "gstreamer" with its plugins.
   /// What of the job's is not for this source, by its key in a job file: any output, "track",
-  /// "skip-decoding", "gpu-frames", "lines", "zones", "rules" or "stationary".
+  /// "skip-decoding", "skip-still", "gpu-frames", "lines", "zones", "rules" or "stationary".
   std::vector<std::string> off{};
 };
 
@@ -164,6 +166,9 @@ struct Job {
   /// passes over and no other frame refers to.
   bool skipDecoding = false;
   bool gpuFrames = false;  ///< Keep frames in OpenGL textures from the decoder on.
+  /// Decode only keyframes while the scene is still. The other frames then have no record. It
+  /// turns on the first stage's `motion`.
+  bool skipStill = false;
 };
 
 /// Reads a job file. Throws UsageError with the line of what is wrong.

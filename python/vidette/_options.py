@@ -34,6 +34,7 @@ class StageOptions(TypedDict, total=False):
     threads: int
     backend: str
     device: str
+    precision: Literal["fp32", "bf16", "fp16"]
     backend_options: Sequence[str]
 
 
@@ -80,6 +81,7 @@ class OutputOptions(TypedDict, total=False):
 
 class JobOptions(TypedDict, total=False):
     skip_decoding: bool
+    skip_still: bool
     gpu_frames: bool
     metrics: str | int
     telemetry: Path

@@ -86,7 +86,10 @@ void checkShortcuts(const SourceSettings& settings) {
   if (settings.skipDecoding && settings.stages.front().interval == 1)
     fail<UsageError>(
         "decoding can be skipped only with an interval, since the model needs every frame");
-  if (settings.skipDecoding && (settings.draws() || !settings.outputs.mot.empty()))
+  if (settings.skipStill && settings.source.reader == "gstreamer")
+    fail<UsageError>("still scenes can be skipped only if FFmpeg is the reader");
+  if ((settings.skipDecoding || settings.skipStill) &&
+      (settings.draws() || !settings.outputs.mot.empty()))
     fail<UsageError>(
         "decoding cannot be skipped, since annotated video and MOT rows need every frame");
   if (settings.gpuFrames && settings.outputs.show)

@@ -35,7 +35,8 @@ Job jobFor(const Input& input) {
   return {.sources = {source},
           .track = settings.track,
           .skipDecoding = settings.skipDecoding,
-          .gpuFrames = settings.gpuFrames};
+          .gpuFrames = settings.gpuFrames,
+          .skipStill = settings.skipStill};
 }
 
 std::vector<JobPart> splitJob(const Job& job) {

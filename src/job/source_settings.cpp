@@ -19,7 +19,7 @@ bool isEndless(const std::string& location) {
 
 /// Keyframes that are seconds apart make no tracks and no video.
 void useKeyframesAlone(SourceSettings& settings) {
-  settings.track = false;
+  settings.track = settings.skipStill = false;
   settings.site = {};
   Outputs& outputs = settings.outputs;
   outputs.mot = outputs.annotated = outputs.counts = outputs.tracks = outputs.snapshots =
@@ -71,10 +71,12 @@ SourceSettings SourceSettings::of(const Job& job, const Source& source) {
                           .track = job.track && !turnsOff(source, "track"),
                           .source = source,
                           .skipDecoding = job.skipDecoding && !turnsOff(source, "skip-decoding"),
+                          .skipStill = job.skipStill && !turnsOff(source, "skip-still"),
                           .gpuFrames = job.gpuFrames && !turnsOff(source, "gpu-frames"),
                           .lowLatency = sources == 1 && isEndless(source.location),
                           .cores = std::clamp(usableCores() / sources, 1, kMostUsefulCores)};
   if (settings.stages.empty()) settings.stages.emplace_back();
+  if (settings.skipStill) settings.stages.front().motion = true;
   if (!source.startTime.empty()) settings.start.emplace(source.startTime);
   checkSettings(settings, !source.off.empty());
   if (source.backgroundSeconds != 0) useKeyframesAlone(settings);

@@ -15,6 +15,7 @@ struct SourceSettings {
   std::optional<WallTime> start{};
   Source source{};  ///< As it was given.
   bool skipDecoding = false;
+  bool skipStill = false;
   bool gpuFrames = false;
   bool lowLatency = false;
   int cores = 1;  ///< Its share among the job's sources, for its decoder and its encoders.

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "media/media_packet.hpp"
 #include "util/notice.hpp"
 #include "vidette/export.h"
 #include "vidette/geometry.hpp"
@@ -48,6 +49,7 @@ struct DecodedPicture {
   std::int64_t timeNs = 0;
   std::int64_t durationNs = 0;  ///< 0 for a still image.
   unsigned undecodedBefore = 0;
+  bool afterStill = false;  ///< Nothing has moved since the picture before.
 };
 
 struct SoundFormat {
@@ -91,6 +93,33 @@ class Deinterlacer {
   virtual bool receive(AVFrame& frame) = 0;
 };
 
+inline constexpr const char* kNothingToSkip =
+    "has no frames between keyframes, so a still scene is decoded whole";
+
+/// Tells whether a stream's scene changes.
+class SceneWatch {
+ public:
+  virtual ~SceneWatch() = default;
+
+  /// Takes each frame in turn.
+  virtual bool hasChanged(const DecodedPicture& picture, std::int64_t timeNs) = 0;
+  /// Takes a frame from further on, which is forgotten again if it differs.
+  virtual bool isUnchanged(const DecodedPicture& picture) = 0;
+};
+
+/// Decodes a camera's video, but for its still stretches.
+class SkippingDecoder {
+ public:
+  virtual ~SkippingDecoder() = default;
+
+  /// Take all pictures before sending more.
+  virtual void send(std::span<const std::uint8_t> bytes, std::optional<std::int64_t> timeNs,
+                    bool key) = 0;
+  virtual void finish() = 0;
+  /// A picture's time is -1 if its packet had none.
+  virtual std::optional<DecodedPicture> receive() = 0;
+};
+
 struct MediaRequest {
   std::string path{};                   ///< "-" is standard input.
   std::vector<std::string> pictures{};  ///< If there are any, these are the frames.
@@ -102,6 +131,8 @@ struct MediaRequest {
   std::function<void(std::uint64_t frames)> onLoss{};
   std::function<bool()> interrupted{};  ///< Asked while waiting on a pipe.
   std::function<std::unique_ptr<Deinterlacer>(const AVFrame&)> makeDeinterlacer{};
+  /// If it is set, only keyframes are decoded while the scene is still.
+  std::function<std::unique_ptr<SceneWatch>()> makeSceneWatch{};
 };
 
 /// An open input, of which one track can be read. For a second track, open it again.
@@ -123,6 +154,8 @@ class Media {
   /// Whether a file is one picture, by its content. False if it cannot be read.
   virtual bool isStill(const std::string& path) = 0;
   virtual std::unique_ptr<MediaFile> open(MediaRequest request) = 0;
+  virtual std::unique_ptr<SkippingDecoder> openDecoder(const TrackFormat& format,
+                                                       const MediaRequest& request) = 0;
   virtual std::string version() = 0;
 };
 

@@ -50,7 +50,9 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
   source_ = addElement(
       pipeline(), sourceType(),
       {{"decoder-threads", std::to_string(decoderThreads(stages_, settings))},
-       {"needed-interval", std::to_string(skips ? stages_.onFrames.front().stage.interval : 1)}});
+       {"needed-interval", std::to_string(skips ? stages_.onFrames.front().stage.interval : 1)},
+       {"skip-still", settings.skipStill ? "true" : "false"}});
+  if (settings.stages.front().tiles) expectSmallObjects(source_);
   Source source = settings.source;
   source.location = input.live() ? input.liveLocation : input.path;
   source.id = input.id;

@@ -84,7 +84,8 @@ class FrameFeeder final : public Feeder {
       const bool held = results.empty() && !sight.verdicts.empty();
       if (!std::exchange(record.offeredToModel, true)) {
         record.scene.inferred = !results.empty();
-        record.motionless = held && std::ranges::max(sight.verdicts) <= Verdict::Settled;
+        record.motionless =
+            record.motionless || (held && std::ranges::max(sight.verdicts) <= Verdict::Settled);
         record.still = held && std::ranges::max(sight.verdicts) == Verdict::Still;
       }
       if (model.family().findsObjects()) record.chainedStage.clear();

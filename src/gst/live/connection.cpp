@@ -2,9 +2,11 @@
 
 #include "core/timeline.hpp"
 #include "gst/live/sound_guard.hpp"
+#include "gst/live/still_decoder.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
+#include "gst/support/media_samples.hpp"
 #include "gst/support/pads.hpp"
 #include "util/fail.hpp"
 #include "util/wall_time.hpp"
@@ -30,10 +32,21 @@ bool isOverfull(GstElement* queue) {
          (time > kMaxQueuedNs || bytes > kMaxQueuedBytes || frames > kMaxQueuedFrames);
 }
 
+void noteSkipping(Connection::Decoded& decoded) {
+  const GstBuffer& frame = *decoded.buffer;
+  decoded.undecodedBefore = static_cast<unsigned>(frame.offset_end - frame.offset - 1);
+  decoded.afterStill = GST_BUFFER_FLAG_IS_SET(&frame, kAfterStillFlag);
+  if (const std::int64_t sinceNs = decoded.times[static_cast<std::size_t>(Stop::DecodeInput)])
+    decoded.keptNs = steadyNowNs() - sinceNs;
+}
+
 }  // namespace
 
 Connection::Connection(const Options& options, const Attempt& attempt, Listener& listener)
-    : options_(options), listener_(listener), receiver_(attempt, hooks()) {}
+    : options_(options),
+      listener_(listener),
+      byPts_(options.makeSceneWatch ? 4096 : FrameTimes::kUsualCount),
+      receiver_(attempt, hooks()) {}
 
 Connection::~Connection() {
   closing_.request_stop();
@@ -105,17 +118,36 @@ void Connection::addStream(GstPad* pad) {
                                     {"max-size-buffers", std::to_string(2 * kMaxQueuedFrames)},
                                     {"silent", "true"}});
     if (video) addGate(queue);
-    if (!kind.ends_with("/x-raw")) {
-      chain.insert(chain.begin(), addDecoder(pipeline, chain.front()));
-      tuneDecoder(chain.front(), chain.at(1), options_.decoderThreads);
-      if (options_.location.shared.keyframeEveryNs > 0) decodeKeyframesAtOnce(chain.front());
-    }
+    const std::vector<GstElement*> decoding = addDecoding(caps.get(), chain.front());
+    chain.insert(chain.begin(), decoding.begin(), decoding.end());
     link({queue, chain.front()});
     chain.insert(chain.begin(), queue);
     if (!video) chain.insert(chain.begin(), SoundGuard::addBefore(pipeline, chain));
   }
   startElements(chain);
   link(pad, padOf(chain.front(), "sink").get());
+}
+
+std::vector<GstElement*> Connection::addDecoding(GstCaps* caps, GstElement* next) {
+  const std::string kind = nameOf(caps);
+  if (options_.makeSceneWatch && isPictureKind(kind)) {
+    const auto note = [this](const std::string& text) { receiver_.report(Report::Note, text); };
+    std::vector<GstElement*> chain = addStillDecoder(receiver_.pipeline(), caps,
+                                                     {.threads = options_.decoderThreads,
+                                                      .notify = note,
+                                                      .makeSceneWatch = options_.makeSceneWatch},
+                                                     [this] { return discards_.load(); });
+    if ((skipsStill_ = !chain.empty())) {
+      link({chain.back(), next});
+      return chain;
+    }
+    note("has a codec in which still scenes cannot be skipped, so it is decoded whole");
+  }
+  if (kind.ends_with("/x-raw")) return {};
+  GstElement* decoder = addDecoder(receiver_.pipeline(), next);
+  tuneDecoder(decoder, next, options_.decoderThreads);
+  if (options_.location.shared.keyframeEveryNs > 0) decodeKeyframesAtOnce(decoder);
+  return {decoder};
 }
 
 StreamTelemetry::Times Connection::passPoint(Stop point, GstBuffer* buffer) {
@@ -178,6 +210,7 @@ void Connection::addTap(GstElement* sink, Medium medium) {
              decoded.timeNs = runningTimeIn(segment, decoded.buffer.get());
              if (medium == Medium::Video) {
                decoded.times = passPoint(Stop::DecodeOutput, decoded.buffer.get());
+               if (skipsStill_) noteSkipping(decoded);
              } else if (leads(medium)) {
                options_.telemetry->pass(Stop::DecodeOutput, steadyNowNs());
              }

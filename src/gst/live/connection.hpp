@@ -5,6 +5,7 @@
 
 #include "gst/live/frame_times.hpp"
 #include "gst/live/receiver.hpp"
+#include "media/media.hpp"
 
 namespace vidette {
 
@@ -17,6 +18,8 @@ class Connection {
     unsigned decoderThreads = 0;
     std::array<std::string, 2> caps{};  ///< For each Medium, what to give. Empty leaves it out.
     std::shared_ptr<StreamTelemetry> telemetry{};
+    /// If it is set, only keyframes are decoded while the scene is still.
+    std::function<std::unique_ptr<SceneWatch>()> makeSceneWatch{};
   };
 
   /// What shows only once data flows.
@@ -34,6 +37,9 @@ class Connection {
     CapsRef caps;
     std::optional<std::int64_t> timeNs;
     StreamTelemetry::Times times;
+    unsigned undecodedBefore = 0;
+    bool afterStill = false;
+    std::int64_t keptNs = 0;  ///< How long its packet waited for the scene to change.
   };
 
   /// Called on a streaming thread for each medium. It may wait.
@@ -61,6 +67,8 @@ class Connection {
   bool announce(Medium medium);
   bool leads(Medium medium) const;
   void addStream(GstPad* pad);
+  /// Gives what it has added before `next`, in order.
+  std::vector<GstElement*> addDecoding(GstCaps* caps, GstElement* next);
   void addGate(GstElement* queue);
   void addTap(GstElement* sink, Medium medium);
   void learnNature(GstPad* sink);
@@ -69,6 +77,7 @@ class Connection {
   const Options& options_;
   Listener& listener_;
   FrameTimes byPts_;
+  bool skipsStill_ = false;
   std::array<std::atomic<bool>, 2> announced_{};
   std::array<std::atomic<bool>, 2> connected_{};
   std::once_flag begun_;

@@ -12,6 +12,10 @@ namespace vidette {
 class FrameTimes {
  public:
   using Times = StreamTelemetry::Times;
+  static constexpr std::size_t kUsualCount = 512;
+
+  FrameTimes() = default;
+  explicit FrameTimes(std::size_t count) : count_(count) {}
 
   /// The latest with that key. Zeros for a frame that is not known.
   Times find(std::uint64_t key) const {
@@ -32,10 +36,9 @@ class FrameTimes {
   }
 
   void note(std::uint64_t key, const Times& times) {
-    constexpr std::size_t kKept = 512;
     const std::scoped_lock lock(mutex_);
     entries_.emplace_back(key, times);
-    if (entries_.size() > kKept) entries_.pop_front();
+    if (entries_.size() > count_) entries_.pop_front();
   }
 
   /// Only a frame's first packet counts.
@@ -48,6 +51,7 @@ class FrameTimes {
  private:
   using Entry = std::pair<std::uint64_t, Times>;
 
+  std::size_t count_ = kUsualCount;
   mutable std::mutex mutex_;
   std::deque<Entry> entries_;
 };

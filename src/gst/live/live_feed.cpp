@@ -153,9 +153,11 @@ std::optional<std::int64_t> LiveFeed::timeFor(const Connection::Decoded& decoded
   const std::optional<std::int64_t> nowNs = main_.runningNs();
   if (!lossless_ && !nowNs) return std::nullopt;
   if (main) {
-    return lastNs_ = lossless_
-                         ? decoded.timeNs.value_or(lastNs_ + kSecondNs / 30)
-                         : std::max(retimer_.lead(decoded.timeNs, nowNs.value_or(0)), lastNs_ + 1);
+    return lastNs_ =
+               lossless_
+                   ? decoded.timeNs.value_or(lastNs_ + kSecondNs / 30)
+                   : std::max(retimer_.lead(decoded.timeNs, nowNs.value_or(0) - decoded.keptNs),
+                              lastNs_ + 1);
   }
   const std::int64_t timeNs = lossless_ ? decoded.timeNs.value_or(soundEndNs_)
                                         : retimer_.follow(decoded.timeNs, nowNs.value_or(0));
@@ -207,6 +209,7 @@ void LiveFeed::stamp(Connection::Decoded& decoded, Outlet::Item& item) {
   GstVideoInfo info;
   if (decoded.medium == Medium::Video && gst_video_info_from_caps(&info, decoded.caps.get()))
     size_ = {info.width, info.height};
+  sequence_ += decoded.undecodedBefore;
   Scene scene = nextScene();
   ++sequence_;
   const SharedCamera& shared = options_.connection.location.shared;
@@ -229,6 +232,8 @@ void LiveFeed::stamp(Connection::Decoded& decoded, Outlet::Item& item) {
   }
   Annotations annotations(item.buffer.get(), std::move(scene));
   annotations.record().trace = {telemetry, decoded.times};
+  annotations.record().undecodedBefore = decoded.undecodedBefore;
+  annotations.record().motionless = decoded.afterStill;
   std::move(annotations).write(item.buffer);
 }
 

@@ -28,7 +28,7 @@ struct SceneRecord {
   bool tracked = false;  ///< vdttrack has passed it.
   FrameTrace trace{};
   bool still = false;            ///< It was not inferred, because nothing in it has changed.
-  bool motionless = false;       ///< Likewise, or what has changed is at rest again.
+  bool motionless = false;       ///< Nothing has moved since the frame before.
   unsigned undecodedBefore = 0;  ///< Frames since the last one that the source passed over.
   /// The way up in which a detector found the most, if it looked at several.
   std::optional<Orientation> likelyOrientation{};

@@ -126,7 +126,8 @@ struct FileOpener {
             .notify = std::bind_front(postWarning, bin),
             .onLoss = postLoss,
             .interrupted = std::bind_front(isInterrupted, source),
-            .makeDeinterlacer = makeDeinterlacer};
+            .makeDeinterlacer = makeDeinterlacer,
+            .makeSceneWatch = settings.makeSceneWatch};
   }
 
   /// The file is opened again, so that neither track ever waits in memory for the other.

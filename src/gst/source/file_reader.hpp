@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gst/support/handles.hpp"
+#include "media/media.hpp"
 
 namespace vidette {
 
@@ -17,6 +18,7 @@ struct FileSettings {
   unsigned videoTrack = 0;
   unsigned threads = 0;
   unsigned neededInterval = 1;
+  std::function<std::unique_ptr<SceneWatch>()> makeSceneWatch{};
 };
 
 /// Where a reader sends its streams. It calls these on its own threads.

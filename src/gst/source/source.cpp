@@ -13,6 +13,7 @@
 #include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
 #include "media/parts.hpp"
+#include "media/scene_watch.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 #include "util/text_file.hpp"
@@ -37,6 +38,7 @@ class SourceBin final : public Element, private FileOutputs {
     properties.number("needed-interval",
                       "Of a file, only every Nth frame and those that others refer to are decoded",
                       neededInterval_, 1, 100'000);
+    properties.flag("skip-still", "Decode only keyframes while the scene is still", skipsStill_);
     properties.report("telemetry", "A live source's health and timing, as JSON", [this] {
       std::unique_lock lock(mutex_);
       const std::shared_ptr<StreamTelemetry> telemetry = telemetry_;
@@ -66,11 +68,21 @@ class SourceBin final : public Element, private FileOutputs {
   std::shared_ptr<StreamTelemetry> given;  ///< Used in place of its own.
   SharedCamera camera;
   Source source;
+  bool hasSmallObjects = false;
 
  private:
+  std::function<std::unique_ptr<SceneWatch>()> sceneWatchMaker() const {
+    if (!skipsStill_) return nullptr;
+    if (source.reader == "gstreamer")
+      fail<UsageError>("still scenes can be skipped only if FFmpeg is the reader");
+    requireMediaPart();
+    return std::bind_front(makeSceneWatch, hasSmallObjects);
+  }
+
   void openLive(const LiveLocation& location) {
     LiveFeed::Options options{.connection = {location, LiveSettings::of(source), threads_},
                               .id = source.id.empty() ? location.name : source.id};
+    options.connection.makeSceneWatch = sceneWatchMaker();
     {
       const std::scoped_lock lock(mutex_);
       options.connection.telemetry = telemetry_ =
@@ -118,7 +130,7 @@ class SourceBin final : public Element, private FileOutputs {
 
     const bool needsDeviceMemory =
         downstreamTakes(kAnyVideoCaps) && !downstreamTakes("video/x-raw");
-    const bool ffmpeg = source.reader == "ffmpeg" ||
+    const bool ffmpeg = source.reader == "ffmpeg" || skipsStill_ ||
                         (source.reader == "auto" && mediaPart() != nullptr && !needsDeviceMemory);
     logFor(gst(), GST_LEVEL_INFO, ffmpeg ? "FFmpeg" : "GStreamer", " reads ", source.location);
     converter_ = addVideoConverter(gst());
@@ -130,7 +142,7 @@ class SourceBin final : public Element, private FileOutputs {
     (ffmpeg ? readWithFfmpeg : readWithGStreamer)(
         gst(),
         {source.location, source.framesPerSecond, static_cast<unsigned>(source.videoTrack),
-         threads_, neededInterval_},
+         threads_, neededInterval_, sceneWatchMaker()},
         *this);
   }
 
@@ -172,6 +184,7 @@ class SourceBin final : public Element, private FileOutputs {
   std::string audioCaps_;
   unsigned threads_ = 0;
   unsigned neededInterval_ = 1;
+  bool skipsStill_ = false;
 
   CapsRef keptAudio_;
   GstElement* converter_ = nullptr;
@@ -205,6 +218,10 @@ void useCamera(GstElement* element, const SharedCamera& camera) {
 
 void useSource(GstElement* element, const Source& source) {
   dynamic_cast<SourceBin&>(*Element::of(element)).source = source;
+}
+
+void expectSmallObjects(GstElement* element) {
+  dynamic_cast<SourceBin&>(*Element::of(element)).hasSmallObjects = true;
 }
 
 void useTelemetry(GstElement* element, std::shared_ptr<StreamTelemetry> telemetry) {

@@ -20,5 +20,7 @@ void useSource(GstElement* element, const Source& source);
 void useTelemetry(GstElement* element, std::shared_ptr<StreamTelemetry> telemetry);
 /// Makes vdtsource read this, if it has a feed. Its location is then only a name.
 void useCamera(GstElement* element, const SharedCamera& camera);
+/// Makes `skip-still` look more closely.
+void expectSmallObjects(GstElement* element);
 
 }  // namespace vidette

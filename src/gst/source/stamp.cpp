@@ -1,6 +1,7 @@
 #include "gst/base/filter_element.hpp"
 #include "gst/meta/sound_meta.hpp"
 #include "gst/source/source.hpp"
+#include "gst/support/media_samples.hpp"
 #include "gst/support/video_frame.hpp"
 
 namespace vidette {
@@ -22,6 +23,8 @@ class Stamp final : public FilterElement {
     stream().skip(skipped);
     Annotations annotations = read(buffer.get());
     annotations.record().undecodedBefore = skipped;
+    annotations.record().motionless =
+        counts_ && GST_BUFFER_FLAG_IS_SET(buffer.get(), kAfterStillFlag);
     annotations.scene().source = source_;
     std::move(annotations).write(buffer);
   }

@@ -110,6 +110,7 @@ TrackSample sampleOf(const DecodedPicture& picture, std::uint64_t firstNumber) {
                                  strides.data());
   buffer->pts = picture.timeNs;
   if (picture.durationNs > 0) buffer->duration = picture.durationNs;
+  if (picture.afterStill) GST_BUFFER_FLAG_SET(buffer.get(), kAfterStillFlag);
   buffer->offset = firstNumber;
   buffer->offset_end = firstNumber + picture.undecodedBefore + 1;
   return {std::move(buffer), CapsRef(gst_video_info_to_caps(&info)), picture.orientation};

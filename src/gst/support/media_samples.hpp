@@ -7,6 +7,9 @@
 
 namespace vidette {
 
+/// Nothing has moved since the frame before.
+inline constexpr guint kAfterStillFlag = GST_BUFFER_FLAG_LAST << 11;
+
 struct TrackSample {
   BufferRef buffer{};
   CapsRef caps{};

@@ -15,6 +15,8 @@ class Damage {
 
   /// The first frame should come at this time.
   void expect(std::int64_t timeNs);
+  /// The next frame may come at any time.
+  void expectNothing() { nextNs_.reset(); }
   void suspect();
   /// Frames that are known to be lost. They may also show as a gap.
   void lose(std::uint64_t frames);

@@ -22,8 +22,9 @@ void cropAsContainerSays([[maybe_unused]] AVFrame& frame,
 
 }  // namespace
 
-TrackDecoder::TrackDecoder(const AVStream& stream, unsigned threads)
-    : parameters_(*stream.codecpar) {
+TrackDecoder::TrackDecoder(const AVCodecParameters& parameters, AVRational unit, unsigned threads,
+                           bool live)
+    : parameters_(parameters) {
   const bool video = parameters_.codec_type == AVMEDIA_TYPE_VIDEO;
   const AVCodec* codec = avcodec_find_decoder(parameters_.codec_id);
   if (codec == nullptr)
@@ -32,9 +33,12 @@ TrackDecoder::TrackDecoder(const AVStream& stream, unsigned threads)
     checkSize(parameters_.width, parameters_.height);
   context_.reset(avcodec_alloc_context3(codec));
   check(avcodec_parameters_to_context(context_.get(), &parameters_), "cannot set up its decoder");
-  context_->pkt_timebase = stream.time_base;
+  context_->pkt_timebase = unit;
   context_->thread_count = static_cast<int>(threads);
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Or less is cropped on the left than is asked.
+  context_->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
+  if (live) context_->thread_type = FF_THREAD_SLICE;
+  if (live && parameters_.codec_id == AV_CODEC_ID_AV1) context_->flags |= AV_CODEC_FLAG_LOW_DELAY;
   context_->opaque = this;
   context_->get_buffer2 = allocate;
   check(avcodec_open2(context_.get(), codec, nullptr),

@@ -10,7 +10,10 @@ namespace vidette::libav {
 /// Decodes one track, and goes on after packets that it cannot use.
 class TrackDecoder {
  public:
-  TrackDecoder(const AVStream& stream, unsigned threads);
+  /// `unit` is that of the packets' times. With `live`, no frame waits for a thread's turn.
+  TrackDecoder(const AVCodecParameters& parameters, AVRational unit, unsigned threads, bool live);
+  TrackDecoder(const AVStream& stream, unsigned threads)
+      : TrackDecoder(*stream.codecpar, stream.time_base, threads, false) {}
   TrackDecoder(const TrackDecoder&) = delete;
   TrackDecoder& operator=(const TrackDecoder&) = delete;
 

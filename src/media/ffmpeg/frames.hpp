@@ -14,6 +14,7 @@ struct Decoded {
   Frame frame{};
   Orientation orientation = Orientation::Upright;
   unsigned undecodedBefore = 0;
+  bool afterStill = false;
 };
 
 /// Where a video's frames come from.

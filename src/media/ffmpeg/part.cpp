@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "media/ffmpeg/camera_decoder.hpp"
 #include "media/ffmpeg/picture_reader.hpp"
 #include "media/ffmpeg/picture_sequence.hpp"
 #include "media/ffmpeg/sound_track.hpp"
@@ -57,6 +58,11 @@ class MediaPart final : public Media {
 
   std::unique_ptr<MediaFile> open(MediaRequest request) override {
     return std::make_unique<OpenFile>(std::move(request));
+  }
+
+  std::unique_ptr<SkippingDecoder> openDecoder(const TrackFormat& format,
+                                               const MediaRequest& request) override {
+    return openCameraDecoder(format, request);
   }
 
   std::string version() override { return concat("FFmpeg ", av_version_info()); }

@@ -97,7 +97,8 @@ DecodedPicture PictureConverter::convert(Decoded decoded, const Notify& notify) 
                          .orientation = decoded.orientation,
                          .timeNs = given.pts,
                          .durationNs = given.duration,
-                         .undecodedBefore = decoded.undecodedBefore};
+                         .undecodedBefore = decoded.undecodedBefore,
+                         .afterStill = decoded.afterStill};
   if (const AVRational aspect = given.sample_aspect_ratio; aspect.num > 0 && aspect.den > 0)
     picture.pixelAspect = {aspect.num, aspect.den};
 

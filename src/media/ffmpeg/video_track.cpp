@@ -5,6 +5,7 @@
 #include "media/ffmpeg/decode_skipper.hpp"
 #include "media/ffmpeg/decoder.hpp"
 #include "media/ffmpeg/orientation.hpp"
+#include "media/ffmpeg/still_skipper.hpp"
 #include "media/ffmpeg/track_packets.hpp"
 #include "media/frame_clock.hpp"
 
@@ -26,14 +27,17 @@ struct Timing {
   }
 };
 
+bool hasOnlyKeyframes(const AVStream& stream) {
+  const AVCodecDescriptor* codec = avcodec_descriptor_get(stream.codecpar->codec_id);
+  return codec == nullptr || (codec->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
+}
+
 Timing timingOf(const InputFile& file, AVStream& stream, const MediaRequest& request) {
   const AVInputFormat& demuxer = *file.context().iformat;
   if ((demuxer.flags & AVFMT_NOTIMESTAMPS) != 0 || file.is("image2") ||
       std::string_view(demuxer.name).ends_with("_pipe")) {
     const AVRational own = stream.codecpar->framerate;
-    const AVCodecDescriptor* codec = avcodec_descriptor_get(stream.codecpar->codec_id);
-    const bool stated =
-        isUsableRate(own) && codec != nullptr && (codec->props & AV_CODEC_PROP_INTRA_ONLY) == 0;
+    const bool stated = isUsableRate(own) && !hasOnlyKeyframes(stream);
     return {stated && request.framesPerSecond == 0 ? own : rateWithoutTimes(request), true};
   }
   if (request.framesPerSecond > 0)
@@ -87,6 +91,10 @@ class VideoTrack final : public FrameSource {
     timing_ = timingOf(*file, stream, request);
     orientation_ =
         orientationIn(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data);
+    if (request.makeSceneWatch && hasOnlyKeyframes(stream)) {
+      request.notify(concat("it ", kNothingToSkip));
+      request_.makeSceneWatch = nullptr;
+    }
     reading_ = std::make_unique<Reading>(std::move(file), stream.index, timing_, request);
     restart();
   }
@@ -95,17 +103,17 @@ class VideoTrack final : public FrameSource {
     if (ahead_.frame) return std::exchange(ahead_, {});
     Reading& reading = *reading_;
     for (;;) {
-      Frame frame = reading.decoder.receive();
+      Decoded decoded = still_ ? still_->receive() : Decoded{reading.decoder.receive()};
       if (reading.decoder.failures() > reading.failures)
         reading.damage.lose(reading.decoder.failures() - reading.failures);
       reading.failures = reading.decoder.failures();
-      if (frame) return place(std::move(frame));
+      if (decoded.frame) return place(std::move(decoded));
       if (reading.decoder.ended()) break;
-      const Packet packet = reading.packets.read();
+      Packet packet = reading.packets.read();
       if (packet && !timing_.counted && (packet->flags & AV_PKT_FLAG_DISCARD) == 0) {
         if (const auto time = reading.packets.timeOf(packet->pts)) reading.damage.expect(*time);
       }
-      if (!packet || !skipper_->skips(*packet)) reading.decoder.send(packet.get());
+      if (!packet || !skipper_->skips(*packet)) send(std::move(packet));
     }
     if (std::exchange(reports_, false)) report();
     return {};
@@ -147,15 +155,30 @@ class VideoTrack final : public FrameSource {
     skipper_ = std::make_unique<DecodeSkipper>(
         *stream.codecpar, request_.neededInterval,
         regular ? 1 / av_q2d(av_mul_q(timing_.rate, stream.time_base)) : 0);
-    clock_ = {};
+    clock_ = packetClock_ = {};
+    constexpr std::int64_t kLongestWaitNs = 60'000'000'000;
+    if (request_.makeSceneWatch)
+      still_.emplace(reading_->decoder, request_.makeSceneWatch(), kLongestWaitNs);
   }
 
-  Decoded place(Frame frame) {
+  void send(Packet packet) {
+    if (!still_) return reading_->decoder.send(packet.get());
+    const auto stated =
+        packet && !timing_.counted ? reading_->packets.timeOf(packet->dts) : std::nullopt;
+    still_->send(std::move(packet), packetClock_.place(stated, timing_.frameNs()));
+  }
+
+  Decoded place(Decoded decoded) {
+    const Frame& frame = decoded.frame;
     Reading& reading = *reading_;
     const std::int64_t pts = frame->best_effort_timestamp;
     std::optional<std::int64_t> stated = reading.packets.timeOf(pts);
+    // A keyframe that is decoded alone may have only the time of its decoding, which is earlier.
+    const bool inexact = decoded.afterStill && frame->pts == AV_NOPTS_VALUE;
+    if (std::exchange(inexact_, inexact) || inexact) reading.damage.expectNothing();
     frame->duration = inNanoseconds(frame->duration, reading.stream.time_base).value_or(0);
     if (frame->duration <= 0 || timing_.counted) frame->duration = timing_.frameNs();
+    reading.frames += decoded.undecodedBefore;
     if (timing_.counted)
       stated = av_rescale_q(reading.frames, av_inv_q(timing_.rate), kNanoseconds);
     ++reading.frames;
@@ -164,11 +187,12 @@ class VideoTrack final : public FrameSource {
         av_guess_sample_aspect_ratio(&reading.file->context(), &reading.stream, frame.get());
     orientation_ = orientationIn(*frame).value_or(orientation_);
 
-    const unsigned skipped = skipper_->takeSkippedBefore(pts);
+    decoded.orientation = orientation_;
+    decoded.undecodedBefore += skipper_->takeSkippedBefore(pts);
     const bool flawed =
         frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
-    reading.damage.addFrame(frame->pts, frame->duration, flawed, skipped);
-    return {std::move(frame), orientation_, skipped};
+    reading.damage.addFrame(frame->pts, frame->duration, flawed, decoded.undecodedBefore);
+    return decoded;
   }
 
   void report() const {
@@ -189,9 +213,12 @@ class VideoTrack final : public FrameSource {
   Orientation orientation_;
   std::unique_ptr<Reading> reading_;
   std::unique_ptr<DecodeSkipper> skipper_;
+  std::optional<StillSkipper> still_;
   FrameClock clock_;
+  FrameClock packetClock_;
   Decoded ahead_;
-  bool reports_ = true;  ///< Damage can be added up only from start to end.
+  bool inexact_ = false;  ///< The time of the last frame.
+  bool reports_ = true;   ///< Damage can be added up only from start to end.
 };
 
 }  // namespace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "gst/support/handles.hpp"
+#include "media/media.hpp"
+
+namespace vidette {
+
+/// Adds the elements, linked and in order, that decode a stream but for its still stretches. None
+/// if its codec has nothing to skip. `isLive` says whether a burst of frames would be dropped.
+std::vector<GstElement*> addStillDecoder(GstElement* pipeline, const GstCaps* caps,
+                                         MediaRequest request, std::function<bool()> isLive);
+
+}  // namespace vidette
