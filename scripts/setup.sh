@@ -101,9 +101,14 @@ install_wheels() {
   rm -rf "$wheels.partial"
   python -m pip install --quiet --no-deps --no-compile --root-user-action ignore \
     --target "$wheels.partial" --requirement "$root/wheels.txt" </dev/null >&2 ||
-    say "going on without OpenVINO and LiteRT. To try again, delete $wheels and build/."
+    say "going on without OpenVINO, LiteRT and the newest ONNX Runtime." \
+      "To try again, delete $wheels and build/."
   # The environment has OpenVINO's libraries already, and one process must not load two copies.
   rm -rf "$wheels.partial/openvino/libs"
+  local library
+  for library in "$wheels.partial"/onnxruntime/capi/libonnxruntime.so.*; do
+    [[ ! -e $library ]] || ln -s "${library##*/}" "${library%/*}/libonnxruntime.so"
+  done
   mkdir -p "$wheels.partial" && mv "$wheels.partial" "$wheels"
 }
 
@@ -119,7 +124,7 @@ activate() {
   enter "$root/environment.yml"
   wheels=$prefix/wheels-$(sha256sum <"$root/wheels.txt" | cut -c1-12)
   [[ -d $wheels ]] || locked "$prefix.lock" install_wheels
-  export CMAKE_PREFIX_PATH=$prefix:$wheels/openvino:$wheels/ai_edge_litert
+  export CMAKE_PREFIX_PATH=$wheels/onnxruntime/capi:$prefix:$wheels/openvino:$wheels/ai_edge_litert
   export OPENVINO_INCLUDE_DIR=$wheels/openvino/include
   # A registry shared with the system's GStreamer would be rebuilt at every switch between them.
   export GST_REGISTRY=${GST_REGISTRY:-$root/build/gstreamer-registry.bin}

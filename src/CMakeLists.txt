@@ -79,7 +79,7 @@ add_custom_target(vidette_parts)
 # An optional library, which symbolOfPart() loads. It is left out unless NEEDS is true and
 # its SWITCH is on.
 function(vidette_add_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 part "" "SWITCH" "NEEDS;SOURCES;INCLUDES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "SWITCH" "NEEDS;SOURCES;INCLUDES;LIBRARIES;DEFINITIONS")
   if(part_SWITCH AND NOT VIDETTE_WITH_${part_SWITCH})
     return()
   endif()
@@ -92,6 +92,7 @@ function(vidette_add_part name)
   target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${target} SYSTEM PRIVATE ${part_INCLUDES})
   target_link_libraries(${target} PRIVATE ${part_LIBRARIES})
+  target_compile_definitions(${target} PRIVATE ${part_DEFINITIONS})
   target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   vidette_compile_by_folder(${target})
   vidette_optimise_lightly(${target})
@@ -99,8 +100,10 @@ function(vidette_add_part name)
 endfunction()
 
 vidette_add_part(backend-onnxruntime SWITCH ONNXRUNTIME NEEDS ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY
-                 SOURCES backends/onnxruntime/backend.cpp backends/onnxruntime/providers.cpp
-                 INCLUDES ${ONNXRUNTIME_INCLUDE_DIR} LIBRARIES ${ONNXRUNTIME_LIBRARY})
+                 SOURCES backends/onnxruntime/backend.cpp backends/onnxruntime/library.cpp
+                         backends/onnxruntime/providers.cpp
+                 INCLUDES ${ONNXRUNTIME_INCLUDE_DIR} LIBRARIES ${CMAKE_DL_LIBS}
+                 DEFINITIONS VIDETTE_ONNXRUNTIME_LIBRARY="${ONNXRUNTIME_LIBRARY}")
 vidette_add_part(backend-openvino SWITCH OPENVINO NEEDS OPENVINO_INCLUDE_DIR AND OPENVINO_LIBRARY
                  SOURCES backends/openvino/backend.cpp
                  INCLUDES ${OPENVINO_INCLUDE_DIR} LIBRARIES ${OPENVINO_LIBRARY})

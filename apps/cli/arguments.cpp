@@ -109,7 +109,7 @@ void addInspect(CLI::App& parent, Command& command) {
   const auto job = std::make_shared<InspectJob>();
   CLI::App& app = *parent.add_subcommand("inspect", "Show what will be done with a model, and why");
   addModelOptions(app, job->stage, "model");
-  addStageOptions(app, job->stage, {"input-shape"});
+  addStageOptions(app, job->stage, {"input-shape", "precision"});
   app.add_option("--write-info", job->writeModelInfo, "Write an editable model-info")
       ->type_name("FILE");
   app.add_option("--sample", job->sample, "Try the open choices on this image or video")
@@ -128,7 +128,7 @@ void addCompile(CLI::App& parent, Command& command) {
   addModelOptions(app, job->stage, "model");
   app.add_option("output", job->output, "The compiled model")->required()->type_name("FILE.vdtm");
   app.add_option("--batch", job->batch, "Fix the batch size")->type_name("N");
-  app.add_option("--precision", job->precision, "fp32, or fp16 or int8 inside the model")
+  app.add_option("--precision", job->precision, "fp32, or bf16, fp16 or int8 inside the model")
       ->type_name("NAME");
   app.add_option("--calibrate", job->calibration, "For int8: a video like those that it will see")
       ->type_name("VIDEO");
@@ -148,7 +148,7 @@ void addBench(CLI::App& parent, Command& command) {
   app.add_option("--frames", job->frames, "For each run (default: 200)")->type_name("N");
   app.add_option("--rounds", job->rounds, "Runs of each setting (default: 3)")->type_name("N");
   addModelOptions(app, job->stage, "--model");
-  addStageOptions(app, job->stage, {"input-shape", "workers", "threads"});
+  addStageOptions(app, job->stage, {"input-shape", "precision", "workers", "threads"});
   app.callback([&command, job] { command = [job] { return bench(*job); }; });
 }
 
@@ -159,7 +159,7 @@ void addEval(CLI::App& parent, Command& command) {
   app.add_option("--images", job->images, "Default: 'images' beside the annotations")
       ->type_name("DIR");
   addModelOptions(app, job->stage, "--model");
-  addStageOptions(app, job->stage, {"input-shape"});
+  addStageOptions(app, job->stage, {"input-shape", "precision"});
   addModelOption(app, "--confidence", job->stage.confidence, "X",
                  "The least score (default: 0.001)");
   app.callback([&command, job] { command = [job] { return evaluate(*job); }; });

@@ -60,7 +60,7 @@ struct CompileJob {
   Stage stage{};
   std::string output{};                    ///< Ends in .vdtm. Its manifest is written beside it.
   int batch = 0;                           ///< 0 keeps the model's.
-  std::string precision = "fp32";          ///< Or "fp16" or "int8", which change only its inside.
+  std::string precision = "fp32";          ///< Or "bf16", "fp16" or "int8", for its inside.
   std::vector<std::string> inputShapes{};  ///< Each NAME:D1,D2,...
   /// For int8: a video like those that the model will see. A note says what int8 costs on it.
   std::string calibration{};

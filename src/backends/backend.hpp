@@ -35,6 +35,9 @@ class Network {
 
   virtual std::unique_ptr<Request> createRequest() = 0;
 
+  /// Says that its one input, whose size is open, will often have this shape.
+  virtual void expectShape(const Shape& /*shape*/) {}
+
   /// Writes the network, as it was prepared for this machine, for LoadOptions::compiled.
   virtual void save(const std::filesystem::path& path) = 0;
 
@@ -50,14 +53,21 @@ struct Device {
   int index = 0;
 };
 
+/// Of the computing inside a network. Its inputs and outputs keep their types.
+enum class Precision : std::uint8_t { Fp32, Bf16, Fp16 };
+
+inline const char* nameOf(Precision precision) {
+  return precision == Precision::Fp32 ? "fp32" : precision == Precision::Bf16 ? "bf16" : "fp16";
+}
+
 struct LoadOptions {
   Device device{};
   int requests = 1;  ///< How many will run at once.
   int threads = 1;   ///< For each request.
   KeyValues runtimeOptions{};
   std::map<std::string, Shape> inputShapes{};  ///< Fixes these inputs.
-  bool halfPrecision = false;  ///< Inside only. Inputs and outputs keep their types.
-  bool compiled = false;       ///< The file came from Network::save().
+  Precision precision = Precision::Fp32;
+  bool compiled = false;  ///< The file came from Network::save().
 };
 
 class Backend {
@@ -66,6 +76,10 @@ class Backend {
 
   virtual std::string version() const = 0;
   virtual std::vector<std::string> devices() const = 0;
+  /// Runtime options, each KEY=VALUE, that make some versions run this model faster on a CPU.
+  virtual std::vector<std::string> switchesFor(const std::filesystem::path& /*model*/) const {
+    return {};
+  }
   /// Throws if the device is absent. Only "auto" may fall back to the CPU.
   virtual std::unique_ptr<Network> load(const std::filesystem::path& model,
                                         const LoadOptions& options) = 0;

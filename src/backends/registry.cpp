@@ -47,6 +47,13 @@ KeyValues parseBackendOptions(const std::vector<std::string>& options) {
   return parsed;
 }
 
+Precision parsePrecision(std::string_view text) {
+  for (const Precision precision : {Precision::Fp32, Precision::Bf16, Precision::Fp16}) {
+    if (text == nameOf(precision)) return precision;
+  }
+  fail<UsageError>("the precision is '", excerpt(text), "'; expected fp32, bf16 or fp16");
+}
+
 Device parseDevice(std::string_view text) {
   if (text.empty()) return {};
   const bool bareIndex = text.find_first_not_of("0123456789") == std::string_view::npos;

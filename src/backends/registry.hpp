@@ -23,5 +23,6 @@ KeyValues parseBackendOptions(const std::vector<std::string>& options);
 
 /// Reads "auto", "cpu", "gpu:1", a provider's name, or a bare index, which means a GPU.
 Device parseDevice(std::string_view text);
+Precision parsePrecision(std::string_view text);
 
 }  // namespace vidette

@@ -15,8 +15,10 @@ std::vector<std::string> candidateBackends(const std::filesystem::path& file,
                                            const std::string& wanted) {
   const std::string backend(ownBackendName(wanted));
   const ModelFormat format = formatOf(file);
-  std::vector<std::string> able =
-      format == ModelFormat::Compiled ? std::vector{checkManifest(file)} : backendsFor(format);
+  if (format == ModelFormat::Compiled) Manifest::check(file);
+  std::vector<std::string> able = format == ModelFormat::Compiled
+                                      ? std::vector{Manifest::of(file).backend}
+                                      : backendsFor(format);
   if (backend == "auto") return able;
   requireBackendName(backend);
   if (std::ranges::count(able, backend) == 0)
@@ -28,6 +30,7 @@ std::unique_ptr<Network> loadNetwork(const std::filesystem::path& file, const st
                                      LoadOptions options) {
   const ModelFormat format = formatOf(file);
   options.compiled = format == ModelFormat::Compiled;
+  if (options.compiled) options.precision = parsePrecision(Manifest::of(file).precision);
   try {
     std::unique_ptr<Network> network = backendNamed(backend).load(
         format == ModelFormat::Tflite ? withSoundSignatures(file) : file, options);

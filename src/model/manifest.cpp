@@ -52,6 +52,8 @@ std::string describeCompiled(const Model& model, const fs::path& compiled) {
                   {"backend", model.backend},
                   {"backend_version", backendNamed(model.backend).version()},
                   {"device", model.network->device},
+                  {"precision", model.options.precision},
+                  {"input_shapes", model.fixedShapes},
                   {"instruction_sets", instructionSets()},
                   {"input_quantization", quantizationOf(model.network->inputs)},
                   {"output_quantization", quantizationOf(model.network->outputs)},
@@ -59,25 +61,40 @@ std::string describeCompiled(const Model& model, const fs::path& compiled) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string checkManifest(const fs::path& compiled) {
+Manifest Manifest::of(const fs::path& compiled) {
+  const JsonValue json = JsonValue::read(manifestOf(compiled), "manifest");
+  json["format"].integer(kFormat, kFormat);
+  Manifest manifest{.source = json["source"].string(),
+                    .backend = json["backend"].string(),
+                    .backendVersion = json["backend_version"].string(),
+                    .device = json["device"].string(),
+                    .precision = json["precision"] ? json["precision"].string() : "fp32",
+                    .modelInfo = json["model_info"].dump()};
+  if (const JsonValue shapes = json["input_shapes"]) {
+    auto& fixed = manifest.inputShapes.emplace();
+    for (const std::string& name : shapes.keys()) {
+      for (const JsonValue& extent : shapes[name].items())
+        fixed[name].push_back(extent.integer(kDynamic, INT32_MAX));
+    }
+  }
+  return manifest;
+}
+
+void refuseStale(const fs::path& compiled, const std::string& reason) {
+  fail(compiled.string(), " is stale: ", reason, ". Run 'vidette compile' again.");
+}
+
+void Manifest::check(const fs::path& compiled) {
   const JsonValue manifest = JsonValue::read(manifestOf(compiled), "manifest");
-  manifest["format"].integer(kFormat, kFormat);
   const fs::path source = manifest["source"].string();
-  std::string backend = manifest["backend"].string();
   const auto require = [&](const char* key, const std::string& now, const std::string& otherwise) {
-    if (manifest[key].string() == now) return;
-    fail(compiled.string(), " is stale: ", otherwise, ". Run 'vidette compile' again.");
+    if (manifest[key].string() != now) refuseStale(compiled, otherwise);
   };
   require("sha256", sha256OfFile(compiled), "it is not the file that its manifest describes");
-  const std::string version = backendNamed(backend).version();
-  require("backend_version", version,
-          concat("it was made by ", backend, " ", manifest["backend_version"].string(),
-                 ", and this is ", version));
   require("instruction_sets", instructionSets(), "it was made on another kind of processor");
   // A deployment need not have the source.
   if (fs::exists(source))
     require("source_sha256", digestOfSource(source), source.string() + " has changed");
-  return backend;
 }
 
 void applyManifest(const fs::path& compiled, Network& network) {

@@ -6,6 +6,7 @@
 
 #include "backends/registry.hpp"
 #include "model/catalog/catalog.hpp"
+#include "model/compiled.hpp"
 #include "model/load_failure.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
@@ -56,27 +57,39 @@ class Chooser {
 
   Model choose() {
     std::vector<std::string> backends = candidateBackends(blank_.file, blank_.options.backend);
-    const TrialMemory memory(blank_, given_, load_.halfPrecision);
+    const TrialMemory memory(blank_, given_);
     const std::optional<Setup> known = memory.recall();
     if (known && std::ranges::count(backends, known->backend) > 0 && tryOut(*known))
       return finish(known->strays);
-    const bool settled = std::ranges::any_of(backends, [&](const std::string& backend) {
-      return tryOut({backend, blank_.workers, blank_.threads}) && isSettled();
-    });
+    // For a quick model, more trials would cost more than they could save.
+    constexpr double kWorthTuningSeconds = 0.001;
+    constexpr double kWorthAnotherRuntimeSeconds = 0.005;
+    double seconds = 0;
+    for (const std::string& backend : backends) {
+      if (!tryOut({backend, blank_.workers, blank_.threads})) continue;
+      if (!best_.info.unfeedable.empty()) break;
+      if (best_.backend == backend) {
+        seconds = secondsForRun(best_);
+        if (seconds >= kWorthTuningSeconds) trySwitches();
+      }
+      if (seconds < kWorthAnotherRuntimeSeconds) break;
+    }
     if (!best_.network) refuseUnloadable(blank_.file, reasons_);
-    if (const std::optional<Setup> wider = widerSetup(); wider && !settled) tryOut(*wider);
+    if (const std::optional<Setup> wider = widerSetup(); wider && seconds >= kWorthTuningSeconds)
+      tryOut(*wider);
     const bool strays = straysFromReference();
     if (best_.info.unfeedable.empty())
-      memory.remember({best_.backend, best_.workers, best_.threads, strays});
+      memory.remember({best_.backend, best_.workers, best_.threads, best_.backendSwitch, strays});
     malloc_trim(0);  // What the slower ones used.
     return finish(strays);
   }
 
  private:
-  /// Whether trying more would cost more than it could save.
-  bool isSettled() const {
-    return !best_.info.unfeedable.empty() || (!widerSetup() && blank_.options.backend != "auto") ||
-           isQuick(best_);
+  void trySwitches() {
+    if (best_.network->device != "cpu" || formatOf(blank_.file) == ModelFormat::Compiled) return;
+    const Setup plain{best_.backend, best_.workers, best_.threads};
+    for (const std::string& option : backendNamed(plain.backend).switchesFor(best_.graph.file))
+      tryOut({plain.backend, plain.workers, plain.threads, option});
   }
 
   /// The runtime of the format's own makers.
@@ -84,7 +97,7 @@ class Chooser {
 
   /// Whether a backend or a device that no race has checked disagrees with the reference.
   bool straysFromReference() const {
-    const bool onCpu = best_.network->device == "cpu" && !load_.halfPrecision;
+    const bool onCpu = best_.network->device == "cpu" && load_.precision == Precision::Fp32;
     if (!best_.info.answer || formatOf(blank_.file) == ModelFormat::Compiled ||
         (onCpu && (best_.backend == reference() || blank_.options.backend == "auto")))
       return false;
@@ -108,7 +121,8 @@ class Chooser {
     const int cores = usableCores();
     const int threads =
         options.lowLatency ? std::min(cores, kMostUsefulThreads) : 2 * blank_.threads;
-    return Setup{best_.backend, static_cast<std::size_t>(std::max(cores / threads, 1)), threads};
+    return Setup{best_.backend, static_cast<std::size_t>(std::max(cores / threads, 1)), threads,
+                 best_.backendSwitch};
   }
 
   /// False if it does not load.
@@ -116,10 +130,15 @@ class Chooser {
     Model trial{.options = blank_.options,
                 .file = blank_.file,
                 .backend = setup.backend,
+                .backendSwitch = setup.backendSwitch,
+                .fixedShapes = load_.inputShapes,
                 .workers = setup.workers,
                 .threads = setup.threads};
     load_.requests = static_cast<int>(setup.workers);
     load_.threads = setup.threads;
+    load_.runtimeOptions = parseBackendOptions(blank_.options.backendOptions);
+    if (!setup.backendSwitch.empty())
+      load_.runtimeOptions.merge(parseBackendOptions({setup.backendSwitch}));
     try {
       loadInto(trial);
     } catch (const BackendError& error) {
@@ -137,7 +156,8 @@ class Chooser {
     }
     const bool better = !best_.network || isClearlyFaster(trial, best_);
     logInfo(Topic::Model, "tried ", setup.backend, " with ", setup.workers, " workers of ",
-            setup.threads, " threads: ", better ? "the best so far" : "not clearly faster");
+            setup.threads, " threads", setup.backendSwitch.empty() ? "" : " and ",
+            setup.backendSwitch, ": ", better ? "the best so far" : "not clearly faster");
     if (better) best_ = std::move(trial);
     return true;
   }
@@ -165,6 +185,7 @@ class Chooser {
     model.info.preprocess.trimStep = model.info.inputs.fixedSize == Size{}
                                          ? findTrimStep(*model.network, model.info)
                                          : model.graph.step;
+    expectUsualShapes(model);
   }
 
   Graph makeCopy(const Model& model) {
@@ -257,6 +278,7 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   shareCores(model);
   LoadOptions load = compiling;
   load.device = parseDevice(options.device);
+  load.precision = parsePrecision(options.precision);
   parseInputShape(options.inputShape);
   load.runtimeOptions = parseBackendOptions(options.backendOptions);
   if (!load.runtimeOptions.empty() && options.backend == "auto") {
@@ -264,7 +286,7 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   }
   const std::filesystem::path located = locateModel(options.model, notify);
   const ReadLog log;
-  const std::filesystem::path file = model.file = modelAt(located);
+  const std::filesystem::path file = model.file = upToDate(modelAt(located), notify);
   model = Chooser(model, load, graph).choose();
   model.filesRead = log.stamps();
   // One request copies while the other computes.

@@ -11,9 +11,11 @@ struct Model {
   std::filesystem::path file{};
   Graph graph{};
   std::string backend{};
+  std::string backendSwitch{};  ///< A KEY=VALUE that its trial chose, or nothing.
   std::unique_ptr<Network> network{};
   ModelInfo info{};
 
+  std::map<std::string, Shape> fixedShapes{};  ///< Those that it was compiled for.
   std::size_t batchSize = 1;
   std::size_t workers = 1;
   int threads = 1;          ///< For each worker.

@@ -4,6 +4,7 @@
 
 #include "backends/registry.hpp"
 #include "model/catalog/catalog.hpp"
+#include "model/compiled.hpp"
 #include "model/load_failure.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
@@ -38,8 +39,8 @@ struct Session::Impl {
 
 Session::Session(const std::string& model, const SessionOptions& options)
     : impl_(std::make_unique<Impl>()) {
-  const std::filesystem::path file =
-      modelAt(locateModel(model, [](const std::string& /*note*/) {}));
+  const Notify quiet = [](const std::string& /*note*/) {};
+  const std::filesystem::path file = upToDate(modelAt(locateModel(model, quiet)), quiet);
   const LoadOptions load{.device = parseDevice(options.device),
                          .threads = options.threads > 0 ? options.threads : usableCores(),
                          .runtimeOptions = parseBackendOptions(options.backendOptions)};

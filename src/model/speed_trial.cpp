@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <future>
+#include <iomanip>
 
+#include "backends/registry.hpp"
 #include "preprocess/placement.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
@@ -18,10 +20,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-Size usualInput(const ModelInfo& info) {
-  constexpr Size kUsualFrame{1920, 1080};
+Size usualInput(const ModelInfo& info, Size frame = {1920, 1080}) {
   return info.preprocess.trimStep > 0
-             ? placeTrimmed(info.preprocess, {kUsualFrame}, Rect::of(kUsualFrame)).input
+             ? placeTrimmed(info.preprocess, {frame}, Rect::of(frame)).input
              : info.trialSize;
 }
 
@@ -66,11 +67,20 @@ class Contestant {
 
 }  // namespace
 
-bool isQuick(const Model& model) {
-  constexpr double kQuickSeconds = 0.005;
+void expectUsualShapes(const Model& model) {
+  if (model.info.preprocess.trimStep == 0) return;
+  for (const Size frame : {Size{1920, 1080}, Size{1280, 960}}) {
+    InputTensors inputs(*model.network, model.info.inputs);
+    inputs.reshape(std::max<std::size_t>(model.info.inputs.fixedBatch, 1),
+                   usualInput(model.info, frame));
+    model.network->expectShape(inputs.all().front().info.shape);
+  }
+}
+
+double secondsForRun(const Model& model) {
   Contestant alone(model);
   alone.secondsForOneRunEach();
-  return alone.secondsForOneRunEach() < kQuickSeconds;
+  return alone.secondsForOneRunEach();
 }
 
 double cpuSecondsPerRun(const Model& model, Size input, int runs) {
@@ -100,31 +110,37 @@ bool isClearlyFaster(const Model& challenger, const Model& holder) {
   return ratios[ratios.size() / 2] > kClearGain;
 }
 
-TrialMemory::TrialMemory(const Model& model, bool quantized, bool half) {
+TrialMemory::TrialMemory(const Model& model, bool quantized) {
   const ModelOptions& options = model.options;
-  path_ = cacheFolder() / "trials" /
-          keyOfFile(model.file, concat(options.backend, " ", options.device, " ",
-                                       options.inputShape, " ", options.lowLatency, quantized, half,
-                                       options.workers, " ", options.threads, " ", usableCores(),
-                                       " ", instructionSets(), " ", VIDETTE_VERSION));
+  path_ =
+      cacheFolder() / "trials" /
+      keyOfFile(model.file, concat(options.backend, " ", options.device, " ", options.inputShape,
+                                   " ", options.lowLatency, quantized, options.precision,
+                                   options.workers, " ", options.threads, " ", usableCores(), " ",
+                                   instructionSets(), " ", VIDETTE_VERSION));
 }
 
 std::optional<Setup> TrialMemory::recall() const {
   constexpr int kMost = 256;
   Setup setup;
-  // An entry without the last field comes from a race that compared no results.
-  if (!(std::istringstream(readStart(path_, 64)) >> setup.backend >> setup.workers >>
-        setup.threads >> setup.strays))
+  std::string version;
+  if (!(std::istringstream(readStart(path_, 1024)) >> setup.backend >> setup.workers >>
+        setup.threads >> setup.strays >> std::quoted(setup.backendSwitch) >> std::quoted(version)))
     return std::nullopt;
   const bool sane =
       setup.workers >= 1 && setup.workers <= kMost && setup.threads >= 1 && setup.threads <= kMost;
-  return sane && !setup.backend.empty() ? std::optional(setup) : std::nullopt;
+  try {
+    if (sane && backendNamed(setup.backend).version() == version) return setup;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): that backend is gone.
+  }
+  return std::nullopt;
 }
 
 void TrialMemory::remember(const Setup& setup) const {
   try {
-    writeWholeFile(
-        path_, concat(setup.backend, " ", setup.workers, " ", setup.threads, " ", setup.strays));
+    writeWholeFile(path_, concat(setup.backend, " ", setup.workers, " ", setup.threads, " ",
+                                 setup.strays, " ", std::quoted(setup.backendSwitch), " ",
+                                 std::quoted(backendNamed(setup.backend).version())));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the trial just runs again.
   }
 }

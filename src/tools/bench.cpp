@@ -6,6 +6,7 @@
 #include "gst/support/initialize.hpp"
 #include "job/checks.hpp"
 #include "model/loader.hpp"
+#include "model/model_file.hpp"
 #include "model/speed_trial.hpp"
 #include "preprocess/placement.hpp"
 #include "util/fail.hpp"
@@ -30,6 +31,16 @@ double medianOf(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+bool canComputeIn(const Model& model, const std::string& precision) {
+  ModelOptions options = model.options;
+  options.precision = precision;
+  try {
+    return !Model::load(options, [](const std::string& /*repeated*/) {}).strays;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::vector<Variant> variantsOf(const Stage& given, const Model& model) {
   std::vector<Variant> variants{{"", given}};
   const auto add = [&](std::string flags) -> Stage& {
@@ -44,6 +55,11 @@ std::vector<Variant> variantsOf(const Stage& given, const Model& model) {
     Stage& stage = add(concat("--workers ", cores / threads, " --threads ", threads));
     stage.workers = cores / threads;
     stage.threads = threads;
+  }
+  for (const std::string precision : {"bf16", "fp16"}) {
+    if (given.precision == "fp32" && formatOf(model.file) != ModelFormat::Compiled &&
+        canComputeIn(model, precision))
+      add("--precision " + precision).precision = precision;
   }
   if (model.family().findsObjects()) {
     add("--motion").motion = true;
@@ -86,8 +102,17 @@ BenchReport::Trial trialOf(const Variant& variant, const Variant& first) {
           agreement.share()};
 }
 
+std::string adviceOnPrecision(const BenchReport::Trial& trial, double gain) {
+  return concat(trial.flags, " is ", formatFixed(gain, 2), " times as fast",
+                trial.keptShare ? concat(", and keeps ", formatFixed(100 * *trial.keptShare, 0),
+                                         "% of the results")
+                                : "",
+                ". 'vidette eval ", trial.flags, "' gives its cost in mAP.");
+}
+
 std::vector<std::string> adviceFor(const std::vector<BenchReport::Trial>& trials) {
   constexpr double kClearGain = 1.1;
+  constexpr double kModestGain = 1.05;
   constexpr double kEnoughKept = 0.95;
   const BenchReport::Trial& first = trials.front();
   const auto gainOf = [&](const BenchReport::Trial& trial) {
@@ -96,6 +121,10 @@ std::vector<std::string> adviceFor(const std::vector<BenchReport::Trial>& trials
   const BenchReport::Trial* best = &first;
   std::vector<std::string> advice;
   for (const BenchReport::Trial& trial : trials) {
+    if (trial.flags.starts_with("--precision")) {
+      if (gainOf(trial) >= kModestGain) advice.push_back(adviceOnPrecision(trial, gainOf(trial)));
+      continue;
+    }
     if (gainOf(trial) < kClearGain) continue;
     if (trial.inferredShare >= first.inferredShare) {
       if (trial.framesPerSecond > best->framesPerSecond) best = &trial;

@@ -3,6 +3,7 @@
 #include "backends/registry.hpp"
 #include "draw/overlay.hpp"
 #include "model/catalog/catalog.hpp"
+#include "model/compiled.hpp"
 #include "model/load_failure.hpp"
 #include "model/loader.hpp"
 #include "model/model_file.hpp"
@@ -148,7 +149,7 @@ class ChoiceTrial {
 }  // namespace
 
 std::vector<Choice> tryChoices(const Stage& stage, const ImageView& sample, const Notify& notify) {
-  const std::filesystem::path file = modelAt(locateModel(stage.model, notify));
+  const std::filesystem::path file = upToDate(modelAt(locateModel(stage.model, notify)), notify);
   const LoadOptions load{.device = parseDevice(stage.device),
                          .threads = usableCores(),
                          .runtimeOptions = parseBackendOptions(stage.backendOptions)};

@@ -1,11 +1,11 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "backends/registry.hpp"
 #include "gst/support/initialize.hpp"
 #include "job/checks.hpp"
 #include "job/overwrite_guard.hpp"
-#include "model/manifest.hpp"
+#include "model/compiled.hpp"
 #include "model/model_file.hpp"
 #include "tools/calibration.hpp"
 #include "util/fail.hpp"
@@ -21,8 +21,8 @@ constexpr int kMaxBatch = 256;
 void check(const CompileJob& job) {
   if (!job.output.ends_with(".vdtm"))
     fail<UsageError>("the output is ", job.output, "; expected a name that ends in .vdtm");
-  if (job.precision != "fp32" && job.precision != "fp16" && job.precision != "int8")
-    fail<UsageError>("the precision is '", job.precision, "'; expected fp32, fp16 or int8");
+  if (std::ranges::count(std::array{"fp32", "bf16", "fp16", "int8"}, job.precision) == 0)
+    fail<UsageError>("the precision is '", job.precision, "'; expected fp32, bf16, fp16 or int8");
   if ((job.precision == "int8") == job.calibration.empty())
     fail<UsageError>("int8 needs a video to calibrate on, and no other precision does");
   if (job.batch < 0 || job.batch > kMaxBatch)
@@ -53,7 +53,7 @@ void addShape(const std::string& text, const std::vector<TensorInfo>& inputs,
 }
 
 LoadOptions settingsFor(const CompileJob& job, const std::vector<TensorInfo>& inputs) {
-  LoadOptions settings{.halfPrecision = job.precision == "fp16"};
+  LoadOptions settings;
   for (const std::string& text : job.inputShapes) addShape(text, inputs, settings.inputShapes);
   for (const TensorInfo& input : inputs) {
     if (job.batch > 0)
@@ -73,11 +73,12 @@ std::string compileModel(const CompileJob& job, const NoteCallback& note) {
     fail(plain.file.string(), " is compiled already. Give its source.");
   // LiteRT cannot store what it has prepared.
   if (options.backend == "auto" && plain.backend == "litert") options.backend = "openvino";
+  if (job.precision.ends_with("16")) options.precision = job.precision;
   const LoadOptions settings = settingsFor(job, plain.network->inputs);
   const Notify quiet = [](const std::string& /*repeated*/) {};
   Model model = Model::load(options, quiet, settings);
   if (model.strays)
-    note(concat("on ", model.backend, " in ", settings.halfPrecision ? "fp16" : "fp32",
+    note(concat("on ", model.backend, " in ", options.precision,
                 " the model gives other results than on its reference backend"));
 
   const PartialFile quantized(job.output + ".int8");
@@ -91,16 +92,7 @@ std::string compileModel(const CompileJob& job, const NoteCallback& note) {
     model = std::move(smaller);
   }
 
-  PartialFile compiled(job.output);
-  model.network->save(compiled.path());
-  try {
-    const LoadOptions stored{.device = parseDevice(options.device), .compiled = true};
-    backendNamed(model.backend).load(compiled.path(), stored);
-  } catch (const std::exception& error) {
-    fail(model.backend, " cannot load what it has compiled: ", error.what());
-  }
-  writeWholeFile(manifestOf(job.output), describeCompiled(model, compiled.path()));
-  compiled.commit();
+  storeCompiled(model, job.output);
   return model.backend;
 }
 

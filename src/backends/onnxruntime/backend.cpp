@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include "backends/onnxruntime/providers.hpp"
 #include "util/fail.hpp"
@@ -41,6 +42,7 @@ Ort::Env& environment() {
   // Errors reach the user as exceptions, so the log would only repeat them. Never destroyed:
   // sessions may outlive this library's statics.
   static auto* const kEnvironment = [] {
+    runtime();
     auto* created = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "vidette");
     created->DisableTelemetryEvents();
     return created;
@@ -168,8 +170,21 @@ class OrtNetwork final : public Network {
 
 class OrtBackend final : public Backend {
  public:
-  std::string version() const override { return Ort::GetVersionString(); }
-  std::vector<std::string> devices() const override { return availableProviders(); }
+  std::string version() const override { return runtime().GetVersionString(); }
+  std::vector<std::string> devices() const override {
+    runtime();
+    return availableProviders();
+  }
+
+  // In some versions this fusion takes each SiLU out of the blocked layout that the convolutions
+  // use, which costs YOLOX a fifth of its speed. In others it saves as much.
+  std::vector<std::string> switchesFor(const std::filesystem::path& model) const override {
+    std::string nodes(std::size_t{1} << 20, '\0');  // They come before the weights.
+    std::ifstream(model, std::ios::binary).read(nodes.data(), std::ssize(nodes));
+    if (nodes.find("Sigmoid") == std::string::npos || nodes.find("Conv") == std::string::npos)
+      return {};
+    return {"optimization.disable_specified_optimizers=QuickGeluFusion"};
+  }
 
   std::unique_ptr<Network> load(const std::filesystem::path& model,
                                 const LoadOptions& options) override {

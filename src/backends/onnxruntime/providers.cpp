@@ -76,20 +76,12 @@ Ort::SessionOptions sessionOptions(const std::string& provider, const LoadOption
   // Idle threads must leave their cores to the video decoder.
   session.AddConfigEntry("session.force_spinning_stop", "1");
 
-#if defined(__x86_64__)
-  // This fusion takes every SiLU out of the blocked layout that the convolutions use, at the cost
-  // of two reorderings each. Without it, YOLOX runs a fifth faster.
-  constexpr const char* kDisabled = "optimization.disable_specified_optimizers";
-  if (provider == "cpu" && !options.runtimeOptions.contains(kDisabled)) {
-    session.AddConfigEntry(kDisabled, "QuickGeluFusion");
-  }
-#endif
-
   Options providerOptions;
-  if (options.halfPrecision) {
+  if (const char* precision = nameOf(options.precision); options.precision != Precision::Fp32) {
     if (provider != "tensorrt" && provider != "migraphx")
-      fail("the ", provider, " provider has no fp16 mode");
-    providerOptions[provider == "tensorrt" ? "trt_fp16_enable" : "migraphx_fp16_enable"] = "1";
+      fail("the ", provider, " provider has no ", precision, " mode");
+    providerOptions[concat(provider == "tensorrt" ? "trt" : provider, "_", precision, "_enable")] =
+        "1";
   }
   for (const auto& [key, value] : options.runtimeOptions) {
     // The runtime's own keys all have a dot, as in "session.set_denormal_as_zero".

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <onnxruntime_cxx_api.h>
-
 #include "backends/backend.hpp"
+#include "backends/onnxruntime/library.hpp"
 
 namespace vidette::onnxruntime {
 

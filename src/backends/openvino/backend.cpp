@@ -7,6 +7,7 @@
 #include <array>
 #include <cctype>
 #include <fstream>
+#include <functional>
 #include <mutex>
 #include <openvino/core/version.hpp>
 #include <openvino/runtime/core.hpp>
@@ -108,24 +109,55 @@ TensorInfo infoOf(const ov::Output<const ov::Node>& port) {
   return info;
 }
 
+/// A network whose input size is open, compiled again for each of a few fixed shapes when that
+/// first comes. It then runs a tenth faster.
+class FixedShapes {
+ public:
+  using Compile = std::function<ov::CompiledModel(const Shape&)>;
+
+  void add(const Shape& shape, Compile compile) { entries_[shape].compile = std::move(compile); }
+
+  /// Null for any other shape.
+  ov::CompiledModel* find(const Shape& shape) {
+    const auto found = entries_.find(shape);
+    if (found == entries_.end()) return nullptr;
+    Entry& entry = found->second;
+    const std::scoped_lock lock(mutex_);
+    if (!entry.compiled) entry.compiled = entry.compile(shape);
+    return &entry.compiled;
+  }
+
+ private:
+  struct Entry {
+    Compile compile;
+    ov::CompiledModel compiled;
+  };
+
+  std::mutex mutex_;
+  std::map<Shape, Entry> entries_;
+};
+
 class OvRequest final : public Request {
  public:
-  OvRequest(const Network& network, ov::InferRequest request)
-      : network_(network), request_(std::move(request)) {}
+  OvRequest(const Network& network, ov::CompiledModel& general, FixedShapes& fixed)
+      : network_(network), general_(general), fixed_(fixed) {}
 
   std::vector<Tensor> run(std::span<const Tensor> inputs) override {
     return translatingErrors([&] {
+      ov::CompiledModel* fixed = inputs.empty() ? nullptr : fixed_.find(inputs.front().info.shape);
+      ov::InferRequest& request = requests_[fixed];
+      if (!request) request = (fixed != nullptr ? *fixed : general_).create_infer_request();
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         const TensorInfo& info = inputs[i].info;
         const Type_t type =
             std::ranges::find(kTypes, info.type, &decltype(kTypes)::value_type::first)->second;
-        request_.set_input_tensor(
+        request.set_input_tensor(
             i, ov::Tensor(type, ov::Shape(info.shape.begin(), info.shape.end()), inputs[i].data));
       }
-      request_.infer();
+      request.infer();
       std::vector<Tensor> tensors;
       for (const TensorInfo& info : network_.outputs) {
-        ov::Tensor output = request_.get_output_tensor(tensors.size());
+        ov::Tensor output = request.get_output_tensor(tensors.size());
         const ov::Shape& shape = output.get_shape();
         tensors.emplace_back(info, output.data()).info.shape.assign(shape.begin(), shape.end());
       }
@@ -135,7 +167,9 @@ class OvRequest final : public Request {
 
  private:
   const Network& network_;
-  ov::InferRequest request_;
+  ov::CompiledModel& general_;
+  FixedShapes& fixed_;
+  std::map<const ov::CompiledModel*, ov::InferRequest> requests_;
 };
 
 std::string deviceFor(const Device& device) {
@@ -154,11 +188,13 @@ std::string deviceFor(const Device& device) {
 
 ov::AnyMap propertiesFor(const std::string& device, const LoadOptions& options) {
   ov::AnyMap properties(options.runtimeOptions.begin(), options.runtimeOptions.end());
-  if (options.halfPrecision) {
-    if (std::ranges::count(core()->get_property(device, ov::device::capabilities), "FP16") == 0) {
-      fail("this ", device, " cannot compute in fp16");
-    }
-    properties.insert(ov::hint::inference_precision(ov::element::f16));
+  if (options.precision != Precision::Fp32) {
+    const std::string name = nameOf(options.precision);
+    if (std::ranges::count(core()->get_property(device, ov::device::capabilities),
+                           withCase(name, std::toupper)) == 0)
+      fail("this ", device, " cannot compute in ", name);
+    properties.insert(ov::hint::inference_precision(
+        options.precision == Precision::Bf16 ? ov::element::bf16 : ov::element::f16));
   }
   if (device != "CPU") return properties;
   // Left alone, newer CPUs compute in bfloat16, and results differ from the training tool's.
@@ -186,13 +222,24 @@ class OvNetwork final : public Network {
       if (!shapes.empty()) model->reshape(shapes);
       readMetadata(*model);
       compiled_ = core()->compile_model(model, target, properties);
+      if (model->is_dynamic() && model->inputs().size() == 1) {
+        compileAt_ = [this, model, target, properties](const Shape& shape) {
+          const std::shared_ptr<ov::Model> copy = model->clone();
+          copy->reshape(ov::PartialShape(shape));
+          return core_->compile_model(copy, target, properties);
+        };
+      }
     }
     for (const auto& port : compiled_.inputs()) inputs.push_back(infoOf(port));
     for (const auto& port : compiled_.outputs()) outputs.push_back(infoOf(port));
   }
 
   std::unique_ptr<Request> createRequest() override {
-    return std::make_unique<OvRequest>(*this, compiled_.create_infer_request());
+    return std::make_unique<OvRequest>(*this, compiled_, fixed_);
+  }
+
+  void expectShape(const Shape& shape) override {
+    if (compileAt_) fixed_.add(shape, compileAt_);
   }
 
   void save(const std::filesystem::path& path) override {
@@ -212,6 +259,8 @@ class OvNetwork final : public Network {
 
   std::shared_ptr<ov::Core> core_ = core();
   ov::CompiledModel compiled_;
+  FixedShapes::Compile compileAt_;
+  FixedShapes fixed_;
 };
 
 class OvBackend final : public Backend {

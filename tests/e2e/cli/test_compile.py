@@ -31,13 +31,13 @@ def test_a_stale_one_is_refused(compiled):
     manifest = Path(compiled + ".manifest.json")
     original = json.loads(manifest.read_text())
     for key, cause in [
-        ("backend_version", "it was made by"),
         ("instruction_sets", "another kind"),
         ("sha256", "not the file"),
     ]:
         manifest.write_text(json.dumps({**original, key: "other"}))
         assert cause in refusal("run", "in.mp4", "--model", compiled)
-    manifest.write_text(json.dumps(original))
+    manifest.write_text(json.dumps({**original, "backend_version": "other"}))
+    assert len(run("in.mp4", compiled)) == 7
     tiny_models.finder("m.onnx", (64, 64))
     assert "m.onnx has changed. Run 'vidette compile' again" in refusal(
         "run", "in.mp4", "--model", compiled
