@@ -28,8 +28,12 @@ class TimestampRepair {
     if (timeNs > highestNs) return keep(anchor(timeNs, arrivedNs), key);
     // One stray timestamp moves only its own frame, or a camera that has many would run ahead.
     const bool beforeKeyframe = timeNs < keyNs_ && !reorders_ && recent_.size() > 1;
-    if (key || beforeKeyframe || std::ranges::count(recent_, timeNs) > 0) {
+    if (key) {
+      // A file puts frames that only seem reordered a millisecond apart, after the latest one.
+      timeNs = std::max(dueNs, highestNs + (kMaxReordered + 1) * kMillisecondNs);
+    } else if (beforeKeyframe || (straying_ && !reorders_) || std::ranges::count(recent_, timeNs) > 0) {
       timeNs = dueNs;
+      straying_ = true;
     } else {
       reorders_ = true;
     }
@@ -42,6 +46,7 @@ class TimestampRepair {
 
   std::int64_t anchor(std::int64_t timeNs, std::int64_t arrivedNs) {
     anchorArrivedNs_ = arrivedNs;
+    straying_ = false;
     return anchorNs_ = timeNs;
   }
 
@@ -59,6 +64,7 @@ class TimestampRepair {
   std::int64_t anchorArrivedNs_ = 0;
   std::int64_t keyNs_ = INT64_MIN;
   bool reorders_ = false;
+  bool straying_ = false;  ///< A frame was moved, and none has come in order since.
 };
 
 }  // namespace vidette

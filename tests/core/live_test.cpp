@@ -87,6 +87,19 @@ TEST(TimestampRepair, KeepsTheSpacingAcrossAStepOfTheClock) {
   }
 }
 
+TEST(TimestampRepair, DoesNotTakeASmallStepBackForReordering) {
+  for (const std::int64_t arrivalMs : {0, 50, 200}) {
+    TimestampRepair steps;
+    std::int64_t lastNs = -1;
+    for (std::int64_t i = 0; i < 70; ++i) {
+      const std::int64_t ownNs = (i * 50 - (i >= 41 ? 180 : 0)) * kMs;
+      const std::int64_t timeNs = steps.repair(ownNs, i % 10 == 0, i * arrivalMs * kMs);
+      ASSERT_GT(timeNs, lastNs) << arrivalMs << " at " << i;
+      lastNs = timeNs;
+    }
+  }
+}
+
 TEST(TimestampRepair, KeepsAPauseThatReallyPassed) {
   TimestampRepair steps;
   for (const std::int64_t ms : {0, 40, 80, 60'000, 60'040})
