@@ -100,7 +100,8 @@ def test_files_are_served_as_cameras_over_and_over():
     assert [watch(url, 30)[0] for url in urls] == ["h264", "hevc", "h264"]
 
     start = time.monotonic()
-    ffmpeg("-rtsp_transport", "tcp", "-i", urls[0], "-t", 4, "-c", "copy", "copy.mkv")
+    # FFmpeg gives the first frame no time if it joins right at a keyframe.
+    ffmpeg("-rtsp_transport", "tcp", "-i", urls[0], "-ss", 0.1, "-t", 4, "-c", "copy", "copy.mkv")
     assert time.monotonic() - start > 3
     times = frame_times("copy.mkv")
     assert np.diff(times[:-3]) == pytest.approx(0.04, abs=0.002)
