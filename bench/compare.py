@@ -6,15 +6,18 @@ import tempfile
 from pathlib import Path
 
 import live
+import still
 import yolov8
 from measuring import (
     BENCH,
+    BF16,
     CORES,
     Figures,
     Usage,
     any_shape_copy,
     backend_for,
     ffmpeg,
+    has_bf16,
     measure,
     report,
     script,
@@ -37,9 +40,11 @@ def figures_of(*command: object) -> Figures:
     return {name: float(value) for name, value in (line.split("=") for line in lines)}
 
 
-def run_vidette(clip: Path, model: Path, copies: int = 1) -> tuple[Usage, int]:
+def run_vidette(
+    clip: Path, model: Path, *more: object, program: object = "vidette"
+) -> tuple[Usage, int]:
     records = clip.with_suffix(".jsonl")
-    usage = measure("vidette", "run", *[clip] * copies, "--model", model, "--json", records)
+    usage = measure(program, "run", clip, *more, "--model", model, "--json", records)
     return usage, len(records.read_text().splitlines())
 
 
@@ -60,6 +65,20 @@ def decoding_ms(clip: Path, frames: int) -> float:
     return 1000 * min(run.cpu_seconds for run in runs) / frames
 
 
+def against_earlier(clip: Path, short: Path, model: Path, earlier: Path) -> Figures:
+    """Twice each, in mirrored order. The short clip lets each fill its cache first."""
+    ways: dict[str, tuple[object, tuple[str, ...]]] = {"": (earlier, ()), "fp32": ("vidette", ())}
+    if has_bf16():
+        ways["bf16"] = ("vidette", BF16)
+    seconds = dict.fromkeys(ways, 0.0)
+    for program, flags in 2 * [*ways.values()]:
+        run_vidette(short, model, *flags, program=program)
+    for name, (program, flags) in [*ways.items(), *reversed(ways.items())]:
+        seconds[name] += run_vidette(clip, model, *flags, program=program)[0].seconds
+    before = seconds.pop("")
+    return {f"{name}, times the earlier build": before / own for name, own in seconds.items()}
+
+
 def throughput(clip: Path, short: Path, model: Path, graph: Path) -> Figures:
     backend = backend_for(model)
     loop = script("python_loop.py", clip, model, clip.with_suffix(".txt"))
@@ -68,7 +87,7 @@ def throughput(clip: Path, short: Path, model: Path, graph: Path) -> Figures:
         float(script("runtime.py", graph, backend, 416, 256, *pair, 150).output.split()[0])
         for pair in {(CORES, 1), (1, CORES)}
     )
-    many, total = run_vidette(short, model, 8)
+    many, total = run_vidette(short, model, *[short] * 7)
     video = decoding_ms(clip, frames)
     shaped = script("python_loop.py", clip, graph, clip.with_suffix(".txt"), 256)
     drawing = float(measure("bench_draw").output)
@@ -119,21 +138,25 @@ def encoded(video: Path, target: Path, size: str, rate: int, *options: object) -
 
 def main() -> None:
     parts = ["preprocessing", "decoding", "throughput", "split", "memory", "latency", "streams"]
-    parts += ["python", "sizing"]
+    parts += ["python", "sizing", "still", "still-cameras"]
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("video", type=Path, help="it is made into 1080p30 H.264 at 4 Mbit/s")
     parser.add_argument("model", type=Path, help="YOLOX at 416x416, as ONNX")
     parser.add_argument("--detections", type=Path, help="a MOTChallenge file to time tracking on")
-    parser.add_argument("--yolov8", type=Path, help="a .pt file, to compare with Ultralytics")
+    parser.add_argument(
+        "--yolov8", type=Path, help="a .pt file or an INT8 YOLOv8n .onnx, for Ultralytics"
+    )
+    parser.add_argument("--earlier", type=Path, help="another build's vidette, to compare with")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", choices=parts, nargs="*", default=parts)
     parser.add_argument("--folder", type=Path, help="keeps the clips for another run")
     options = parser.parse_args()
-    video, model, rounds = options.video, options.model, options.rounds
+    video, model, rounds, earlier = options.video, options.model, options.rounds, options.earlier
 
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.folder or Path(temporary)
         graph = any_shape_copy(model, folder)
+        backend_for(model)
 
         def full_hd(name: str = "clip", *more: object) -> Path:
             return encoded(video, folder / f"{name}.mp4", "1920:1080", 30, "-b:v", "4M", *more)
@@ -157,15 +180,23 @@ def main() -> None:
             "memory": lambda: memory(full_hd(), model),
             "latency": lambda: live.latency(full_hd("camera", *as_camera), model, graph),
             "streams": lambda: live.streams(
-                encoded(video, small, "640:360", 15, *as_camera), model
+                encoded(video, small, "640:360", 15, *as_camera), model, earlier
+            ),
+            "still": lambda: still.file(
+                still.mostly_still(video, folder / "still.mp4", "1920:1080", 30, 6), model
+            ),
+            "still-cameras": lambda: still.many_cameras(
+                still.mostly_still(video, folder / "empty.mp4", "1280:720", 15, 0), model, earlier
             ),
         }
         for name in options.only:
             report(1 if name == "memory" else rounds, steps[name])
+        if earlier and "throughput" in options.only:
+            report(rounds, lambda: against_earlier(full_hd(), short(), model, earlier))
         if options.detections:
             report(rounds, lambda: figures_of("bench_track", options.detections))
         if options.yolov8:
-            exports = yolov8.export(options.yolov8, folder)
+            exports = yolov8.export(options.yolov8, short())
             report(rounds, lambda: yolov8.compare(short(), exports))
 
 

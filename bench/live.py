@@ -2,14 +2,16 @@
 
 import contextlib
 import json
-import statistics
+import os
 import subprocess
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import CORES, Figures, backend_for, measure, script
+from measuring import CORES, Figures, measure, script
 
-WINDOW_SECONDS = 10
+SETTLING_SECONDS, WINDOW_SECONDS = 5, 10
 
 
 @contextlib.contextmanager
@@ -21,6 +23,25 @@ def cameras(*clips: Path) -> Iterator[list[str]]:
             yield [server.stdout.readline().strip() for _ in clips]
         finally:
             server.terminate()
+
+
+def cpu_share(program: object, *job: object) -> float:
+    """The cores that a live job takes, once it has settled."""
+
+    def spent() -> float:
+        fields = Path(f"/proc/{process.pid}/stat").read_text().rsplit(")")[-1].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    command = [str(word) for word in (program, "run", *job)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        time.sleep(SETTLING_SECONDS)
+        start = spent()
+        time.sleep(WINDOW_SECONDS)
+        seconds = spent() - start
+        if process.poll() is not None:
+            sys.exit(f"{program} has ended early")
+        process.terminate()
+    return seconds / WINDOW_SECONDS
 
 
 def latency(clip: Path, model: Path, graph: Path) -> Figures:
@@ -48,26 +69,26 @@ def latency(clip: Path, model: Path, graph: Path) -> Figures:
     }
 
 
-def streams(clip: Path, model: Path) -> Figures:
-    """Each camera is inferred on so seldom that 32 do not overload the machine."""
-    backend_for(model)
+def streams(clip: Path, model: Path, earlier: Path | None) -> Figures:
+    """Cameras of 15 frames a second, each inferred on once a second."""
+    count, rate = 32, 15
     figures = {}
     with cameras(clip) as (url,):
-        memory = {}
-        for count in (1, 8, 32):
-            outputs = ("--interval", 15, "--json", "-", "--workers", CORES)
-            done = measure(
-                "vidette", "run", *[url] * count, "--model", model, *outputs, "--duration", 15
-            )
-            idle = measure("vidette", "run", url, "--model", model, *outputs, "--duration", "10ms")
-            frames = len(done.output.splitlines())
-            figures[f"{count} cameras, CPU ms a frame"] = (
-                1000 * (done.cpu_seconds - idle.cpu_seconds) / frames
-            )
-            memory[count] = figures[f"{count} cameras, peak MB"] = done.peak_megabytes
-    figures["MB for each added camera"] = statistics.linear_regression(
-        list(memory), list(memory.values())
-    ).slope
+        options = ("--model", model, "--interval", rate, "--json", "-", "--workers", CORES)
+        for name, program in (("", "vidette"), (", the earlier build", earlier)):
+            if program:
+                share = cpu_share(program, *[url] * count, *options)
+                figures[f"{count} cameras{name}, CPU ms a frame"] = 1000 * share / count / rate
+        one, all_of_them = (
+            measure("vidette", "run", *[url] * n, *options, "--duration", 4).peak_megabytes
+            for n in (1, count)
+        )
+    alone = measure("vidette", "run", clip, clip, clip, *options)
+    figures["the same as files, CPU ms a frame"] = (
+        1000 * alone.cpu_seconds / len(alone.output.splitlines())
+    )
+    figures[f"{count} cameras, peak MB"] = all_of_them
+    figures["MB for each added camera"] = (all_of_them - one) / (count - 1)
     return figures
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
+BF16 = ("--precision", "bf16")
 
 Figures = dict[str, float]
 
@@ -44,6 +45,10 @@ def measure(*command: object) -> Usage:
             usage.ru_utime + usage.ru_stime,
             usage.ru_maxrss / 976.6,
         )
+
+
+def has_bf16() -> bool:
+    return "bf16" in Path("/proc/cpuinfo").read_text()
 
 
 def ffmpeg(*arguments: object) -> Usage:

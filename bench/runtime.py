@@ -30,8 +30,6 @@ def requests_for(
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
-    # Its best setting for YOLO models on x86, which Vidette uses too.
-    options.add_session_config_entry("optimization.disable_specified_optimizers", "QuickGeluFusion")
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(model, options)
     return [partial(session.run, None, {session.get_inputs()[0].name: picture})] * count

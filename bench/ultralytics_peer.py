@@ -1,9 +1,11 @@
 """The usual ways to run YOLOv8 from Python. Prints frames a second, without loading.
 
-Usage: ultralytics_peer.py export WEIGHTS.pt onnx|openvino HEIGHT
+Usage: ultralytics_peer.py restore YOLOV8N_INT8.onnx WEIGHTS.pt 640
+       ultralytics_peer.py export WEIGHTS.pt onnx|openvino HEIGHT
        ultralytics_peer.py predict|track|supervision MODEL VIDEO HEIGHT
 """
 
+import ast
 import json
 import sys
 import time
@@ -12,7 +14,25 @@ from pathlib import Path
 import onnx
 import openvino
 import supervision as sv
+import torch
+from onnx import numpy_helper
 from ultralytics import YOLO
+
+
+def restore(quantised: str, target: str) -> None:
+    """A checkpoint with the trained weights of a YOLOv8n that ONNX Runtime has quantised."""
+    source = onnx.load(quantised)
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in source.graph.initializer}
+    model = YOLO("yolov8n.yaml").model.eval().fuse(verbose=False)
+    for name, weights in model.state_dict().items():
+        values = stored.get(name)
+        if values is None:
+            levels = stored[f"{name}_quantized"].astype("float32") - stored[f"{name}_zero_point"]
+            values = levels * stored[f"{name}_scale"]
+        weights.copy_(torch.tensor(values))
+    metadata = {entry.key: entry.value for entry in source.metadata_props}
+    model.names = ast.literal_eval(metadata["names"])
+    torch.save({"model": model, "train_args": {"task": "detect"}}, target)
 
 
 def to_openvino(source: Path) -> Path:
@@ -39,6 +59,9 @@ def annotate(model: YOLO, video: str, size: tuple[int, int]) -> int:
 
 def main(mode: str, path: str, argument: str, height: str) -> None:
     size = (int(height), 640)
+    if mode == "restore":
+        restore(path, argument)
+        return
     if mode == "export":
         exported = Path(YOLO(path).export(format="onnx", imgsz=size, simplify=False))
         print(exported if argument == "onnx" else to_openvino(exported))
