@@ -68,6 +68,9 @@ struct LoadOptions {
   std::map<std::string, Shape> inputShapes{};  ///< Fixes these inputs.
   Precision precision = Precision::Fp32;
   bool compiled = false;  ///< The file came from Network::save().
+  /// The start of the names of files in which it may keep what takes long to prepare. It is
+  /// particular to the model and the processor. Empty keeps nothing.
+  std::string cacheStem{};
 };
 
 class Backend {

@@ -31,7 +31,8 @@ class TimestampRepair {
     if (key) {
       // A file puts frames that only seem reordered a millisecond apart, after the latest one.
       timeNs = std::max(dueNs, highestNs + (kMaxReordered + 1) * kMillisecondNs);
-    } else if (beforeKeyframe || (straying_ && !reorders_) || std::ranges::count(recent_, timeNs) > 0) {
+    } else if (beforeKeyframe || (straying_ && !reorders_) ||
+               std::ranges::count(recent_, timeNs) > 0) {
       timeNs = dueNs;
       straying_ = true;
     } else {

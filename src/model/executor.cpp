@@ -35,7 +35,7 @@ void Executor::work(const std::stop_token& stop, Worker& worker) {
   // A decoder is one thread that feeds all workers. With only an equal share of a core it falls
   // behind, and then they idle. On Linux this changes the calling thread alone.
   constexpr int kStepsDown = 5;
-  [[maybe_unused]] const int niceness = nice(kStepsDown);
+  [[maybe_unused]] const int niceness = nice(model_.options.lowLatency ? 0 : kStepsDown);
   std::unique_lock lock(mutex_);
   while (awaitBatch(lock, stop)) {
     worker.batch = takeBatch();

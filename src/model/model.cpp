@@ -13,6 +13,7 @@
 #include "model/plausibility.hpp"
 #include "model/speed_trial.hpp"
 #include "model/trial.hpp"
+#include "util/digest.hpp"
 #include "util/fail.hpp"
 #include "util/file_stamps.hpp"
 #include "util/log.hpp"
@@ -59,8 +60,11 @@ class Chooser {
     std::vector<std::string> backends = candidateBackends(blank_.file, blank_.options.backend);
     const TrialMemory memory(blank_, given_);
     const std::optional<Setup> known = memory.recall();
-    if (known && std::ranges::count(backends, known->backend) > 0 && tryOut(*known))
-      return finish(known->strays);
+    if (known && std::ranges::count(backends, known->backend) > 0) {
+      caches_ = !given_;
+      if (tryOut(*known)) return finish(known->strays);
+      caches_ = false;
+    }
     // For a quick model, more trials would cost more than they could save.
     constexpr double kWorthTuningSeconds = 0.001;
     constexpr double kWorthAnotherRuntimeSeconds = 0.005;
@@ -201,7 +205,10 @@ class Chooser {
 
   void open(Model& model, const Graph& graph) const {
     model.graph = graph;
-    model.network = loadNetwork(graph.file, model.backend, load_);
+    LoadOptions load = load_;
+    if (caches_ && graph.isCopy())
+      load.cacheStem = concat(graph.file.string(), "-", sha256Of(instructionSets()).substr(0, 8));
+    model.network = loadNetwork(graph.file, model.backend, load);
     // A copy is described as its original would be.
     if (graph.isCopy()) return describeAt(model, 0, Layout::Nchw, graph.size);
     describe(model);
@@ -264,6 +271,7 @@ class Chooser {
   Size wanted_;
   bool flexes_;
   bool given_;
+  bool caches_ = false;         ///< Only the winner of an earlier trial is worth the room.
   std::optional<Graph> graph_;  ///< Unknown until a first load shows whether a copy would help.
   Model best_;
   std::vector<std::string> reasons_;

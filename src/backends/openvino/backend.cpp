@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -205,6 +206,32 @@ ov::AnyMap propertiesFor(const std::string& device, const LoadOptions& options) 
   return properties;
 }
 
+/// Compiles a model, or takes an earlier result from the cache, which is three times as fast. The
+/// runtime's own cache lets one process read a file that another is still writing.
+ov::CompiledModel compileOrRecall(const std::shared_ptr<ov::Model>& model,
+                                  const std::string& device, const ov::AnyMap& properties,
+                                  const std::string& cacheStem) {
+  if (cacheStem.empty()) return core()->compile_model(model, device, properties);
+  std::string settings = concat(ov::get_openvino_version().buildNumber, device);
+  for (const auto& input : model->inputs()) settings += input.get_partial_shape().to_string();
+  for (const auto& [key, value] : properties) settings += key + value.as<std::string>();
+  const std::string path = concat(cacheStem, "-", std::hash<std::string>()(settings), ".blob");
+  try {
+    if (std::ifstream file{path, std::ios::binary})
+      return core()->import_model(file, device, properties);
+  } catch (const ov::Exception&) {  // NOLINT(bugprone-empty-catch): it is written again.
+  }
+  ov::CompiledModel compiled = core()->compile_model(model, device, properties);
+  const std::string partial = concat(path, ".", gettid());
+  if (std::ofstream file{partial, std::ios::binary}) {
+    compiled.export_model(file);
+    std::error_code ignored;
+    if (file.flush()) std::filesystem::rename(partial, path, ignored);
+    std::filesystem::remove(partial, ignored);
+  }
+  return compiled;
+}
+
 class OvNetwork final : public Network {
  public:
   OvNetwork(const std::filesystem::path& path, const LoadOptions& options) {
@@ -221,12 +248,12 @@ class OvNetwork final : public Network {
       for (const auto& [name, shape] : options.inputShapes) shapes[name] = ov::PartialShape(shape);
       if (!shapes.empty()) model->reshape(shapes);
       readMetadata(*model);
-      compiled_ = core()->compile_model(model, target, properties);
+      compiled_ = compileOrRecall(model, target, properties, options.cacheStem);
       if (model->is_dynamic() && model->inputs().size() == 1) {
-        compileAt_ = [this, model, target, properties](const Shape& shape) {
+        compileAt_ = [model, target, properties, stem = options.cacheStem](const Shape& shape) {
           const std::shared_ptr<ov::Model> copy = model->clone();
           copy->reshape(ov::PartialShape(shape));
-          return core_->compile_model(copy, target, properties);
+          return compileOrRecall(copy, target, properties, stem);
         };
       }
     }
