@@ -7,34 +7,20 @@
 
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
-#include "util/fail.hpp"
+#include "gst/support/media_samples.hpp"
 #include "util/log.hpp"
 #include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {
 
-/// A frame with its planes where its caps alone would place them.
-BufferRef withoutPadding(BufferRef frame, GstCaps* caps) {
-  const GstVideoMeta* layout = gst_buffer_get_video_meta(frame.get());
+/// Whether its planes are elsewhere than its caps alone would place them.
+bool isPadded(GstBuffer* frame, GstCaps* caps) {
+  const GstVideoMeta* layout = gst_buffer_get_video_meta(frame);
   GstVideoInfo info;
-  if (layout == nullptr || !isInSystemMemory(caps) || !gst_video_info_from_caps(&info, caps) ||
-      (std::equal(info.offset, info.offset + layout->n_planes, layout->offset) &&
-       std::equal(info.stride, info.stride + layout->n_planes, layout->stride)))
-    return frame;
-  BufferRef tight(gst_buffer_new_allocate(nullptr, info.size, nullptr));
-  gst_buffer_copy_into(tight.get(), frame.get(), GST_BUFFER_COPY_METADATA, 0, -1);
-  if (GstVideoMeta* copied = gst_buffer_get_video_meta(tight.get())) {
-    gst_buffer_remove_meta(tight.get(), &copied->meta);
-  }
-  GstVideoFrame from{};
-  GstVideoFrame to{};
-  if (!gst_video_frame_map(&from, &info, frame.get(), GST_MAP_READ)) fail("cannot read a frame");
-  const Owned<GstVideoFrame, gst_video_frame_unmap> reading(&from);
-  if (!gst_video_frame_map(&to, &info, tight.get(), GST_MAP_WRITE)) fail("cannot copy a frame");
-  const Owned<GstVideoFrame, gst_video_frame_unmap> writing(&to);
-  gst_video_frame_copy(&to, &from);
-  return tight;
+  return layout != nullptr && isInSystemMemory(caps) && gst_video_info_from_caps(&info, caps) &&
+         !(std::equal(info.offset, info.offset + layout->n_planes, layout->offset) &&
+           std::equal(info.stride, info.stride + layout->n_planes, layout->stride));
 }
 
 }  // namespace
@@ -197,8 +183,8 @@ void Outlet::pushBuffer(Item item) {
     takesPadding_ = gst_pad_peer_query(pad_, query.get()) &&
                     gst_query_find_allocation_meta(query.get(), GST_VIDEO_META_API_TYPE, nullptr);
   }
-  if (!takesPadding_ &&
-      !guarded(gst(), [&] { item.buffer = withoutPadding(std::move(item.buffer), caps_.get()); }))
+  if (!takesPadding_ && isPadded(item.buffer.get(), caps_.get()) &&
+      !guarded(gst(), [&] { packTightly(item.buffer, caps_.get()); }))
     return;
   const GstFlowReturn flow = gst_pad_push(pad_, item.buffer.release());
   if (flow > GST_FLOW_EOS) return;

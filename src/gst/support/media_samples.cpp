@@ -144,7 +144,9 @@ void packTightly(BufferRef& picture, GstCaps* caps) {
   GstVideoInfo info;
   gst_video_info_from_caps(&info, caps);
   BufferRef tight(gst_buffer_new_allocate(nullptr, info.size, nullptr));
-  gst_buffer_copy_into(tight.get(), picture.get(), GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  gst_buffer_copy_into(tight.get(), picture.get(), GST_BUFFER_COPY_METADATA, 0, -1);
+  if (GstVideoMeta* copied = gst_buffer_get_video_meta(tight.get()))
+    gst_buffer_remove_meta(tight.get(), &copied->meta);
   GstVideoFrame from;
   GstVideoFrame to;
   using Mapped = Owned<GstVideoFrame, gst_video_frame_unmap>;
