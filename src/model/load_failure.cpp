@@ -36,7 +36,8 @@ std::string causeOf(const std::filesystem::path& file, const std::string& reason
   }
   if (reasons.find("Missing opset") != std::string::npos)
     return "It names no operator set, so it is cut short, or from before ONNX 1.0. Export it "
-           "again.";
+           "again. " +
+           reasons;
   return {};
 }
 

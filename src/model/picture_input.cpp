@@ -60,11 +60,11 @@ Normalization settleNormalization(Description& facts, const Family& family,
   if (habit) facts.normalization.offer(*habit, convention);
   if (facts.normalization.value) return *facts.normalization.value;
   fail<UnstatedNormalization>(
-      "the model does not say how its pixels are normalised, or in which order. Give it a "
-      R"(model-info such as '{"input": {"normalization": "imagenet", "channel_order": "RGB"}}'. )"
-      "The usual ones are imagenet and RGB (PyTorch), -1..1 or 0..1 and RGB (TensorFlow), and "
-      "0..255 and BGR (Caffe, OpenVINO). To compare them, run 'vidette inspect MODEL --sample "
-      "PICTURE'.");
+      "the model does not say how its pixels are normalised. Give it a model-info such as "
+      R"('{"input": {"normalization": "imagenet"}}'. )"
+      "The usual ones are imagenet (PyTorch), -1..1 or 0..1 (TensorFlow), and 0..255 with a "
+      "channel_order of BGR (Caffe, OpenVINO). To compare them, run 'vidette inspect MODEL "
+      "--sample PICTURE'.");
 }
 
 /// A family that the user or a config has named, or that is one known model, is no guess.

@@ -145,9 +145,9 @@ TEST(Decoders, GarbageGivesSaneResultsOrAnError) {
     tried.push_back(family.match);
     SCOPED_TRACE(std::string(family.name) + " " + std::string(family.outputs));
     int decoded = 0;
-    for (Garbage& sample : samples) {
+    for (std::size_t turn = 0; Garbage& sample : samples) {
       const Evidence evidence{
-          sample.tensors, kInput, {.states = random() % 3, .named = random() % 4 > 0}};
+          sample.tensors, kInput, {.states = turn++ % 3, .named = random() % 4 > 0}};
       const FamilyMatch match = family.explain(evidence);
       if (match.level == FamilyMatch::Level::No) continue;
       const auto decoder =
