@@ -1,5 +1,6 @@
 #include <array>
 #include <atomic>
+#include <utility>
 
 #include "gst/elements/elements.hpp"
 #include "gst/inference/neighbours.hpp"

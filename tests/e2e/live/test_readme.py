@@ -12,8 +12,8 @@ from support.media import ffmpeg, frame_times
 from support.nvr import check_segments
 from support.processes import free_port
 
-# The first is in test_catalog.py, with its download. The second is what runs this.
-ELSEWHERE = ("./vidette demo", "scripts/test")
+# test_catalog.py and test_prompts.py have those with downloads. The last is what runs this.
+ELSEWHERE = ("./vidette demo", "--model owlvit-base", "scripts/test")
 
 
 def blocks(language):
@@ -46,7 +46,7 @@ def test_its_commands_work(shared, yolox):
     messages = ""
     for line in "".join(blocks("sh")).replace("\\\n", "").splitlines():
         text = made_local(line.split("#")[0].strip())
-        if text in ELSEWHERE:
+        if any(words in text for words in ELSEWHERE):
             continue
         text += " --listen 0" if " nvr " in text else ""
         text += " --duration 8" if " nvr " in text or "rtsp://" in text else ""
