@@ -56,7 +56,7 @@ bool isJudged(const Recognition& found) {
          (family.findsObjects() || classifies(family.task));
 }
 
-Recognition judged(const Family& family, FamilyMatch match, const Evidence& blank,
+Recognition judged(const Family& family, const FamilyMatch& match, const Evidence& blank,
                    std::span<const Tensor> shown) {
   Evidence evidence{shown, blank.input, blank.hints};
   evidence.hints.units = match.units;

@@ -6,7 +6,7 @@ namespace vidette {
 
 /// A family's reading of a model, with a doubt if its results are not plausible. `match` is of
 /// `blank`. `shown` has the outputs for an input with content, which tell more than a blank's.
-Recognition judged(const Family& family, FamilyMatch match, const Evidence& blank,
+Recognition judged(const Family& family, const FamilyMatch& match, const Evidence& blank,
                    std::span<const Tensor> shown);
 
 /// Whether it gives boxes or classes, and can be decoded without the user's files.

@@ -184,8 +184,9 @@ Recognition recognize(Evidence evidence, bool sound, Description& facts, const T
   Recognizer recognizer(evidence, sound, facts, trial);
   Recognition found =
       facts.family.value ? recognizer.asNamed(*facts.family.value) : recognizer.fromOutputs();
-  if (found.match.scores.value_or(Scores::Probabilities) != Scores::Probabilities)
-    facts.scores.offer(*found.match.scores, kFromOutputs);
+  if (const Scores scores = found.match.scores.value_or(Scores::Probabilities);
+      scores != Scores::Probabilities)
+    facts.scores.offer(scores, kFromOutputs);
   facts.family.offer(std::string(found.family->name), kFromOutputs);
   if (facts.task.value != nameOf(found.family->task))
     facts.task = {std::string(nameOf(found.family->task)), "its family"};

@@ -64,7 +64,7 @@ constexpr auto kPatches = std::to_array<Patch>({
 
 class Painting {
  public:
-  Painting() {
+  Painting() {  // NOLINT(bugprone-random-generator-seed): it is the same picture each time.
     for (int y = 0; y < kTrialSize.height; ++y) {
       const auto haze = static_cast<float>(y) / 4;
       for (int x = 0; x < kTrialSize.width; ++x) set(x, y, {130 + haze, 160 + haze, 180 + haze});

@@ -108,7 +108,7 @@ bool Receiver::play(const std::stop_token& stop, const std::function<Watchdog::S
       return true;
     } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
       handleError(message.get());
-    } else if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ELEMENT) {
+    } else if (http_ && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ELEMENT) {
       http_->notice(message.get());
     }
   }
