@@ -66,7 +66,7 @@ void HttpClient::notice(GstMessage* message) {
 }
 
 void HttpClient::explain(GstMessage* error) const {
-  Answer answer = Answer::in(error);
+  ServerReply answer = ServerReply::in(error);
   answer.challenges = challenges_;
   if (answer.status != 0) failFor(answer, url_);
   if (!answered_ && GST_OBJECT_FLAG_IS_SET(GST_MESSAGE_SRC(error), GST_ELEMENT_FLAG_SOURCE))

@@ -33,7 +33,7 @@ bool needsShaDigest(const std::string& challenges) {
   });
 }
 
-std::string loginProblem(const Answer& answer, bool hasLogin) {
+std::string loginProblem(const ServerReply& answer, bool hasLogin) {
   const std::string phrase = lowercase(answer.phrase);
   if (answer.status == kLocked || mentions(phrase, "lock"))
     return "the camera has locked the account or this address, as it does after failed logins";
@@ -75,10 +75,10 @@ const char* meaningOf(unsigned status) {
 
 }  // namespace
 
-Answer Answer::in(GstMessage* error) {
+ServerReply ServerReply::in(GstMessage* error) {
   const GstStructure* details = nullptr;
   gst_message_parse_error_details(error, &details);
-  Answer answer;
+  ServerReply answer;
   if (details == nullptr) return answer;
   if (gst_structure_get_uint(details, "rtsp-status-code", &answer.status)) {
     answer.phrase = orEmpty(gst_structure_get_string(details, "rtsp-status-reason"));
@@ -89,11 +89,11 @@ Answer Answer::in(GstMessage* error) {
   return answer;
 }
 
-bool Answer::refusesLogin() const {
+bool ServerReply::refusesLogin() const {
   return status == kUnauthorized || status == kForbidden || status == kLocked;
 }
 
-void failFor(const Answer& answer, const Url& url) {
+void failFor(const ServerReply& answer, const Url& url) {
   const std::string status = concat(" (status ", answer.status, ")");
   if (!answer.refusesLogin()) fail(meaningOf(answer.status), status);
   // Some cameras take the password in the path or the query.

@@ -220,7 +220,7 @@ void RtspClient::addTrack(GstPad* pad) {
 void RtspClient::explain(GstMessage* error) {
   if (!gst_object_has_as_ancestor(GST_MESSAGE_SRC(error), GST_OBJECT(source_))) return;
   const Url& url = attempt_.location.url;
-  Answer answer = Answer::in(error);
+  ServerReply answer = ServerReply::in(error);
   if (settingUpSound_) fail<SoundFault>("the camera offers a sound track, but refuses to send it");
   if (takesSound_ && isErrorOf(error, GST_STREAM_ERROR)) fail<SoundFault>(reasonIn(error, url));
   if (answer.status == GST_RTSP_STS_UNAUTHORIZED && !url.user.empty())

@@ -1,6 +1,7 @@
 """A folder of src includes only those before it."""
 
 import re
+from collections import defaultdict
 
 from support.cli import ROOT
 
@@ -43,3 +44,19 @@ def test_only_gst_and_what_follows_knows_gstreamer():
 def test_programs_use_public_headers_and_the_option_table():
     for folder in ("apps", "python", "examples"):
         assert {name for _, name in includes(folder) if is_ours(name)} <= {"job/options.hpp"}
+
+
+def test_no_two_types_share_a_name():
+    """The linker would silently give one of them the other's inline functions."""
+    places = defaultdict(list)
+    for path in sorted([*(ROOT / "src").rglob("*.[ch]pp"), *(ROOT / "include").rglob("*.hpp")]):
+        text = re.sub(
+            r"^namespace \{$.*?^\}  // namespace$", "", path.read_text(), flags=re.S | re.M
+        )
+        scope = re.findall(r"^namespace (\S+) \{", text, re.M)[:1]
+        for name in re.findall(
+            r"^(?:struct|class) (?:VIDETTE_API )?(\w+)(?: final)? [:{]", text, re.M
+        ):
+            places[(*scope, name)].append(path.name)
+    assert len(places) > 300
+    assert {name: files for name, files in places.items() if len(files) > 1} == {}
