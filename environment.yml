@@ -43,6 +43,9 @@ dependencies:
   # GPU frames
   - libegl-devel
   - libgl-devel
+  # GPU inference. The second lets OpenVINO find the system's OpenCL drivers.
+  - libvulkan-loader=1
+  - ocl-icd-system
   # Named by the pkg-config files of the above
   - expat
   - xorg-xorgproto

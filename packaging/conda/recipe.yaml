@@ -76,9 +76,11 @@ requirements:
     - gst-python 1.28.1.*
     - libopenvino 2026.2.1.*
     - libsentencepiece
+    - libvulkan-loader
     - mediamtx
     - mosquitto 2.*
     - numpy
+    - ocl-icd-system
     - onnx
     - onnxruntime 1.24.2.* *cpu*
     - onnxruntime-cpp 1.24.2.* *cpu*
