@@ -1,0 +1,270 @@
+#include "model/chooser.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+
+#include "backends/registry.hpp"
+#include "model/load_failure.hpp"
+#include "model/loader.hpp"
+#include "model/model_file.hpp"
+#include "model/plausibility.hpp"
+#include "model/speed_trial.hpp"
+#include "model/trial.hpp"
+#include "util/digest.hpp"
+#include "util/fail.hpp"
+#include "util/log.hpp"
+#include "util/processor.hpp"
+
+namespace vidette {
+namespace {
+
+class Chooser {
+ public:
+  Chooser(const Model& blank, LoadOptions load, std::optional<Graph> graph)
+      : blank_(blank),
+        load_(std::move(load)),
+        wanted_(parseInputShape(blank.options.inputShape)),
+        flexes_(blank.options.inputShape != "native" && !blank.options.undecoded &&
+                load_.inputShapes.empty()),
+        given_(graph.has_value()),
+        graph_(std::move(graph)) {
+    // Other accelerators want fixed shapes, or compile again for each.
+    const std::string& device = load_.device.kind;
+    const bool takesAnyShape = device == "auto" || device == "cpu" || device == "cuda";
+    if (!graph_ && flexes_ && takesAnyShape && formatOf(blank.file) == ModelFormat::Onnx) {
+      graph_ = GraphCopies(blank.file).recall();
+    } else if (!graph_) {
+      graph_ = {blank.file};
+    }
+  }
+
+  Model choose() {
+    std::vector<std::string> backends = candidateBackends(blank_.file, blank_.options.backend);
+    const TrialMemory memory(blank_, given_);
+    const std::optional<Setup> known = memory.recall();
+    if (known && std::ranges::count(backends, known->backend) > 0) {
+      caches_ = !given_;
+      if (tryOut(*known)) return finish(known->strays);
+      caches_ = false;
+    }
+    // For a quick model, more trials would cost more than they could save.
+    constexpr double kWorthTuningSeconds = 0.001;
+    constexpr double kWorthAnotherRuntimeSeconds = 0.005;
+    double seconds = 0;
+    for (const std::string& backend : backends) {
+      if (!tryOut({backend, blank_.workers, blank_.threads})) continue;
+      if (!best_.info.unfeedable.empty()) break;
+      if (best_.backend == backend) {
+        seconds = secondsForRun(best_);
+        if (seconds >= kWorthTuningSeconds) trySwitches();
+      }
+      if (seconds < kWorthAnotherRuntimeSeconds) break;
+    }
+    if (!best_.network) refuseUnloadable(blank_.file, reasons_);
+    if (const std::optional<Setup> wider = widerSetup(); wider && seconds >= kWorthTuningSeconds)
+      tryOut(*wider);
+    const bool strays = straysFromReference();
+    if (best_.info.unfeedable.empty())
+      memory.remember({best_.backend, best_.workers, best_.threads, best_.backendSwitch, strays});
+    malloc_trim(0);  // What the slower ones used.
+    return finish(strays);
+  }
+
+ private:
+  void trySwitches() {
+    if (best_.network->device != "cpu" || formatOf(blank_.file) == ModelFormat::Compiled) return;
+    const Setup plain{best_.backend, best_.workers, best_.threads};
+    for (const std::string& option : backendNamed(plain.backend).switchesFor(best_.graph.file))
+      tryOut({plain.backend, plain.workers, plain.threads, option});
+  }
+
+  /// The runtime of the format's own makers.
+  std::string reference() const { return backendsFor(formatOf(blank_.file)).front(); }
+
+  /// Whether a backend or a device that no race has checked disagrees with the reference.
+  bool straysFromReference() const {
+    const bool onCpu = best_.network->device == "cpu" && load_.precision == Precision::Fp32;
+    if (!best_.info.answer || formatOf(blank_.file) == ModelFormat::Compiled ||
+        (onCpu && (best_.backend == reference() || blank_.options.backend == "auto")))
+      return false;
+    try {
+      const LoadOptions plain{.device = {"cpu"}, .threads = usableCores()};
+      const std::unique_ptr<Network> network = loadNetwork(best_.graph.file, reference(), plain);
+      Answer answer = answerToTrial(*network, best_.info);
+      if (isJudged(best_.info.recognition)) decode(best_.info.recognition, trialDecoding(), answer);
+      return !agree(answer, *best_.info.answer);
+    } catch (const Error&) {
+      return false;  // There is nothing to compare with.
+    }
+  }
+
+  std::optional<Setup> widerSetup() const {
+    constexpr int kMostUsefulThreads = 8;
+    const ModelOptions& options = blank_.options;
+    if (options.workers > 0 || options.threads > 0 || blank_.workers < 2 ||
+        best_.network->device != "cpu")
+      return std::nullopt;
+    const int cores = usableCores();
+    const int threads =
+        options.lowLatency ? std::min(cores, kMostUsefulThreads) : 2 * blank_.threads;
+    return Setup{best_.backend, static_cast<std::size_t>(std::max(cores / threads, 1)), threads,
+                 best_.backendSwitch};
+  }
+
+  /// False if it does not load.
+  bool tryOut(const Setup& setup) {
+    Model trial{.options = blank_.options,
+                .file = blank_.file,
+                .backend = setup.backend,
+                .backendSwitch = setup.backendSwitch,
+                .fixedShapes = load_.inputShapes,
+                .workers = setup.workers,
+                .threads = setup.threads};
+    load_.requests = static_cast<int>(setup.workers);
+    load_.threads = setup.threads;
+    load_.runtimeOptions = parseBackendOptions(blank_.options.backendOptions);
+    if (!setup.backendSwitch.empty())
+      load_.runtimeOptions.merge(parseBackendOptions({setup.backendSwitch}));
+    try {
+      loadInto(trial);
+    } catch (const BackendError& error) {
+      logInfo(Topic::Model, "passed over ", error.what());
+      reasons_.emplace_back(error.what());
+      return false;
+    } catch (const Error&) {
+      if (!best_.network) throw;
+      return false;  // Runtimes differ in how much of the metadata they give.
+    }
+    if (best_.network && trial.backend != best_.backend && !givesTheSame(trial)) {
+      notes_.push_back(concat("gives other results on ", trial.backend, " than on ", best_.backend,
+                              ", so it stays on that"));
+      return false;
+    }
+    const bool better = !best_.network || isClearlyFaster(trial, best_);
+    logInfo(Topic::Model, "tried ", setup.backend, " with ", setup.workers, " workers of ",
+            setup.threads, " threads", setup.backendSwitch.empty() ? "" : " and ",
+            setup.backendSwitch, ": ", better ? "the best so far" : "not clearly faster");
+    if (better) best_ = std::move(trial);
+    return true;
+  }
+
+  bool givesTheSame(const Model& trial) const {
+    return trial.info.answer && trial.family().name == best_.family().name &&
+           agree(*best_.info.answer, *trial.info.answer);
+  }
+
+  void loadInto(Model& model) {
+    try {
+      open(model, graph_.value_or(Graph{model.file}));
+    } catch (const BackendError&) {
+      // Another backend may have made the copy.
+      if (given_ || !graph_ || !graph_->isCopy()) throw;
+      open(model, {model.file});
+    }
+    const bool fixed = model.info.inputs.fixedSize != Size{};
+    if (!graph_ && fixed && mayTrim(model.info)) {
+      graph_ = makeCopy(model);
+      if (graph_->isCopy()) open(model, *graph_);
+    }
+    if (wanted_ != Size{}) return resize(model);
+    if (!flexes_ || !mayTrim(model.info)) return;
+    model.info.preprocess.trimStep = model.info.inputs.fixedSize == Size{}
+                                         ? findTrimStep(*model.network, model.info)
+                                         : model.graph.step;
+    expectUsualShapes(model);
+  }
+
+  Graph makeCopy(const Model& model) {
+    try {
+      return GraphCopies(model.file).make(model.info, [&](const std::filesystem::path& copy) {
+        return loadNetwork(copy, model.backend, load_);
+      });
+    } catch (const std::runtime_error& error) {
+      notes_.push_back(concat("runs at its own shape, which may be slower: ", error.what()));
+      return {model.file};
+    }
+  }
+
+  void open(Model& model, const Graph& graph) const {
+    model.graph = graph;
+    LoadOptions load = load_;
+    if (caches_ && graph.isCopy())
+      load.cacheStem = concat(graph.file.string(), "-", sha256Of(instructionSets()).substr(0, 8));
+    model.network = loadNetwork(graph.file, model.backend, load);
+    // A copy is described as its original would be.
+    if (graph.isCopy()) return describeAt(model, 0, Layout::Nchw, graph.size);
+    describe(model);
+  }
+
+  void resize(Model& model) const {
+    const InputRoles inputs = model.info.inputs;
+    if (inputs.fixedSize == wanted_) return;
+    if (model.info.sound ||
+        (inputs.fixedSize != Size{} && !(model.graph.isCopy() && mayTrim(model.info))))
+      fail<UsageError>(model.file.string(), " takes only ",
+                       vidette::describe(model.network->inputs.at(inputs.main)),
+                       ", so its input shape cannot be set");
+    describeAt(model, inputs.main, inputs.layout, wanted_);
+  }
+
+  static void describeAt(Model& model, std::size_t input, Layout layout, Size size) {
+    Shape& shape = model.network->inputs.at(input).shape;
+    const std::size_t height = layout == Layout::Nchw ? 2 : 1;
+    shape.at(height) = size.height;
+    shape.at(height + 1) = size.width;
+    describe(model);
+    if (!model.info.inputs.states.empty()) return;
+    for (std::size_t i = 0; i < model.info.trialShapes.size(); ++i) {
+      Shape& declared = model.network->outputs.at(i).shape;
+      const std::int64_t batch = declared.empty() ? 0 : declared.front();
+      declared = model.info.trialShapes[i];
+      if (batch == kDynamic) declared.front() = kDynamic;
+    }
+  }
+
+  static void describe(Model& model) {
+    try {
+      model.info = ModelInfo::of(*model.network, model.file, model.options);
+    } catch (const BackendError& error) {
+      fail<BackendError>(model.backend, ": ", error.what());
+    } catch (const UsageError&) {
+      throw;
+    } catch (const std::exception& error) {
+      fail(model.file.string(), ": ", error.what());
+    }
+  }
+
+  Model finish(bool strays) {
+    best_.strays = strays;
+    if (strays) {
+      best_.doubt->offer(concat("gives other results on ", best_.backend, " (",
+                                best_.network->device, ") than on ", reference(),
+                                " (cpu), so they may be wrong"));
+    }
+    if (const std::string& doubt = best_.info.recognition.doubt; !doubt.empty())
+      best_.doubt->offer(describeDoubt(best_.family().name, doubt));
+    best_.info.answer.reset();
+    std::ranges::move(notes_, std::back_inserter(best_.info.assumptions));
+    return std::move(best_);
+  }
+
+  const Model& blank_;
+  LoadOptions load_;
+  Size wanted_;
+  bool flexes_;
+  bool given_;
+  bool caches_ = false;         ///< Only the winner of an earlier trial is worth the room.
+  std::optional<Graph> graph_;  ///< Unknown until a first load shows whether a copy would help.
+  Model best_;
+  std::vector<std::string> reasons_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+Model loadFastest(const Model& blank, const LoadOptions& load, const std::optional<Graph>& graph) {
+  return Chooser(blank, load, graph).choose();
+}
+
+}  // namespace vidette

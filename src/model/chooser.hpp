@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/model.hpp"
+
+namespace vidette {
+
+/// Loads one model in each way that might be the fastest, and keeps the best. `blank` has the
+/// file, the options and the first choice of workers and threads.
+Model loadFastest(const Model& blank, const LoadOptions& load, const std::optional<Graph>& graph);
+
+}  // namespace vidette
