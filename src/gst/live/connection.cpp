@@ -2,7 +2,7 @@
 
 #include "core/timeline.hpp"
 #include "gst/live/sound_guard.hpp"
-#include "gst/live/still_decoder.hpp"
+#include "gst/live/ffmpeg_decoder.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
@@ -132,7 +132,7 @@ std::vector<GstElement*> Connection::addDecoding(GstCaps* caps, GstElement* next
   const std::string kind = nameOf(caps);
   if (options_.makeSceneWatch && isPictureKind(kind)) {
     const auto note = [this](const std::string& text) { receiver_.report(Report::Note, text); };
-    std::vector<GstElement*> chain = addStillDecoder(receiver_.pipeline(), caps,
+    std::vector<GstElement*> chain = addFfmpegDecoder(receiver_.pipeline(), caps,
                                                      {.threads = options_.decoderThreads,
                                                       .notify = note,
                                                       .makeSceneWatch = options_.makeSceneWatch},

@@ -1,4 +1,4 @@
-#include "gst/live/still_decoder.hpp"
+#include "gst/live/ffmpeg_decoder.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -16,7 +16,7 @@
 namespace vidette {
 namespace {
 
-class StillDecoder final : public Element {
+class FfmpegDecoder final : public Element {
  public:
   void construct() override {
     source_ = addPad("src", {});
@@ -114,16 +114,16 @@ class StillDecoder final : public Element {
 
 }  // namespace
 
-std::vector<GstElement*> addStillDecoder(GstElement* pipeline, const GstCaps* caps,
+std::vector<GstElement*> addFfmpegDecoder(GstElement* pipeline, const GstCaps* caps,
                                          MediaRequest request, std::function<bool()> isLive) {
   static const GType kType =
-      registerType({.name = "vdtstilldecoder",
-                    .typeName = "VdtStillDecoder",
+      registerType({.name = "vdtffmpegdecoder",
+                    .typeName = "VdtFfmpegDecoder",
                     .title = "Decoder that skips still scenes",
                     .category = "Codec/Decoder/Video",
                     .description = "Part of vdtsource",
                     .pads = {{"sink", GST_PAD_SINK, "ANY"}, {"src", GST_PAD_SRC, "video/x-raw"}},
-                    .create = create<StillDecoder>});
+                    .create = create<FfmpegDecoder>});
   const StoredCodec* codec = storedCodecOf(caps);
   if (codec == nullptr || std::string_view(codec->name) == "mjpeg") return {};
   std::vector<GstElement*> chain;
@@ -131,7 +131,7 @@ std::vector<GstElement*> addStillDecoder(GstElement* pipeline, const GstCaps* ca
   chain.push_back(addElement(pipeline, "capsfilter", {{"caps", codec->caps()}}));
   chain.push_back(addElement(pipeline, kType));
   link(chain);
-  auto& decoder = dynamic_cast<StillDecoder&>(*Element::of(chain.back()));
+  auto& decoder = dynamic_cast<FfmpegDecoder&>(*Element::of(chain.back()));
   decoder.request = std::move(request);
   decoder.isLive = std::move(isLive);
   return chain;

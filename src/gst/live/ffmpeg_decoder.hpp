@@ -9,7 +9,7 @@ namespace vidette {
 
 /// Adds the elements, linked and in order, that decode a stream but for its still stretches. None
 /// if its codec has nothing to skip. `isLive` says whether a burst of frames would be dropped.
-std::vector<GstElement*> addStillDecoder(GstElement* pipeline, const GstCaps* caps,
+std::vector<GstElement*> addFfmpegDecoder(GstElement* pipeline, const GstCaps* caps,
                                          MediaRequest request, std::function<bool()> isLive);
 
 }  // namespace vidette
