@@ -20,7 +20,7 @@ def choices(model, sample, *arguments):
 def test_the_choice_that_finds_the_road_is_kept(shared):
     bus, model = shared / "data/images/bus.jpg", shared / "models/zoo/road_seg_adas.onnx"
     refused = refusal("run", bus, "--model", model)
-    assert "0..255 and BGR" in refused
+    assert "0..255 with a channel_order of BGR" in refused
     assert "vidette inspect MODEL --sample PICTURE" in refused
     tried = choices(model, bus)
     assert len(tried) == 16
