@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -70,15 +71,33 @@ struct TensorInfo {
   std::size_t byteCount() const { return elementCount() * sizeOf(type); }
 };
 
+/// Bytes on a GPU. They stay valid after the model that made them is gone. Any thread may use them.
+class DeviceMemory {
+ public:
+  virtual ~DeviceMemory() = default;
+
+  /// Such as "webgpu:0" or "cuda:1".
+  virtual std::string device() const = 0;
+  /// A WGPUBuffer or a CUDA pointer. The bytes start offset() into it.
+  virtual void* handle() const = 0;
+  virtual std::size_t offset() const { return 0; }
+  /// The first call copies them to the host. That copy lasts as long as this does.
+  virtual std::span<const std::byte> read() const = 0;
+};
+
 /// Dense, row-major values, with their memory.
 struct OwnedTensor {
   TensorInfo info{};
   std::vector<std::byte> bytes{};
+  /// Set in place of `bytes`, and only where device tensors are asked for.
+  std::shared_ptr<const DeviceMemory> memory{};
 };
 
 /// Converts, and quantises, real values to the type in `info`. Throws if their count is wrong.
 VIDETTE_API OwnedTensor makeTensor(TensorInfo info, std::span<const float> values);
 /// The real values, dequantised.
 VIDETTE_API std::vector<float> toFloats(const OwnedTensor& tensor);
+/// A copy whose values are in `bytes`.
+VIDETTE_API OwnedTensor toHost(const OwnedTensor& tensor);
 
 }  // namespace vidette

@@ -69,6 +69,8 @@ struct DecoderSpec {
   std::vector<std::string> wantedNames{};
   std::vector<TensorInfo> tensorsToMake{};  ///< Empty for the same as it is given.
 
+  bool deviceTensors = false;  ///< Raw outputs may go into a scene while they are on a device.
+
   bool wants(int classId) const {
     const auto index = static_cast<std::size_t>(classId);
     if (labels.onlyNamed && !labels.has(classId)) return false;

@@ -156,10 +156,11 @@ class Writer {
   Json describe(const SharedTensor& tensor) const {
     Json json;
     json["name"] = tensor->info.name;
-    json["storage"] = "cpu";
+    json["storage"] = tensor->memory ? "gpu" : "cpu";
     json["dtype"] = nameOf(tensor->info.type);
     json["shape"] = tensor->info.shape;
     if (bulk_) json["values"] = listOf(toFloats(*tensor));
+    if (tensor->memory) json["device"] = tensor->memory->device();
     return json;
   }
 

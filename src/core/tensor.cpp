@@ -9,6 +9,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/device_views.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 
@@ -18,28 +19,29 @@ namespace {
 /// Calls `visit` with the tensor's data as a pointer to its element type.
 template <typename Visit>
 void withElements(const Tensor& tensor, const Visit& visit) {
+  void* data = const_cast<std::byte*>(tensor.bytes());
   switch (tensor.info.type) {
     case DataType::Int8:
-      return visit(static_cast<std::int8_t*>(tensor.data));
+      return visit(static_cast<std::int8_t*>(data));
     case DataType::Uint8:
     case DataType::Bool:
-      return visit(static_cast<std::uint8_t*>(tensor.data));
+      return visit(static_cast<std::uint8_t*>(data));
     case DataType::Int16:
-      return visit(static_cast<std::int16_t*>(tensor.data));
+      return visit(static_cast<std::int16_t*>(data));
     case DataType::Uint16:
-      return visit(static_cast<std::uint16_t*>(tensor.data));
+      return visit(static_cast<std::uint16_t*>(data));
     case DataType::Int32:
-      return visit(static_cast<std::int32_t*>(tensor.data));
+      return visit(static_cast<std::int32_t*>(data));
     case DataType::Uint32:
-      return visit(static_cast<std::uint32_t*>(tensor.data));
+      return visit(static_cast<std::uint32_t*>(data));
     case DataType::Int64:
-      return visit(static_cast<std::int64_t*>(tensor.data));
+      return visit(static_cast<std::int64_t*>(data));
     case DataType::Uint64:
-      return visit(static_cast<std::uint64_t*>(tensor.data));
+      return visit(static_cast<std::uint64_t*>(data));
     case DataType::Float16:
-      return visit(static_cast<hwy::float16_t*>(tensor.data));
+      return visit(static_cast<hwy::float16_t*>(data));
     case DataType::Float32:
-      return visit(static_cast<float*>(tensor.data));
+      return visit(static_cast<float*>(data));
   }
 }
 
@@ -79,10 +81,23 @@ std::optional<DataType> typeNamed(std::string_view name) {
   return std::nullopt;
 }
 
+const std::byte* Tensor::bytes() const {
+  if (!memory) return static_cast<const std::byte*>(data);
+  const std::span<const std::byte> all = memory->read();
+  if (all.size() < info.byteCount())
+    fail<UsageError>("the tensor ", describe(info), " comes with ", all.size(), " bytes");
+  return all.data();
+}
+
 Tensor Tensor::batchItem(std::size_t index) const {
   Tensor item = *this;
   item.info.shape.at(0) = 1;
-  item.data = static_cast<std::byte*>(data) + index * item.info.byteCount();
+  const std::size_t size = item.info.byteCount();
+  if (memory) {
+    item.memory = partOf(memory, index * size, size);
+  } else {
+    item.data = static_cast<std::byte*>(data) + index * size;
+  }
   return item;
 }
 
@@ -90,7 +105,7 @@ std::span<const float> realValues(const Tensor& tensor, std::vector<float>& scra
   const std::size_t count = tensor.info.elementCount();
   const Quantization quantization = tensor.info.quantization;
   if (tensor.info.type == DataType::Float32 && quantization == Quantization{}) {
-    return {static_cast<const float*>(tensor.data), count};
+    return {reinterpret_cast<const float*>(tensor.bytes()), count};
   }
   scratch.resize(count);
   withElements(tensor, [&](const auto* values) {
@@ -117,6 +132,7 @@ void fillWith(const Tensor& tensor, std::span<const float> pattern) {
 }
 
 Tensor viewOf(const OwnedTensor& tensor) {
+  if (tensor.memory && countOf(tensor.info) >= 0) return {tensor.info, nullptr, tensor.memory};
   if (countOf(tensor.info) * static_cast<double>(sizeOf(tensor.info.type)) !=
       static_cast<double>(tensor.bytes.size())) {
     fail<UsageError>("the tensor ", describe(tensor.info), " comes with ", tensor.bytes.size(),
@@ -126,8 +142,16 @@ Tensor viewOf(const OwnedTensor& tensor) {
 }
 
 OwnedTensor copyOf(const Tensor& tensor) {
-  const auto* bytes = static_cast<const std::byte*>(tensor.data);
+  const std::byte* bytes = tensor.bytes();
   return {tensor.info, {bytes, bytes + tensor.info.byteCount()}};
+}
+
+OwnedTensor keptWhereItIs(const Tensor& tensor) {
+  return tensor.memory ? OwnedTensor{tensor.info, {}, tensor.memory} : copyOf(tensor);
+}
+
+OwnedTensor toHost(const OwnedTensor& tensor) {
+  return copyOf(viewOf(tensor));
 }
 
 OwnedTensor makeTensor(TensorInfo info, std::span<const float> values) {

@@ -39,7 +39,8 @@ std::shared_ptr<OwnedTensor> TensorPool::dequantized(const Tensor& tensor) {
   std::shared_ptr<OwnedTensor> copy =
       take({tensor.info.name, plain ? tensor.info.type : DataType::Float32, tensor.info.shape});
   std::vector<float> scratch;
-  const void* values = plain ? tensor.data : realValues(tensor, scratch).data();
+  const void* values =
+      plain ? static_cast<const void*>(tensor.bytes()) : realValues(tensor, scratch).data();
   std::copy_n(static_cast<const std::byte*>(values), copy->bytes.size(), copy->bytes.data());
   return copy;
 }

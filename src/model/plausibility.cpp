@@ -17,7 +17,7 @@ bool isMostlyNan(const Tensor& output) {
 
 bool isSame(const Tensor& a, const Tensor& b) {
   const auto bytesOf = [](const Tensor& tensor) {
-    return std::span(static_cast<const std::byte*>(tensor.data), tensor.info.byteCount());
+    return std::span(tensor.bytes(), tensor.info.byteCount());
   };
   return std::ranges::equal(bytesOf(a), bytesOf(b));
 }

@@ -24,8 +24,9 @@ FamilyMatch matchEmbeddingOf(const Evidence& evidence, bool usualInput) {
   return match;
 }
 
-void keep(const Tensor& tensor, Scene& scene) {
-  scene.tensors.push_back(std::make_shared<const OwnedTensor>(copyOf(tensor)));
+void keep(const Tensor& tensor, const Decoding& run) {
+  run.scene.tensors.push_back(std::make_shared<const OwnedTensor>(
+      run.spec.deviceTensors ? keptWhereItIs(tensor) : copyOf(tensor)));
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ FamilyMatch matchPersonEmbedding(const Evidence& evidence) {
 
 FamilyMatch matchRaw(const Evidence& /*evidence*/) {
   const auto decode = [](const Decoding& run) {
-    for (const Tensor& output : run.outputs) keep(output, run.scene);
+    for (const Tensor& output : run.outputs) keep(output, run);
   };
   return {FamilyMatch::Level::Possible, 0, decode, Labels{}};
 }
@@ -61,7 +62,7 @@ FamilyMatch matchGestureInputs(const Evidence& evidence) {
     for (const std::size_t index : {0, 2, 3}) {
       Tensor tensor = run.outputs[index];
       if (index != 2) tensor.info.shape = {1, 21, 3};
-      keep(tensor, run.scene);
+      keep(tensor, run);
     }
   };
   return {FamilyMatch::Level::Possible, 0, decode, Labels{}};

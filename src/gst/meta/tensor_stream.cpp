@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "gst/meta/tensor_memory.hpp"
 #include "gst/meta/value_meta.hpp"
 #include "gst/support/pads.hpp"
 #include "util/fail.hpp"
@@ -93,15 +94,6 @@ std::vector<HeldTensor> tensorsOfBytes(GstBuffer* buffer, const GstCaps* caps) {
 
 }  // namespace
 
-GstMemory* wrapTensor(const HeldTensor& tensor) {
-  using Owner = std::shared_ptr<const void>;
-  const std::size_t bytes = tensor.view.info.byteCount();
-  if (bytes == 0) return gst_allocator_alloc(nullptr, 0, nullptr);
-  return gst_memory_new_wrapped(GST_MEMORY_FLAG_READONLY, tensor.view.data, bytes, 0, bytes,
-                                new Owner(tensor.owner),
-                                [](void* owner) { delete static_cast<Owner*>(owner); });
-}
-
 BufferRef makeTensorBuffer(TensorBatch batch) {
   std::vector<const HeldTensor*> all;
   std::size_t bytes = 0;
@@ -119,8 +111,8 @@ BufferRef makeTensorBuffer(TensorBatch batch) {
     if (wraps) {
       gst_buffer_append_memory(buffer.get(), wrapTensor(*tensor));
     } else if (tensor->view.info.byteCount() > 0) {
-      offset +=
-          gst_buffer_fill(buffer.get(), offset, tensor->view.data, tensor->view.info.byteCount());
+      offset += gst_buffer_fill(buffer.get(), offset, tensor->view.bytes(),
+                                tensor->view.info.byteCount());
     }
   }
   if (all.empty()) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_GAP);

@@ -56,7 +56,4 @@ CapsRef tensorCaps(const std::vector<TensorInfo>& tensors);
 /// Empty unless the caps state the types and the dimensions.
 std::vector<TensorInfo> tensorsIn(const GstCaps* caps);
 
-/// Read-only memory that keeps a tensor alive.
-GstMemory* wrapTensor(const HeldTensor& tensor);
-
 }  // namespace vidette

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "gst/meta/tensor_stream.hpp"
+#include "gst/meta/tensor_memory.hpp"
 #include "gst/support/pads.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"

@@ -272,7 +272,7 @@ gboolean vidette_ml_frame_describe(GstMLFrame* frame, guint index, GstMLTensor* 
   *tensor = {static_cast<GstMLType>(own.info.type),
              static_cast<guint>(own.info.shape.size()),
              {},
-             static_cast<guint8*>(own.data),
+             reinterpret_cast<guint8*>(const_cast<std::byte*>(own.bytes())),
              own.info.byteCount()};
   std::ranges::copy(own.info.shape, tensor->dimensions);
   return TRUE;
