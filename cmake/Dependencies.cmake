@@ -33,6 +33,7 @@ find_program(VIDETTE_MEDIAMTX mediamtx)
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h
           PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 find_library(ONNXRUNTIME_LIBRARY onnxruntime)
+find_library(WEBGPU_LIBRARY onnxruntime_providers_webgpu)
 
 find_path(OPENVINO_INCLUDE_DIR openvino/runtime/core.hpp)
 find_library(OPENVINO_LIBRARY NAMES openvino libopenvino.so.2621)

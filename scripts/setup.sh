@@ -101,7 +101,7 @@ install_wheels() {
   rm -rf "$wheels.partial"
   python -m pip install --quiet --no-deps --no-compile --root-user-action ignore \
     --target "$wheels.partial" --requirement "$root/wheels.txt" </dev/null >&2 ||
-    say "going on without OpenVINO, LiteRT and the newest ONNX Runtime." \
+    say "going on without OpenVINO, LiteRT, WebGPU and the newest ONNX Runtime." \
       "To try again, delete $wheels and build/."
   # The environment has OpenVINO's libraries already, and one process must not load two copies.
   rm -rf "$wheels.partial/openvino/libs"
@@ -125,6 +125,7 @@ activate() {
   wheels=$prefix/wheels-$(sha256sum <"$root/wheels.txt" | cut -c1-12)
   [[ -d $wheels ]] || locked "$prefix.lock" install_wheels
   export CMAKE_PREFIX_PATH=$wheels/onnxruntime/capi:$prefix:$wheels/openvino:$wheels/ai_edge_litert
+  CMAKE_PREFIX_PATH+=:$wheels/onnxruntime_ep_webgpu
   export OPENVINO_INCLUDE_DIR=$wheels/openvino/include
   # A registry shared with the system's GStreamer would be rebuilt at every switch between them.
   export GST_REGISTRY=${GST_REGISTRY:-$root/build/gstreamer-registry.bin}

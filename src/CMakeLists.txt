@@ -99,16 +99,18 @@ function(vidette_add_part name)
   add_dependencies(vidette_parts ${target})
 endfunction()
 
+vidette_sources(onnxruntime backends/onnxruntime)
 vidette_add_part(backend-onnxruntime SWITCH ONNXRUNTIME NEEDS ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY
-                 SOURCES backends/onnxruntime/backend.cpp backends/onnxruntime/library.cpp
-                         backends/onnxruntime/providers.cpp
-                 INCLUDES ${ONNXRUNTIME_INCLUDE_DIR} LIBRARIES ${CMAKE_DL_LIBS}
-                 DEFINITIONS VIDETTE_ONNXRUNTIME_LIBRARY="${ONNXRUNTIME_LIBRARY}")
+                 SOURCES ${onnxruntime} backends/vulkan/adapters.cpp
+                 INCLUDES ${ONNXRUNTIME_INCLUDE_DIR} LIBRARIES nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS}
+                 DEFINITIONS VIDETTE_ONNXRUNTIME_LIBRARY="${ONNXRUNTIME_LIBRARY}"
+                             VIDETTE_WEBGPU_LIBRARY="${WEBGPU_LIBRARY}")
 vidette_add_part(backend-openvino SWITCH OPENVINO NEEDS OPENVINO_INCLUDE_DIR AND OPENVINO_LIBRARY
                  SOURCES backends/openvino/backend.cpp
                  INCLUDES ${OPENVINO_INCLUDE_DIR} LIBRARIES ${OPENVINO_LIBRARY})
 vidette_add_part(backend-litert SWITCH LITERT NEEDS LITERT_LIBRARY
-                 SOURCES backends/litert/backend.cpp LIBRARIES ${LITERT_LIBRARY})
+                 SOURCES backends/litert/backend.cpp backends/vulkan/adapters.cpp
+                 LIBRARIES ${LITERT_LIBRARY} ${CMAKE_DL_LIBS})
 vidette_add_part(pieces NEEDS SENTENCEPIECE_LIBRARY
                  SOURCES model/prompts/pieces/pieces.cpp LIBRARIES ${SENTENCEPIECE_LIBRARY})
 vidette_add_part(broker-mqtt SWITCH BROKERS NEEDS Mosquitto_FOUND

@@ -32,7 +32,9 @@ void requireBackendName(std::string_view name) {
 Backend& backendNamed(std::string_view name) {
   requireBackendName(name);
   void* entry = symbolOfPart(concat("backend-", name), "vidette_backend_v1");
-  return *reinterpret_cast<decltype(&vidette_backend_v1)>(entry)();
+  Backend& backend = *reinterpret_cast<decltype(&vidette_backend_v1)>(entry)();
+  backend.useAddedDevices(devicesFolder());
+  return backend;
 }
 
 KeyValues parseBackendOptions(const std::vector<std::string>& options) {

@@ -59,7 +59,7 @@ void storeCompiled(const Model& model, const fs::path& output) {
   PartialFile compiled(output);
   model.network->save(compiled.path());
   try {
-    const LoadOptions stored{.device = parseDevice(model.options.device),
+    const LoadOptions stored{.device = parseDevice(model.network->device),
                              .precision = parsePrecision(model.options.precision),
                              .compiled = true};
     backendNamed(model.backend).load(compiled.path(), stored);

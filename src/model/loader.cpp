@@ -3,13 +3,31 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
+#include "model/catalog/scripts.hpp"
 #include "model/manifest.hpp"
 #include "model/model_file.hpp"
 #include "model/readers/readers.hpp"
+#include "util/digest.hpp"
 #include "util/fail.hpp"
+#include "util/installation.hpp"
+#include "util/partial_file.hpp"
 #include "util/text.hpp"
 
 namespace vidette {
+namespace {
+
+std::filesystem::path halfCopyOf(const std::filesystem::path& file) {
+  std::filesystem::path copy =
+      cacheFolder() / "half" / (keyOfFile(file, VIDETTE_VERSION) + ".onnx");
+  if (!std::filesystem::exists(copy)) {
+    PartialFile partial(copy);
+    runExportScript("half.py", {file, partial.path()}, true);
+    partial.commit();
+  }
+  return copy;
+}
+
+}  // namespace
 
 std::vector<std::string> candidateBackends(const std::filesystem::path& file,
                                            const std::string& wanted) {
@@ -30,10 +48,20 @@ std::unique_ptr<Network> loadNetwork(const std::filesystem::path& file, const st
                                      LoadOptions options) {
   const ModelFormat format = formatOf(file);
   options.compiled = format == ModelFormat::Compiled;
-  if (options.compiled) options.precision = parsePrecision(Manifest::of(file).precision);
+  if (options.compiled) {
+    const Manifest manifest = Manifest::of(file);
+    options.precision = parsePrecision(manifest.precision);
+    if (options.device.kind == "auto") options.device = parseDevice(manifest.device);
+  }
+  if (options.device.kind != "cpu" && options.device.kind != "auto")
+    options.cacheStem = cacheFolder() / "engines" / keyOfFile(file, VIDETTE_VERSION);
   try {
-    std::unique_ptr<Network> network = backendNamed(backend).load(
-        format == ModelFormat::Tflite ? withSoundSignatures(file) : file, options);
+    Backend& runtime = backendNamed(backend);
+    std::filesystem::path source = format == ModelFormat::Tflite ? withSoundSignatures(file) : file;
+    if (options.precision == Precision::Fp16 && !options.compiled &&
+        runtime.needsHalfGraph(options.device))
+      source = halfCopyOf(file);
+    std::unique_ptr<Network> network = runtime.load(source, options);
     if (format == ModelFormat::Tflite) readTfliteTensors(file, *network);
     if (options.compiled) applyManifest(file, *network);
     return network;

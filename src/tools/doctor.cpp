@@ -56,8 +56,12 @@ void checkBackends(std::vector<Check>& checks) {
   for (const std::string_view name : backendNames()) {
     try {
       const Backend& backend = backendNamed(name);
+      std::vector<std::string> usable;
+      for (const DeviceState& device : backend.devices()) {
+        if (device.usable) usable.push_back(device.name);
+      }
       checks.push_back(
-          {Status::Good, std::string(name), backend.version() + " on " + join(backend.devices())});
+          {Status::Good, std::string(name), backend.version() + " on " + join(usable)});
       any = true;
     } catch (const std::exception& error) {
       checks.push_back({Status::Limited, std::string(name), error.what()});

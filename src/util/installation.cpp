@@ -55,4 +55,8 @@ std::filesystem::path cacheFolder() {
   return std::filesystem::path(g_get_user_cache_dir()) / "vidette";
 }
 
+std::filesystem::path devicesFolder() {
+  return cacheFolder() / "devices";
+}
+
 }  // namespace vidette

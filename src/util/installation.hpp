@@ -19,5 +19,7 @@ std::vector<std::filesystem::path> moduleFolders();
 std::filesystem::path dataFolder();
 /// The user's cache: VIDETTE_CACHE, else "vidette" in the XDG cache folder.
 std::filesystem::path cacheFolder();
+/// Where `vidette devices add` puts each maker's packages, in a folder of its own.
+std::filesystem::path devicesFolder();
 
 }  // namespace vidette

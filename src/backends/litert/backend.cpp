@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <utility>
 
 #include "backends/litert/c_api.hpp"
+#include "backends/vulkan/adapters.hpp"
 #include "util/fail.hpp"
 #include "util/owned.hpp"
 
@@ -100,11 +102,15 @@ class LiteRequest final : public Request {
         inputs_(network.inputs.size()),
         outputs_(network.outputs.size()),
         compiled_(compiled),
+        onCpu_(network.isOnCpu()),
         growing_(std::ranges::any_of(network.outputs, [](const TensorInfo& output) {
           return std::ranges::count(output.shape, kDynamic) > 0;
         })) {}
 
   std::vector<Tensor> run(std::span<const Tensor> inputs) override {
+    // Its delegates share a device, and do not promise that threads may.
+    static std::mutex deviceMutex;
+    const auto lock = onCpu_ ? std::unique_lock<std::mutex>() : std::unique_lock(deviceMutex);
     followShapes(inputs);
     std::vector<Handle> from;
     std::vector<Handle> to;
@@ -155,6 +161,7 @@ class LiteRequest final : public Request {
   std::vector<Binding> inputs_;
   std::vector<Binding> outputs_;
   Owned<void, LiteRtDestroyCompiledModel> compiled_;
+  bool onCpu_;
   bool growing_;  ///< The file leaves the size of an output open.
 };
 
@@ -171,6 +178,11 @@ class LiteNetwork final : public Network {
       : accelerator_(acceleratorFor(options.device)) {
     device = accelerator_ == kCpu ? "cpu" : options.device.kind;
     groups_["xnnpack"]["num_threads"] = std::to_string(options.threads);
+    // Its package reaches a GPU through Vulkan. A vendor's own libraries may not.
+    if (accelerator_ == kGpu && !options.runtimeOptions.contains("library_dir")) checkAdapter();
+    // Left alone, it computes in fp16 on a GPU.
+    if (accelerator_ == kGpu)
+      groups_["gpu_options"]["precision"] = options.precision == Precision::Fp16 ? "1" : "2";
     createEnvironment(takeOptions(options.runtimeOptions));
     model_.reset(get("read the file", LiteRtCreateModelFromFile, environment_.get(), path.c_str()));
     Handle signature = get("find its signature", LiteRtGetModelSignature, model_.get(), 0);
@@ -196,6 +208,16 @@ class LiteNetwork final : public Network {
   }
 
  private:
+  void checkAdapter() {
+    try {
+      const VulkanAdapter adapter = vulkanAdapter(0);
+      emulated = adapter.software;
+      if (emulated) notes.push_back(noteOnSoftware(adapter.name));
+    } catch (const Error& error) {
+      fail("no device 'gpu' here: ", error.what());
+    }
+  }
+
   /// Sorts "group.key" options into their delegates' groups. Returns the folder of its plugins.
   std::string takeOptions(const KeyValues& options) {
     Dl_info library{};
@@ -244,7 +266,7 @@ class LiteNetwork final : public Network {
     const Status status =
         LiteRtCreateCompiledModel(environment_.get(), model_.get(), options.get(), &compiled);
     if (status != 0 && accelerator_ != kCpu)
-      fail("no device '", device, "' here that LiteRT can run this model on");
+      fail("no device '", device, "' here that LiteRT can run all of this model on");
     check(status, "compile the model");
     return compiled;
   }
@@ -260,11 +282,19 @@ class LiteNetwork final : public Network {
 class LiteBackend final : public Backend {
  public:
   std::string version() const override { return kVersion; }
-  std::vector<std::string> devices() const override { return {"cpu"}; }
+
+  std::vector<DeviceState> devices() const override {
+    try {
+      return {{"cpu"}, {"gpu", vulkanAdapter(0).name + " through Vulkan"}};
+    } catch (const Error& error) {
+      return {{"cpu"}, {"gpu", error.what(), false}};
+    }
+  }
 
   std::unique_ptr<Network> load(const std::filesystem::path& model,
                                 const LoadOptions& options) override {
-    if (options.precision != Precision::Fp32)
+    if (options.precision != Precision::Fp32 &&
+        (options.precision != Precision::Fp16 || options.device.kind != "gpu"))
       fail("it has no ", nameOf(options.precision), " mode");
     if (!options.inputShapes.empty()) fail("LiteRT cannot store a compiled model");
     return std::make_unique<LiteNetwork>(model, options);

@@ -1,16 +1,17 @@
 #pragma once
 
-#include "backends/backend.hpp"
-#include "backends/onnxruntime/library.hpp"
+#include "backends/onnxruntime/targets.hpp"
+
+// What each execution provider is told.
 
 namespace vidette::onnxruntime {
 
-/// The execution providers in this build of the runtime, by short names such as "cuda".
-std::vector<std::string> availableProviders();
+Ort::SessionOptions sessionOptions(const Target& target, const LoadOptions& options);
 
-/// The providers that may serve a device, in the order to try them. Throws if there are none.
-std::vector<std::string> providersFor(const Device& device);
+/// Whether it computes in the graph's own types, and has no switch for fp16.
+bool followsGraphTypes(const Target& target);
 
-Ort::SessionOptions sessionOptions(const std::string& provider, const LoadOptions& options);
+/// Whether it can store what it has compiled inside an ONNX file.
+bool storesContext(const Target& target);
 
 }  // namespace vidette::onnxruntime

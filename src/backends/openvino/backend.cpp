@@ -197,9 +197,11 @@ ov::AnyMap propertiesFor(const std::string& device, const LoadOptions& options) 
     properties.insert(ov::hint::inference_precision(
         options.precision == Precision::Bf16 ? ov::element::bf16 : ov::element::f16));
   }
+  // Left alone, GPUs and newer CPUs compute in 16 bits, and results differ from the training
+  // tool's.
+  if (!device.starts_with("NPU"))
+    properties.insert(ov::hint::inference_precision(ov::element::f32));
   if (device != "CPU") return properties;
-  // Left alone, newer CPUs compute in bfloat16, and results differ from the training tool's.
-  properties.insert(ov::hint::inference_precision(ov::element::f32));
   properties.insert(ov::num_streams(options.requests));
   properties.insert(ov::inference_num_threads(options.requests * options.threads));
   properties.insert(ov::hint::enable_cpu_pinning(false));  // The video decoder needs cores too.
@@ -223,9 +225,10 @@ ov::CompiledModel compileOrRecall(const std::shared_ptr<ov::Model>& model,
   }
   ov::CompiledModel compiled = core()->compile_model(model, device, properties);
   const std::string partial = concat(path, ".", gettid());
+  std::error_code ignored;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
   if (std::ofstream file{partial, std::ios::binary}) {
     compiled.export_model(file);
-    std::error_code ignored;
     if (file.flush()) std::filesystem::rename(partial, path, ignored);
     std::filesystem::remove(partial, ignored);
   }
@@ -239,6 +242,8 @@ class OvNetwork final : public Network {
     const ov::AnyMap properties = propertiesFor(target, options);
     device = withCase(target, std::tolower);
     std::ranges::replace(device, '.', ':');
+    if (target.starts_with("NPU") && options.precision == Precision::Fp32)
+      notes.emplace_back(kNoFp32OnNpu);
     if (options.compiled) {
       std::ifstream file(path, std::ios::binary);
       compiled_ = core()->import_model(file, target, properties);
@@ -297,10 +302,20 @@ class OvBackend final : public Backend {
     return build.substr(0, build.find('-'));
   }
 
-  std::vector<std::string> devices() const override {
-    std::vector<std::string> names = devicesHere();
-    for (std::string& name : names) name = withCase(name, std::tolower);
-    return names;
+  std::vector<DeviceState> devices() const override {
+    const std::shared_ptr<ov::Core> held = core();
+    std::vector<DeviceState> states;
+    for (const std::string& name : devicesHere()) {
+      states.push_back(
+          {withCase(name, std::tolower), held->get_property(name, ov::device::full_name)});
+      std::ranges::replace(states.back().name, '.', ':');
+    }
+    for (const auto& [kind, lack] : {std::pair("gpu", "it needs an Intel GPU and intel-opencl-icd"),
+                                     {"npu", "it needs an Intel NPU and its Level Zero driver"}}) {
+      const auto isOfKind = [&](const DeviceState& state) { return state.name.starts_with(kind); };
+      if (std::ranges::none_of(states, isOfKind)) states.push_back({kind, lack, false});
+    }
+    return states;
   }
 
   std::unique_ptr<Network> load(const std::filesystem::path& model,
