@@ -13,8 +13,10 @@
 #include "model/trial.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
+#include "util/gpu_drivers.hpp"
 #include "util/log.hpp"
 #include "util/processor.hpp"
+#include "util/text.hpp"
 
 namespace vidette {
 namespace {
@@ -24,15 +26,14 @@ class Chooser {
   Chooser(const Model& blank, LoadOptions load, std::optional<Graph> graph)
       : blank_(blank),
         load_(std::move(load)),
+        choosesDevice_(load_.device.kind == "auto" &&
+                       formatOf(blank.file) != ModelFormat::Compiled),
         wanted_(parseInputShape(blank.options.inputShape)),
         flexes_(blank.options.inputShape != "native" && !blank.options.undecoded &&
                 load_.inputShapes.empty()),
         given_(graph.has_value()),
         graph_(std::move(graph)) {
-    // Other accelerators want fixed shapes, or compile again for each.
-    const std::string& device = load_.device.kind;
-    const bool takesAnyShape = device == "auto" || device == "cpu" || device == "cuda";
-    if (!graph_ && flexes_ && takesAnyShape && formatOf(blank.file) == ModelFormat::Onnx) {
+    if (!graph_ && flexes_ && formatOf(blank.file) == ModelFormat::Onnx) {
       graph_ = GraphCopies(blank.file).recall();
     } else if (!graph_) {
       graph_ = {blank.file};
@@ -40,7 +41,8 @@ class Chooser {
   }
 
   Model choose() {
-    std::vector<std::string> backends = candidateBackends(blank_.file, blank_.options.backend);
+    const std::vector<std::string> backends =
+        candidateBackends(blank_.file, blank_.options.backend);
     const TrialMemory memory(blank_, given_);
     const std::optional<Setup> known = memory.recall();
     if (known && std::ranges::count(backends, known->backend) > 0) {
@@ -48,9 +50,32 @@ class Chooser {
       if (tryOut(*known)) return finish(known->strays);
       caches_ = false;
     }
-    // For a quick model, more trials would cost more than they could save.
-    constexpr double kWorthTuningSeconds = 0.001;
-    constexpr double kWorthAnotherRuntimeSeconds = 0.005;
+    // It may only be out of memory for now, so that verdict stays.
+    const bool gpuFails = known && known->onGpu;
+    if (gpuFails)
+      notes_.push_back("ran on the GPU before, but cannot now: " + join(reasons_, " | "));
+
+    const double seconds = tryBackends(backends);
+    const bool quick = best_.network && seconds < kWorthTuningSeconds;
+    if (choosesDevice_ && !quick && !given_ && !gpuFails && mayHaveGpu()) {
+      // A driver that crashes or hangs in the trial then does so only once.
+      if (best_.network) memory.remember(bestSetup(straysFromReference()));
+      tryGpus(backends);
+    }
+    if (!best_.network) refuseUnloadable(blank_.file, reasons_);
+    const bool strays = straysFromReference();
+    if (best_.info.unfeedable.empty() && !gpuFails) memory.remember(bestSetup(strays));
+    malloc_trim(0);  // What the slower ones used.
+    return finish(strays);
+  }
+
+ private:
+  // For a quick model, more trials would cost more than they could save.
+  static constexpr double kWorthTuningSeconds = 0.001;
+  static constexpr double kWorthAnotherRuntimeSeconds = 0.005;
+
+  /// Gives the time that a run of the best takes.
+  double tryBackends(const std::vector<std::string>& backends) {
     double seconds = 0;
     for (const std::string& backend : backends) {
       if (!tryOut({backend, blank_.workers, blank_.threads})) continue;
@@ -61,19 +86,29 @@ class Chooser {
       }
       if (seconds < kWorthAnotherRuntimeSeconds) break;
     }
-    if (!best_.network) refuseUnloadable(blank_.file, reasons_);
-    if (const std::optional<Setup> wider = widerSetup(); wider && seconds >= kWorthTuningSeconds)
-      tryOut(*wider);
-    const bool strays = straysFromReference();
-    if (best_.info.unfeedable.empty())
-      memory.remember({best_.backend, best_.workers, best_.threads, best_.backendSwitch, strays});
-    malloc_trim(0);  // What the slower ones used.
-    return finish(strays);
+    if (seconds < kWorthTuningSeconds) return seconds;
+    if (const std::optional<Setup> wider = widerSetup()) tryOut(*wider);
+    return seconds;
   }
 
- private:
+  void tryGpus(const std::vector<std::string>& backends) {
+    for (const std::string& backend : backends) {
+      try {
+        tryOut({backend, workersOnDevice(blank_.options), blank_.threads, "", false, true});
+      } catch (const std::exception& error) {
+        if (!best_.network) throw;
+        logInfo(Topic::Model, "passed over the GPU of ", backend, ": ", error.what());
+      }
+    }
+  }
+
+  Setup bestSetup(bool strays) const {
+    return {best_.backend,       best_.workers, best_.threads,
+            best_.backendSwitch, strays,        choosesDevice_ && !best_.network->isOnCpu()};
+  }
+
   void trySwitches() {
-    if (best_.network->device != "cpu" || formatOf(blank_.file) == ModelFormat::Compiled) return;
+    if (!best_.network->isOnCpu() || formatOf(blank_.file) == ModelFormat::Compiled) return;
     const Setup plain{best_.backend, best_.workers, best_.threads};
     for (const std::string& option : backendNamed(plain.backend).switchesFor(best_.graph.file))
       tryOut({plain.backend, plain.workers, plain.threads, option});
@@ -84,7 +119,7 @@ class Chooser {
 
   /// Whether a backend or a device that no race has checked disagrees with the reference.
   bool straysFromReference() const {
-    const bool onCpu = best_.network->device == "cpu" && load_.precision == Precision::Fp32;
+    const bool onCpu = best_.network->isOnCpu() && load_.precision == Precision::Fp32;
     if (!best_.info.answer || formatOf(blank_.file) == ModelFormat::Compiled ||
         (onCpu && (best_.backend == reference() || blank_.options.backend == "auto")))
       return false;
@@ -103,7 +138,7 @@ class Chooser {
     constexpr int kMostUsefulThreads = 8;
     const ModelOptions& options = blank_.options;
     if (options.workers > 0 || options.threads > 0 || blank_.workers < 2 ||
-        best_.network->device != "cpu")
+        !best_.network->isOnCpu())
       return std::nullopt;
     const int cores = usableCores();
     const int threads =
@@ -121,6 +156,7 @@ class Chooser {
                 .fixedShapes = load_.inputShapes,
                 .workers = setup.workers,
                 .threads = setup.threads};
+    if (choosesDevice_) load_.device.kind = setup.onGpu ? "gpu" : "cpu";
     load_.requests = static_cast<int>(setup.workers);
     load_.threads = setup.threads;
     load_.runtimeOptions = parseBackendOptions(blank_.options.backendOptions);
@@ -136,17 +172,26 @@ class Chooser {
       if (!best_.network) throw;
       return false;  // Runtimes differ in how much of the metadata they give.
     }
-    if (best_.network && trial.backend != best_.backend && !givesTheSame(trial)) {
-      notes_.push_back(concat("gives other results on ", trial.backend, " than on ", best_.backend,
-                              ", so it stays on that"));
+    if (best_.network && placeOf(trial) != placeOf(best_) && !givesTheSame(trial)) {
+      notes_.push_back(concat("gives other results on ", placeOf(trial), " than on ",
+                              placeOf(best_), ", so it stays on that"));
+      return false;
+    }
+    if (choosesDevice_ && trial.network->emulated) {
+      logInfo(Topic::Model, "passed over ", placeOf(trial), ", which is software");
       return false;
     }
     const bool better = !best_.network || isClearlyFaster(trial, best_);
-    logInfo(Topic::Model, "tried ", setup.backend, " with ", setup.workers, " workers of ",
+    logInfo(Topic::Model, "tried ", placeOf(trial), " with ", setup.workers, " workers of ",
             setup.threads, " threads", setup.backendSwitch.empty() ? "" : " and ",
             setup.backendSwitch, ": ", better ? "the best so far" : "not clearly faster");
     if (better) best_ = std::move(trial);
     return true;
+  }
+
+  static std::string placeOf(const Model& model) {
+    return model.network->isOnCpu() ? model.backend
+                                    : concat(model.backend, " (", model.network->device, ")");
   }
 
   bool givesTheSame(const Model& trial) const {
@@ -155,6 +200,9 @@ class Chooser {
   }
 
   void loadInto(Model& model) {
+    // Other devices compile again for each shape, or slow down when shapes take turns.
+    const bool onCpu = load_.device.kind == "cpu" || load_.device.kind == "auto";
+    if (!onCpu && !given_ && wanted_ == Size{}) return open(model, {model.file});
     try {
       open(model, graph_.value_or(Graph{model.file}));
     } catch (const BackendError&) {
@@ -168,7 +216,7 @@ class Chooser {
       if (graph_->isCopy()) open(model, *graph_);
     }
     if (wanted_ != Size{}) return resize(model);
-    if (!flexes_ || !mayTrim(model.info)) return;
+    if (!flexes_ || !model.network->isOnCpu() || !mayTrim(model.info)) return;
     model.info.preprocess.trimStep = model.info.inputs.fixedSize == Size{}
                                          ? findTrimStep(*model.network, model.info)
                                          : model.graph.step;
@@ -178,7 +226,8 @@ class Chooser {
   Graph makeCopy(const Model& model) {
     try {
       return GraphCopies(model.file).make(model.info, [&](const std::filesystem::path& copy) {
-        return loadNetwork(copy, model.backend, load_);
+        const LoadOptions onCpu{.device = {"cpu"}, .threads = usableCores()};
+        return loadNetwork(copy, model.backend, model.network->isOnCpu() ? load_ : onCpu);
       });
     } catch (const std::runtime_error& error) {
       notes_.push_back(concat("runs at its own shape, which may be slower: ", error.what()));
@@ -245,12 +294,14 @@ class Chooser {
     if (const std::string& doubt = best_.info.recognition.doubt; !doubt.empty())
       best_.doubt->offer(describeDoubt(best_.family().name, doubt));
     best_.info.answer.reset();
+    std::ranges::copy(best_.network->notes, std::back_inserter(best_.info.assumptions));
     std::ranges::move(notes_, std::back_inserter(best_.info.assumptions));
     return std::move(best_);
   }
 
   const Model& blank_;
   LoadOptions load_;
+  bool choosesDevice_;
   Size wanted_;
   bool flexes_;
   bool given_;

@@ -36,6 +36,8 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   shareCores(model);
   LoadOptions load = compiling;
   load.device = parseDevice(options.device);
+  if (load.device.kind != "auto" && load.device.kind != "cpu")
+    model.workers = workersOnDevice(options);
   load.precision = parsePrecision(options.precision);
   parseInputShape(options.inputShape);
   load.runtimeOptions = parseBackendOptions(options.backendOptions);
@@ -47,8 +49,7 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   const std::filesystem::path file = model.file = upToDate(modelAt(located), notify);
   model = loadFastest(model, load, graph);
   model.filesRead = log.stamps();
-  // One request copies while the other computes.
-  if (model.network->device != "cpu" && options.workers == 0) model.workers = 2;
+  if (!model.network->isOnCpu()) model.workers = workersOnDevice(options);
   if (!model.info.inputs.states.empty()) model.workers = 1;  // Each run needs the one before.
 
   const std::size_t fixedBatch = model.info.inputs.fixedBatch;

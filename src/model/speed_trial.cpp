@@ -9,6 +9,7 @@
 #include "preprocess/placement.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
+#include "util/gpu_drivers.hpp"
 #include "util/installation.hpp"
 #include "util/partial_file.hpp"
 #include "util/processor.hpp"
@@ -24,6 +25,13 @@ Size usualInput(const ModelInfo& info, Size frame = {1920, 1080}) {
   return info.preprocess.trimStep > 0
              ? placeTrimmed(info.preprocess, {frame}, Rect::of(frame)).input
              : info.trialSize;
+}
+
+/// It changes when a GPU or a provider comes or goes.
+std::string keyOfDevices() {
+  std::error_code absent;
+  const auto changed = std::filesystem::last_write_time(devicesFolder(), absent);
+  return concat(gpuNodes(), allowsSoftwareGpu(), changed.time_since_epoch().count());
 }
 
 /// A model's workers, each with a request and a blank picture.
@@ -117,7 +125,7 @@ TrialMemory::TrialMemory(const Model& model, bool quantized) {
       keyOfFile(model.file, concat(options.backend, " ", options.device, " ", options.inputShape,
                                    " ", options.lowLatency, quantized, options.precision,
                                    options.workers, " ", options.threads, " ", usableCores(), " ",
-                                   instructionSets(), " ", VIDETTE_VERSION));
+                                   instructionSets(), keyOfDevices(), " ", VIDETTE_VERSION));
 }
 
 std::optional<Setup> TrialMemory::recall() const {
@@ -125,7 +133,8 @@ std::optional<Setup> TrialMemory::recall() const {
   Setup setup;
   std::string version;
   if (!(std::istringstream(readStart(path_, 1024)) >> setup.backend >> setup.workers >>
-        setup.threads >> setup.strays >> std::quoted(setup.backendSwitch) >> std::quoted(version)))
+        setup.threads >> setup.strays >> std::quoted(setup.backendSwitch) >> std::quoted(version) >>
+        setup.onGpu))
     return std::nullopt;
   const bool sane =
       setup.workers >= 1 && setup.workers <= kMost && setup.threads >= 1 && setup.threads <= kMost;
@@ -138,9 +147,10 @@ std::optional<Setup> TrialMemory::recall() const {
 
 void TrialMemory::remember(const Setup& setup) const {
   try {
-    writeWholeFile(path_, concat(setup.backend, " ", setup.workers, " ", setup.threads, " ",
-                                 setup.strays, " ", std::quoted(setup.backendSwitch), " ",
-                                 std::quoted(backendNamed(setup.backend).version())));
+    writeWholeFile(
+        path_, concat(setup.backend, " ", setup.workers, " ", setup.threads, " ", setup.strays, " ",
+                      std::quoted(setup.backendSwitch), " ",
+                      std::quoted(backendNamed(setup.backend).version()), " ", setup.onGpu));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the trial just runs again.
   }
 }

@@ -23,6 +23,7 @@ struct Setup {
   int threads = 1;
   std::string backendSwitch{};
   bool strays = false;  ///< Its results are not those of the reference.
+  bool onGpu = false;   ///< Only for the device "auto".
 };
 
 /// Remembers which setup was fastest for one file, with one set of options, on this machine.

@@ -35,7 +35,7 @@ int decoderThreads(const Stages& stages, const SourceSettings& settings) {
   if (stages.onFrames.empty()) return 0;
   const LoadedStage& first = stages.onFrames.front();
   const bool busy = first.stage.interval == 1 && !first.stage.motion &&
-                    first.executor->model().network->device == "cpu";
+                    first.executor->model().network->isOnCpu();
   return std::max(settings.cores / (busy ? 2 : 1), 1);
 }
 

@@ -50,7 +50,7 @@ std::vector<Variant> variantsOf(const Stage& given, const Model& model) {
   for (const std::string& backend : candidateBackends(model.file, given.backend)) {
     if (backend != model.backend) add("--backend " + backend).backend = backend;
   }
-  if (const int cores = usableCores(); cores > 1 && model.network->device == "cpu") {
+  if (const int cores = usableCores(); cores > 1 && model.network->isOnCpu()) {
     const int threads = model.threads > 1 ? 1 : 2;
     Stage& stage = add(concat("--workers ", cores / threads, " --threads ", threads));
     stage.workers = cores / threads;
