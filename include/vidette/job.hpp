@@ -55,6 +55,8 @@ struct Stage {
   std::vector<std::string> prompts{};  ///< The classes, in words, for a model that reads text.
   /// Or "bf16" or "fp16", which change only the inside of the model, on a device that has them.
   std::string precision = "fp32";
+  /// Raw outputs stay on the GPU in results: each has `memory` in place of `bytes`.
+  bool deviceTensors = false;
 
   bool operator==(const Stage&) const = default;
 };

@@ -15,6 +15,8 @@ struct SessionOptions {
   std::string device = "auto";
   std::vector<std::string> backendOptions{};  ///< Each KEY=VALUE.
   int threads = 0;                            ///< 0 uses every core.
+  /// On a GPU, outputs stay there: each has `memory` in place of `bytes`.
+  bool deviceTensors = false;
 };
 
 /// Runs any model on tensors, without preprocessing or decoding. Use one per thread.
@@ -27,12 +29,20 @@ class VIDETTE_API Session {
   Session& operator=(const Session&) = delete;
 
   const std::string& backend() const;
+  /// Such as "cpu" or "webgpu:0".
+  const std::string& device() const;
   /// Axes of any length are kDynamic.
   const std::vector<TensorInfo>& inputs() const;
   const std::vector<TensorInfo>& outputs() const;
 
-  /// Takes a tensor for each input, matched by name. Throws UsageError if they do not fit.
+  /// Takes a tensor for each input, matched by name. Throws UsageError if they do not fit. One that
+  /// is on this session's device is used where it is.
   std::vector<OwnedTensor> run(std::span<const OwnedTensor> inputs);
+
+  /// A copy on this session's device, or on the host if that cannot hold tensors.
+  OwnedTensor toDevice(const OwnedTensor& tensor);
+  /// Between the host and the device so far, with the outputs that were read later.
+  std::uint64_t bytesMoved() const;
 
  private:
   struct Impl;

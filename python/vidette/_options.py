@@ -35,6 +35,7 @@ class StageOptions(TypedDict, total=False):
     backend: str
     device: str
     precision: Literal["fp32", "bf16", "fp16"]
+    device_tensors: bool
     backend_options: Sequence[str]
 
 

@@ -134,7 +134,8 @@ DecoderSpec settleDecoding(const Recognition& recognition, const ModelOptions& o
                        facts.nmsThreshold.value.value_or(family.defaults.nmsThreshold)),
                    .maxResults = static_cast<std::size_t>(options.results),
                    .softmax = facts.softmax.value,
-                   .keypoints = facts.keypoints.value.value_or(Labels{})};
+                   .keypoints = facts.keypoints.value.value_or(Labels{}),
+                   .deviceTensors = options.deviceTensors};
   spec.wanted = wantedClasses(options.classes, spec.labels, recognition.match.classCount);
   if (family.defaults.prompted) spec.prompts = embedPrompts(file, spec.labels);
   if (family.defaults.prompted && classifies(family.task) && spec.prompts.size() == 1)

@@ -21,7 +21,7 @@ Runner::Runner(const Model& model, RunnerClocks& clocks)
       features_(model.info.sound),
       inputs_(*model.network, model.info.inputs),
       request_(model.network->createRequest()),
-      given_(model.network->inputs) {
+      given_(*model.network) {
   if (model.info.unfeedable.empty()) preprocessor_.emplace(model.info.preprocess);
   if (!model.options.undecoded) decoder_ = model.info.recognition.makeDecoder(model.info.decoding);
 }
@@ -36,15 +36,15 @@ std::span<const Tensor> Runner::preprocess(std::span<const Sample> samples, std:
   if (!preprocessor_) fail(model_.info.unfeedable);
   if (inputs_.reshape(batch, samples.front().placement.input)) paddedAround_.assign(batch, {});
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    const auto& [image, placement, sound, tensors, decoding, state] = samples[i];
+    const Placement& placement = samples[i].placement;
     const Tensor item = inputs_.item(i);
     if (features_) {
-      features_->write(sound, item);
+      features_->write(samples[i].sound, item);
       continue;
     }
     if (paddedAround_[i] != placement.content) preprocessor_->writePadding(placement, item.data);
     paddedAround_[i] = placement.content;
-    preprocessor_->writeContent(image, placement, item.data);
+    preprocessor_->writeContent(samples[i].image, placement, item.data);
   }
   return inputs_.all();
 }
@@ -58,18 +58,28 @@ Decoder& Runner::decoderFor(const std::shared_ptr<const DecoderSpec>& spec) {
   return *otherDecoders_.emplace(spec, model_.info.recognition.makeDecoder(*spec)).first->second;
 }
 
-std::vector<Scene> Runner::run(std::span<const Sample> samples) {
-  const std::size_t batch = std::max(samples.size(), model_.info.inputs.fixedBatch);
-  const std::span<const Tensor> inputs = preprocess(samples, batch);
+std::vector<Tensor> Runner::infer(std::span<const Tensor> inputs, const Sample& first) {
+  const StepClock::Scope timed(clocks_.inference);
   const InputRoles& roles = model_.info.inputs;
-  CarriedState* state = roles.states.empty() ? nullptr : samples.front().state.get();
-  std::vector<Tensor> outputs;
-  {
-    const StepClock::Scope timed(clocks_.inference);
-    outputs = state ? request_->run(state->applyTo(inputs, roles)) : request_->run(inputs);
-  }
+  CarriedState* state = roles.states.empty() ? nullptr : first.state.get();
+  std::vector<Tensor> withState;
+  if (state) inputs = withState = state->applyTo(inputs, roles);
+  // Decoders read all of their outputs anyway, but for the prototypes of masks.
+  const bool leavesOutputs = !first.tensors.empty() || model_.options.deviceTensors ||
+                             (decoder_ && model_.family().task == Task::InstanceSegmentation);
+  std::vector<Tensor> outputs =
+      leavesOutputs ? request_->runOnDevice(inputs) : request_->run(inputs);
+  if (first.bytesMoved && !model_.network->isOnCpu()) countMoved(inputs, outputs, first.bytesMoved);
   if (state) state->keep(outputs, roles);
-  if (samples.front().tensors.empty()) outputs = roles.withoutState(std::move(outputs));
+  return first.tensors.empty() ? roles.withoutState(std::move(outputs)) : outputs;
+}
+
+std::vector<Scene> Runner::run(std::span<const Sample> samples) {
+  // Off the CPU, each size of batch would be one more shape to prepare for.
+  const std::size_t least =
+      model_.network->isOnCpu() ? model_.info.inputs.fixedBatch : model_.batchSize;
+  const std::size_t batch = std::max(samples.size(), least);
+  const std::vector<Tensor> outputs = infer(preprocess(samples, batch), samples.front());
   const StepClock::Scope timed(clocks_.decode);
   std::vector<Scene> scenes(samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -82,7 +92,10 @@ std::vector<Scene> Runner::run(std::span<const Sample> samples) {
         model_.doubt->offer(describeDoubt(model_.family().name, doubt));
       if (!features_) mapBack(scenes[i], placement);
     } else {
-      for (const Tensor& output : own) scenes[i].tensors.push_back(outputs_.dequantized(output));
+      for (const Tensor& output : own)
+        scenes[i].tensors.push_back(output.memory
+                                        ? std::make_shared<OwnedTensor>(keptWhereItIs(output))
+                                        : outputs_.dequantized(output));
     }
   }
   return scenes;

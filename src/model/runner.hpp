@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "core/device_views.hpp"
 #include "core/telemetry.hpp"
 #include "model/carried_state.hpp"
 #include "model/model.hpp"
@@ -20,6 +21,7 @@ struct Sample {
   std::span<const HeldTensor> tensors{};          ///< Ready inputs, for an undecoded model.
   std::shared_ptr<const DecoderSpec> decoding{};  ///< In place of the model's own.
   std::shared_ptr<CarriedState> state{};  ///< Of its stream. Without one, a model starts afresh.
+  std::shared_ptr<ByteCounter> bytesMoved{};  ///< The first of a batch counts for all of it.
 
   static Sample of(const ModelInfo& model, const ImageView& image, Rect region);
   static Sample of(const SoundSpec& spec, std::span<const float> sound);
@@ -43,6 +45,7 @@ class Runner {
 
  private:
   std::span<const Tensor> preprocess(std::span<const Sample> samples, std::size_t batch);
+  std::vector<Tensor> infer(std::span<const Tensor> inputs, const Sample& first);
   Decoder& decoderFor(const std::shared_ptr<const DecoderSpec>& spec);
 
   const Model& model_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/registry.hpp"
+#include "core/device_views.hpp"
 #include "model/catalog/catalog.hpp"
 #include "model/compiled.hpp"
 #include "model/load_failure.hpp"
@@ -35,10 +36,13 @@ struct Session::Impl {
   std::string backend;
   std::unique_ptr<Network> network;
   std::unique_ptr<Request> request;
+  bool deviceTensors = false;
+  std::shared_ptr<ByteCounter> bytesMoved = std::make_shared<ByteCounter>();
 };
 
 Session::Session(const std::string& model, const SessionOptions& options)
     : impl_(std::make_unique<Impl>()) {
+  impl_->deviceTensors = options.deviceTensors;
   const Notify quiet = [](const std::string& /*note*/) {};
   const std::filesystem::path file = upToDate(modelAt(locateModel(model, quiet)), quiet);
   const LoadOptions load{.device = parseDevice(options.device),
@@ -64,6 +68,10 @@ const std::string& Session::backend() const {
   return impl_->backend;
 }
 
+const std::string& Session::device() const {
+  return impl_->network->device;
+}
+
 const std::vector<TensorInfo>& Session::inputs() const {
   return impl_->network->inputs;
 }
@@ -78,13 +86,38 @@ std::vector<OwnedTensor> Session::run(std::span<const OwnedTensor> inputs) {
     views.push_back(tensorFor(wanted, inputs));
   if (inputs.size() != views.size())
     fail<UsageError>(inputs.size(), " tensors were given for ", views.size(), " inputs");
+  for (Tensor& view : views) {
+    if (!impl_->network->takes(view)) view = {view.info, const_cast<std::byte*>(view.bytes())};
+  }
   std::vector<OwnedTensor> results;
   try {
-    for (const Tensor& output : impl_->request->run(views)) results.push_back(copyOf(output));
+    Request& request = *impl_->request;
+    std::vector<Tensor> outputs =
+        impl_->deviceTensors ? request.runOnDevice(views) : request.run(views);
+    if (!impl_->network->isOnCpu()) countMoved(views, outputs, impl_->bytesMoved);
+    for (const Tensor& output : outputs) results.push_back(keptWhereItIs(output));
   } catch (const std::exception& error) {
     fail(impl_->backend, ": ", error.what());
   }
   return results;
+}
+
+OwnedTensor Session::toDevice(const OwnedTensor& tensor) {
+  const Tensor view = viewOf(tensor);
+  if (view.memory && impl_->network->takes(view)) return tensor;
+  const Tensor onHost{view.info, const_cast<std::byte*>(view.bytes())};
+  try {
+    OwnedTensor copy{view.info, {}, impl_->network->upload(onHost)};
+    if (!copy.memory) return copyOf(onHost);
+    *impl_->bytesMoved += view.info.byteCount();
+    return copy;
+  } catch (const std::exception& error) {
+    fail(impl_->backend, ": ", error.what());
+  }
+}
+
+std::uint64_t Session::bytesMoved() const {
+  return *impl_->bytesMoved;
 }
 
 }  // namespace vidette

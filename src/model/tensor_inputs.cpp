@@ -42,6 +42,19 @@ const Tensor& TensorInputs::pick(std::span<const HeldTensor> item, std::size_t i
   return item[index].view;
 }
 
+std::string TensorInputs::reasonToRead(std::span<const HeldTensor> item, std::size_t batch) const {
+  for (std::size_t index = 0; index < inputs_.size(); ++index) {
+    const Tensor& given = pick(item, index);
+    if (!given.memory) continue;
+    if (given.memory->device() != network_.memory)
+      return concat("a tensor is on ", given.memory->device(), " and the model on ",
+                    network_.device);
+    if (batch > 1 || !network_.takes(given)) return "batches are made and split on the host";
+    if (given.info.type != inputs_[index].type) return "a tensor's type is changed on the host";
+  }
+  return {};
+}
+
 std::span<const Tensor> TensorInputs::gather(std::span<const std::span<const HeldTensor>> items,
                                              std::size_t batch) {
   tensors_.clear();
@@ -50,7 +63,9 @@ std::span<const Tensor> TensorInputs::gather(std::span<const std::span<const Hel
     const Tensor& first = pick(items[0], index);
     const TensorInfo one = concrete(inputs_[index], first.info, batch);
     if (batch == 1 && first.info.type == one.type) {
-      tensors_.push_back({one, first.data});
+      tensors_.push_back(network_.takes(first)
+                             ? Tensor{one, first.data, first.memory}
+                             : Tensor{one, const_cast<std::byte*>(first.bytes())});
       continue;
     }
     TensorInfo all = one;
@@ -62,7 +77,7 @@ std::span<const Tensor> TensorInputs::gather(std::span<const std::span<const Hel
       if (given.info.shape != first.info.shape)
         fail("one batch cannot hold ", describe(first.info), " and ", describe(given.info));
       if (given.info.type == one.type) {
-        std::copy_n(static_cast<const std::byte*>(given.data), one.byteCount(), next);
+        std::copy_n(given.bytes(), one.byteCount(), next);
       } else {
         fillWith({one, next}, realValues(given, scratch_));
       }

@@ -9,6 +9,7 @@
 #include "gst/inference/queued_element.hpp"
 #include "gst/inference/result_signals.hpp"
 #include "gst/meta/batch.hpp"
+#include "gst/meta/tensor_memory.hpp"
 #include "job/model_instances.hpp"
 #include "model/decoding.hpp"
 #include "util/fail.hpp"
@@ -54,6 +55,8 @@ class Infer final : public QueuedElement {
       fail<UsageError>("motion is only for a model whose results are decoded from whole frames");
     if (!model.info.inputs.states.empty() && settings.tiles && settings.motion)
       fail<UsageError>(model.stage(), " carries a state, so it cannot skip still tiles");
+    if (settings.deviceTensors && model.network->memory.empty())
+      gpu().allowOnCpu(concat("tensors cannot stay on ", model.network->device).c_str());
     concurrency_ = executor->concurrency();
     source_ = std::make_unique<Executor::Source>(executor);
     // Results are taken in order, so a worker that finishes early needs a further frame to start
@@ -121,6 +124,7 @@ class Infer final : public QueuedElement {
     auto item = std::make_shared<FrameQueue::Item>();
     item->buffer = std::move(buffer);
     Work work = feeder_->take(item->buffer.get(), stream(), skips && source_->isSaturated());
+    if (gpu().forbidsCopies() && caps_.takesTensors()) refuseCopies(work);
     held_ = std::move(item);  // From here on, only cancel() may drop it.
     submit(*held_, std::move(work));
     // The last window of sound is known only at the end, and needs a buffer to go with.
@@ -143,6 +147,14 @@ class Infer final : public QueuedElement {
 
   bool sinkQuery(GstQuery* query) override {
     if (kTaker.is(query)) return kTaker.answer(query, loaded());
+    if (const auto executor = loaded();
+        executor && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && caps_.takesTensors()) {
+      proposeTensorAllocator(query, [weak = std::weak_ptr(executor)](std::size_t bytes) {
+        const auto held = weak.lock();
+        return held ? held->model().network->allocatePinned(bytes) : nullptr;
+      });
+      return true;
+    }
     if (kDecoderOptions.is(query)) return false;  // They would be for this model.
     return answerCapsFrom(sourcePad(), query) || QueuedElement::sinkQuery(query);
   }
@@ -246,6 +258,15 @@ class Infer final : public QueuedElement {
     return bytes == 0 || onObjects() || isLive() ? 0 : std::min(kMostFrames, kMostBytes / bytes);
   }
 
+  void refuseCopies(const Work& work) {
+    const Model& model = executor_->model();
+    for (const Executor::Task& task : work.tasks) {
+      const std::string reason =
+          TensorInputs(*model.network).reasonToRead(task.sample.tensors, model.batchSize);
+      if (!reason.empty()) gpu().allowOnCpu(reason.c_str());
+    }
+  }
+
   void submit(FrameQueue::Item& item, Work work) {
     skipped_ += work.skipped;
     if (work.skipped > 0) {
@@ -262,6 +283,7 @@ class Infer final : public QueuedElement {
         queue().complete(item, slot, std::move(result));
       };
       work.tasks[i].sample.decoding = decoding_;
+      work.tasks[i].sample.bytesMoved = gpu().counter();
       source_->submit(std::move(work.tasks[i]));
     }
   }

@@ -28,10 +28,12 @@ bool isOnGl(const GstCaps* caps) {
 }
 
 void GpuAccess::declare(Properties& properties) {
-  properties.flag("require-zero-copy", "It is an error if a whole frame is on the CPU here",
-                  required_);
+  properties.flag(
+      "require-zero-copy",
+      "It is an error if a whole frame is on the CPU here, or a tensor has to leave the GPU",
+      required_);
   properties.counter("bytes-moved", "Between the GPU and the CPU",
-                     [this] { return bytesMoved_.load(); });
+                     [this] { return bytesMoved_->load(); });
 }
 
 void GpuAccess::allowOnCpu(const char* why) const {
@@ -44,7 +46,7 @@ std::unique_ptr<DevicePicture> GpuAccess::open(const GstVideoFrame& mapped, cons
         reinterpret_cast<decltype(&vidette_gl_v1)>(symbolOfPart("gl", "vidette_gl_v1"))());
   return worker_->open({&mapped, columnsOf(view.color, &ColorSpace::toRgb),
                         columnsOf(view.color, &ColorSpace::fromRgb), view.components[1].sampling,
-                        &bytesMoved_});
+                        bytesMoved_.get()});
 }
 
 }  // namespace vidette

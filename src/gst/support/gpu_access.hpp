@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/device_views.hpp"
 #include "gst/gl/gl.hpp"
 #include "gst/support/properties.hpp"
 
@@ -18,7 +19,10 @@ class GpuAccess {
 
   /// Throws if zero copies are required. `why` says what puts the frame on the CPU.
   void allowOnCpu(const char* why) const;
-  void countMoved(std::uint64_t bytes) { bytesMoved_ += bytes; }
+  void countMoved(std::uint64_t bytes) { *bytesMoved_ += bytes; }
+  bool forbidsCopies() const { return required_; }
+  /// For tensors, which may be read after the element is gone.
+  const std::shared_ptr<ByteCounter>& counter() const { return bytesMoved_; }
   /// For a frame that is mapped with GlWorker::kGlAccess. Call it from one thread at a time.
   std::unique_ptr<DevicePicture> open(const GstVideoFrame& mapped, const ImageView& view);
   /// Lets go of the GPU's context.
@@ -26,7 +30,7 @@ class GpuAccess {
 
  private:
   bool required_ = false;
-  std::atomic<std::uint64_t> bytesMoved_ = 0;
+  std::shared_ptr<ByteCounter> bytesMoved_ = std::make_shared<ByteCounter>();
   std::unique_ptr<GlWorker> worker_;
 };
 
