@@ -149,6 +149,8 @@ struct Source {
   /// What of the job's is not for this source, by its key in a job file: any output, "track",
   /// "skip-decoding", "skip-still", "gpu-frames", "lines", "zones", "rules" or "stationary".
   std::vector<std::string> off{};
+  /// What decodes its video: "software", "cuda", "vaapi" or "vulkan". "auto" is by a trial.
+  std::string videoDecoder = "auto";
 };
 
 struct Job {

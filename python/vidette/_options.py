@@ -45,6 +45,7 @@ class SourceOptions(TypedDict, total=False):
     fps: float
     video_track: int
     reader: Literal["auto", "ffmpeg", "gstreamer"]
+    video_decoder: Literal["auto", "software", "cuda", "vaapi", "vulkan"]
     sound: bool
     timeout: float | str
     poll: float | str

@@ -107,7 +107,7 @@ class SceneWatch {
   virtual bool isUnchanged(const DecodedPicture& picture) = 0;
 };
 
-/// Decodes a camera's video, but for its still stretches.
+/// Decodes a camera's video, but for any still stretches that it is to skip.
 class SkippingDecoder {
  public:
   virtual ~SkippingDecoder() = default;
@@ -119,6 +119,9 @@ class SkippingDecoder {
   /// A picture's time is -1 if its packet had none.
   virtual std::optional<DecodedPicture> receive() = 0;
 };
+
+/// FFmpeg's names for the interfaces to video hardware, in the order in which they are tried.
+inline constexpr std::array kHardwareKinds{"cuda", "vaapi", "vulkan"};
 
 struct MediaRequest {
   std::string path{};                   ///< "-" is standard input.
@@ -133,6 +136,8 @@ struct MediaRequest {
   std::function<std::unique_ptr<Deinterlacer>(const AVFrame&)> makeDeinterlacer{};
   /// If it is set, only keyframes are decoded while the scene is still.
   std::function<std::unique_ptr<SceneWatch>()> makeSceneWatch{};
+  std::string decoder = "software";  ///< Or "auto", or one of kHardwareKinds.
+  Notify log{};
 };
 
 /// An open input, of which one track can be read. For a second track, open it again.
@@ -156,6 +161,8 @@ class Media {
   virtual std::unique_ptr<MediaFile> open(MediaRequest request) = 0;
   virtual std::unique_ptr<SkippingDecoder> openDecoder(const TrackFormat& format,
                                                        const MediaRequest& request) = 0;
+  /// Whether a device of one of kHardwareKinds opens.
+  virtual bool hasHardware(const std::string& kind) = 0;
   virtual std::string version() = 0;
 };
 

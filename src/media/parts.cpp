@@ -1,5 +1,6 @@
 #include "media/parts.hpp"
 
+#include "util/gpu_drivers.hpp"
 #include "util/installation.hpp"
 #include "vidette/error.hpp"
 
@@ -19,6 +20,10 @@ Media* mediaPart() {
     }
   }();
   return kPart;
+}
+
+std::string ffmpegDecoderFor(const std::string& option) {
+  return option == "auto" && !mayHaveGpu() ? "software" : option;
 }
 
 Libav& libavPart() {

@@ -10,6 +10,9 @@ Media& requireMediaPart();
 /// Null in that case.
 Media* mediaPart();
 
+/// The decoder to ask FFmpeg for. Without a GPU driver, "auto" has nothing to try.
+std::string ffmpegDecoderFor(const std::string& option);
+
 /// Throws if FFmpeg's libraries are missing.
 Libav& libavPart();
 

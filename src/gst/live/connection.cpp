@@ -1,14 +1,18 @@
 #include "gst/live/connection.hpp"
 
+#include <algorithm>
+
 #include "core/timeline.hpp"
-#include "gst/live/sound_guard.hpp"
 #include "gst/live/ffmpeg_decoder.hpp"
+#include "gst/live/sound_guard.hpp"
 #include "gst/support/barrier.hpp"
 #include "gst/support/decoding.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/media_samples.hpp"
 #include "gst/support/pads.hpp"
+#include "media/parts.hpp"
 #include "util/fail.hpp"
+#include "util/log.hpp"
 #include "util/wall_time.hpp"
 
 namespace vidette {
@@ -128,23 +132,42 @@ void Connection::addStream(GstPad* pad) {
   link(pad, padOf(chain.front(), "sink").get());
 }
 
+bool Connection::triesFfmpegsHardware(GstCaps* caps) const {
+  const std::string decoder = ffmpegDecoderFor(options_.decoder);
+  if (decoder != "auto") return decoder != "software";
+  return options_.mayUseFfmpeg && options_.location.shared.keyframeEveryNs == 0 &&
+         !hasHardwareDecoder(caps) && mediaPart() != nullptr &&
+         std::ranges::any_of(kHardwareKinds,
+                             [](const char* kind) { return mediaPart()->hasHardware(kind); });
+}
+
 std::vector<GstElement*> Connection::addDecoding(GstCaps* caps, GstElement* next) {
   const std::string kind = nameOf(caps);
-  if (options_.makeSceneWatch && isPictureKind(kind)) {
+  const bool raw = kind.ends_with("/x-raw");
+  if (isPictureKind(kind) && (options_.makeSceneWatch || (!raw && triesFfmpegsHardware(caps)))) {
     const auto note = [this](const std::string& text) { receiver_.report(Report::Note, text); };
-    std::vector<GstElement*> chain = addFfmpegDecoder(receiver_.pipeline(), caps,
-                                                     {.threads = options_.decoderThreads,
-                                                      .notify = note,
-                                                      .makeSceneWatch = options_.makeSceneWatch},
-                                                     [this] { return discards_.load(); });
-    if ((skipsStill_ = !chain.empty())) {
+    const auto log = [](const std::string& text) { logInfo(Topic::Live, text); };
+    std::vector<GstElement*> chain =
+        addFfmpegDecoder(receiver_.pipeline(), caps,
+                         {.threads = options_.decoderThreads,
+                          .notify = note,
+                          .makeSceneWatch = options_.makeSceneWatch,
+                          .decoder = ffmpegDecoderFor(options_.decoder),
+                          .log = log},
+                         [this] { return discards_.load(); });
+    if (!chain.empty()) {
+      skipsStill_ = options_.makeSceneWatch != nullptr;
       link({chain.back(), next});
       return chain;
     }
-    note("has a codec in which still scenes cannot be skipped, so it is decoded whole");
+    if (options_.makeSceneWatch)
+      note("has a codec in which still scenes cannot be skipped, so it is decoded whole");
+    if (options_.decoder != "auto" && options_.decoder != "software")
+      note(concat("has a codec that is not decoded with ", options_.decoder));
   }
-  if (kind.ends_with("/x-raw")) return {};
+  if (raw) return {};
   GstElement* decoder = addDecoder(receiver_.pipeline(), next);
+  if (options_.decoder == "software") g_object_set(decoder, "force-sw-decoders", TRUE, nullptr);
   tuneDecoder(decoder, next, options_.decoderThreads);
   if (options_.location.shared.keyframeEveryNs > 0) decodeKeyframesAtOnce(decoder);
   return {decoder};

@@ -20,6 +20,8 @@ class Connection {
     std::shared_ptr<StreamTelemetry> telemetry{};
     /// If it is set, only keyframes are decoded while the scene is still.
     std::function<std::unique_ptr<SceneWatch>()> makeSceneWatch{};
+    std::string decoder = "auto";
+    bool mayUseFfmpeg = false;  ///< For hardware that GStreamer has no element for.
   };
 
   /// What shows only once data flows.
@@ -67,6 +69,7 @@ class Connection {
   bool announce(Medium medium);
   bool leads(Medium medium) const;
   void addStream(GstPad* pad);
+  bool triesFfmpegsHardware(GstCaps* caps) const;
   /// Gives what it has added before `next`, in order.
   std::vector<GstElement*> addDecoding(GstCaps* caps, GstElement* next);
   void addGate(GstElement* queue);

@@ -75,7 +75,7 @@ class FfmpegDecoder final : public Element {
     std::optional<std::int64_t> backlogNs;
     while (std::optional<DecodedPicture> picture = decoder_->receive()) {
       if (!backlogNs) backlogNs = newestNs_ - picture->timeNs;
-      if (isLive()) pace(picture->timeNs, *backlogNs);
+      if (request.makeSceneWatch && isLive()) pace(picture->timeNs, *backlogNs);
       picture->frameRate = rate_;
       TrackSample sample = sampleOf(*picture, 0);
       if (!caps_ || !gst_caps_is_equal(caps_.get(), sample.caps.get())) {
@@ -115,11 +115,11 @@ class FfmpegDecoder final : public Element {
 }  // namespace
 
 std::vector<GstElement*> addFfmpegDecoder(GstElement* pipeline, const GstCaps* caps,
-                                         MediaRequest request, std::function<bool()> isLive) {
+                                          MediaRequest request, std::function<bool()> isLive) {
   static const GType kType =
       registerType({.name = "vdtffmpegdecoder",
                     .typeName = "VdtFfmpegDecoder",
-                    .title = "Decoder that skips still scenes",
+                    .title = "FFmpeg decoder for cameras",
                     .category = "Codec/Decoder/Video",
                     .description = "Part of vdtsource",
                     .pads = {{"sink", GST_PAD_SINK, "ANY"}, {"src", GST_PAD_SRC, "video/x-raw"}},

@@ -5,6 +5,7 @@
 #include "gst/source/sound_pace.hpp"
 #include "gst/source/track_source.hpp"
 #include "gst/support/barrier.hpp"
+#include "gst/support/debug.hpp"
 #include "gst/support/graph.hpp"
 #include "media/file_kinds.hpp"
 #include "media/frame_lists.hpp"
@@ -127,7 +128,9 @@ struct FileOpener {
             .onLoss = postLoss,
             .interrupted = std::bind_front(isInterrupted, source),
             .makeDeinterlacer = makeDeinterlacer,
-            .makeSceneWatch = settings.makeSceneWatch};
+            .makeSceneWatch = settings.makeSceneWatch,
+            .decoder = ffmpegDecoderFor(settings.decoder),
+            .log = [bin = bin](const std::string& text) { logFor(bin, GST_LEVEL_INFO, text); }};
   }
 
   /// The file is opened again, so that neither track ever waits in memory for the other.

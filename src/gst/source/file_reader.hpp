@@ -19,6 +19,7 @@ struct FileSettings {
   unsigned threads = 0;
   unsigned neededInterval = 1;
   std::function<std::unique_ptr<SceneWatch>()> makeSceneWatch{};
+  std::string decoder = "auto";
 };
 
 /// Where a reader sends its streams. It calls these on its own threads.

@@ -125,7 +125,8 @@ void readWithGStreamer(GstElement* bin, const FileSettings& settings, FileOutput
   if (settings.framesPerSecond > 0) postWarning(bin, "GStreamer reads it, so fps is not used");
 
   // decodebin3 refuses files that have a data track, and waits for ever on some cut ones.
-  GstElement* decoder = addElement(bin, "decodebin");
+  GstElement* decoder = addElement(
+      bin, "decodebin", {{"force-sw-decoders", settings.decoder == "software" ? "true" : "false"}});
   tuneDecoder(decoder, outputs.converter(), settings.threads);
   auto* chooser = new StreamChooser(bin, settings, outputs);
   g_object_set_data_full(G_OBJECT(decoder), "vidette-chooser", chooser,

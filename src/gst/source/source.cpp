@@ -51,6 +51,9 @@ class SourceBin final : public Element, private FileOutputs {
 
   void start() override {
     if (source.location.empty()) fail<UsageError>("no source is set. Set the property 'location'.");
+    if (namesHardware() && source.reader == "gstreamer")
+      fail<UsageError>("the decoder ", source.videoDecoder,
+                       " is FFmpeg's, so that must be the reader");
     if (camera.feed)
       return openLive(
           {.kind = LiveLocation::Kind::Shared, .name = source.location, .shared = camera});
@@ -71,6 +74,10 @@ class SourceBin final : public Element, private FileOutputs {
   bool hasSmallObjects = false;
 
  private:
+  bool namesHardware() const {
+    return source.videoDecoder != "auto" && source.videoDecoder != "software";
+  }
+
   std::function<std::unique_ptr<SceneWatch>()> sceneWatchMaker() const {
     if (!skipsStill_) return nullptr;
     if (source.reader == "gstreamer")
@@ -83,6 +90,8 @@ class SourceBin final : public Element, private FileOutputs {
     LiveFeed::Options options{.connection = {location, LiveSettings::of(source), threads_},
                               .id = source.id.empty() ? location.name : source.id};
     options.connection.makeSceneWatch = sceneWatchMaker();
+    options.connection.decoder = source.videoDecoder;
+    options.connection.mayUseFfmpeg = source.reader != "gstreamer" && !needsDeviceMemory();
     {
       const std::scoped_lock lock(mutex_);
       options.connection.telemetry = telemetry_ =
@@ -113,6 +122,10 @@ class SourceBin final : public Element, private FileOutputs {
                                   CapsRef(gst_caps_from_string(description)).get());
   }
 
+  bool needsDeviceMemory() const {
+    return downstreamTakes(kAnyVideoCaps) && !downstreamTakes("video/x-raw");
+  }
+
   void openFile() {
     std::error_code absent;
     const bool frames =
@@ -128,10 +141,8 @@ class SourceBin final : public Element, private FileOutputs {
     if (withAudio && !keptAudio_)
       fail<UsageError>("audio-caps is '", audioCaps_, "', which are not caps");
 
-    const bool needsDeviceMemory =
-        downstreamTakes(kAnyVideoCaps) && !downstreamTakes("video/x-raw");
-    const bool ffmpeg = source.reader == "ffmpeg" || skipsStill_ ||
-                        (source.reader == "auto" && mediaPart() != nullptr && !needsDeviceMemory);
+    const bool ffmpeg = source.reader == "ffmpeg" || skipsStill_ || namesHardware() ||
+                        (source.reader == "auto" && mediaPart() != nullptr && !needsDeviceMemory());
     logFor(gst(), GST_LEVEL_INFO, ffmpeg ? "FFmpeg" : "GStreamer", " reads ", source.location);
     converter_ = addVideoConverter(gst());
     GstElement* stamp = addStamp(ffmpeg);
@@ -142,7 +153,7 @@ class SourceBin final : public Element, private FileOutputs {
     (ffmpeg ? readWithFfmpeg : readWithGStreamer)(
         gst(),
         {source.location, source.framesPerSecond, static_cast<unsigned>(source.videoTrack),
-         threads_, neededInterval_, sceneWatchMaker()},
+         threads_, neededInterval_, sceneWatchMaker(), source.videoDecoder},
         *this);
   }
 

@@ -50,16 +50,27 @@ void fitDecoderTo(GstElement* converter, GstElement* decoder) {
       });
 }
 
+bool hasDecoder(GstCaps* caps, GstElementFactoryListType type) {
+  const Owned<GList, gst_plugin_feature_list_free> all(
+      gst_element_factory_list_get_elements(type, GST_RANK_MARGINAL));
+  const Owned<GList, gst_plugin_feature_list_free> fitting(
+      gst_element_factory_list_filter(all.get(), caps, GST_PAD_SINK, FALSE));
+  for (const GList* item = fitting.get(); item != nullptr; item = item->next) {
+    if (gst_element_factory_list_is_type(GST_ELEMENT_FACTORY(item->data),
+                                         GST_ELEMENT_FACTORY_TYPE_DECODER))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool canDecode(GstCaps* caps) {
-  if (g_str_has_suffix(gst_structure_get_name(gst_caps_get_structure(caps, 0)), "/x-raw"))
-    return true;
-  const Owned<GList, gst_plugin_feature_list_free> all(
-      gst_element_factory_list_get_elements(GST_ELEMENT_FACTORY_TYPE_DECODER, GST_RANK_MARGINAL));
-  const Owned<GList, gst_plugin_feature_list_free> fitting(
-      gst_element_factory_list_filter(all.get(), caps, GST_PAD_SINK, FALSE));
-  return fitting != nullptr;
+  return nameOf(caps).ends_with("/x-raw") || hasDecoder(caps, GST_ELEMENT_FACTORY_TYPE_DECODER);
+}
+
+bool hasHardwareDecoder(GstCaps* caps) {
+  return hasDecoder(caps, GST_ELEMENT_FACTORY_TYPE_HARDWARE);
 }
 
 std::string nameOf(GstCaps* caps) {

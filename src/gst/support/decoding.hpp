@@ -12,6 +12,7 @@
 namespace vidette {
 
 bool canDecode(GstCaps* caps);
+bool hasHardwareDecoder(GstCaps* caps);
 /// Such as "video/x-h264".
 std::string nameOf(GstCaps* caps);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/timeline.hpp"
+#include "media/ffmpeg/decoder_trial.hpp"
 #include "media/ffmpeg/still_skipper.hpp"
 #include "media/frame_clock.hpp"
 
@@ -31,8 +32,11 @@ class CameraDecoder final : public SkippingDecoder {
   CameraDecoder(const TrackFormat& format, const MediaRequest& request)
       : parameters_(parametersOf(format)),
         decoder_(*parameters_, kNanoseconds, request.threads, true),
-        skipper_(decoder_, request.makeSceneWatch(), kLongestWaitNs),
-        notify_(request.notify) {}
+        notify_(request.notify) {
+    tryHardware(decoder_, *parameters_, request);
+    if (request.makeSceneWatch)
+      skipper_.emplace(decoder_, request.makeSceneWatch(), kLongestWaitNs);
+  }
 
   void send(std::span<const std::uint8_t> bytes, std::optional<std::int64_t> timeNs,
             bool key) override {
@@ -41,15 +45,16 @@ class CameraDecoder final : public SkippingDecoder {
     std::ranges::copy(bytes, packet->data);
     packet->pts = timeNs.value_or(AV_NOPTS_VALUE);
     packet->flags = key ? AV_PKT_FLAG_KEY : 0;
+    if (!skipper_) return decoder_.send(packet.get());
     // A long frame, so that B-frames are not taken for a clock that has stepped back.
     constexpr std::int64_t kFrameNs = kSecondNs / 4;
-    skipper_.send(std::move(packet), clock_.place(timeNs, kFrameNs));
+    skipper_->send(std::move(packet), clock_.place(timeNs, kFrameNs));
   }
 
-  void finish() override { skipper_.send(nullptr, 0); }
+  void finish() override { skipper_ ? skipper_->send(nullptr, 0) : decoder_.send(nullptr); }
 
   std::optional<DecodedPicture> receive() override {
-    Decoded decoded = skipper_.receive();
+    Decoded decoded = skipper_ ? skipper_->receive() : Decoded{decoder_.receive()};
     if (!decoded.frame) return std::nullopt;
     decoded.frame->pts = std::max<std::int64_t>(decoded.frame->best_effort_timestamp, -1);
     return converter_.convert(std::move(decoded), notify_);
@@ -61,7 +66,7 @@ class CameraDecoder final : public SkippingDecoder {
 
   CodecParameters parameters_;
   TrackDecoder decoder_;
-  StillSkipper skipper_;
+  std::optional<StillSkipper> skipper_;
   PictureConverter converter_;
   FrameClock clock_;
   Notify notify_;

@@ -1,8 +1,11 @@
 #include "media/ffmpeg/decoder.hpp"
 
 extern "C" {
+#include <libavutil/hwcontext.h>
 #include <libavutil/intreadwrite.h>
 }
+
+#include <utility>
 
 #include "core/rect.hpp"
 
@@ -20,25 +23,45 @@ void cropAsContainerSays([[maybe_unused]] AVFrame& frame,
 #endif
 }
 
+/// Null if it cannot be read.
+Frame downloaded(const AVFrame& onDevice) {
+  Frame frame(av_frame_alloc());
+  if (av_hwframe_transfer_data(frame.get(), &onDevice, 0) < 0) return nullptr;
+  av_frame_copy_props(frame.get(), &onDevice);
+  // On a device, only the right and the bottom can be cropped.
+  check(av_frame_apply_cropping(frame.get(), AV_FRAME_CROP_UNALIGNED), "its crop does not fit");
+  return frame;
+}
+
 }  // namespace
 
 TrackDecoder::TrackDecoder(const AVCodecParameters& parameters, AVRational unit, unsigned threads,
                            bool live)
-    : parameters_(parameters) {
+    : parameters_(parameters), unit_(unit), live_(live) {
   const bool video = parameters_.codec_type == AVMEDIA_TYPE_VIDEO;
   const AVCodec* codec = avcodec_find_decoder(parameters_.codec_id);
   if (codec == nullptr)
     fail("FFmpeg has no decoder for its ", codecNameOf(parameters_), video ? " video" : " sound");
   if (parameters_.width > 0 && parameters_.height > 0)
     checkSize(parameters_.width, parameters_.height);
+  open(codec, threads);
+}
+
+void TrackDecoder::use(const HardwareDecoder& hardware) {
+  hardware_ = hardware;
+  open(hardware.codec, 1);
+}
+
+void TrackDecoder::open(const AVCodec* codec, unsigned threads) {
   context_.reset(avcodec_alloc_context3(codec));
   check(avcodec_parameters_to_context(context_.get(), &parameters_), "cannot set up its decoder");
-  context_->pkt_timebase = unit;
+  context_->pkt_timebase = unit_;
   context_->thread_count = static_cast<int>(threads);
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Or less is cropped on the left than is asked.
   context_->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
-  if (live) context_->thread_type = FF_THREAD_SLICE;
-  if (live && parameters_.codec_id == AV_CODEC_ID_AV1) context_->flags |= AV_CODEC_FLAG_LOW_DELAY;
+  if (live_) context_->thread_type = FF_THREAD_SLICE;
+  if (live_ && parameters_.codec_id == AV_CODEC_ID_AV1) context_->flags |= AV_CODEC_FLAG_LOW_DELAY;
+  if (hardware_) context_->hw_device_ctx = av_buffer_ref(hardware_->device);
   context_->opaque = this;
   context_->get_buffer2 = allocate;
   check(avcodec_open2(context_.get(), codec, nullptr),
@@ -61,6 +84,9 @@ void TrackDecoder::countFailure(int status) {
 void TrackDecoder::send(const AVPacket* packet) {
   draining_ = packet == nullptr;
   if (!draining_ && packet->size == 0) return;  // It would be taken for the end.
+  if (!draining_ && choose_) {
+    if (const auto hardware = std::exchange(choose_, nullptr)(*packet)) use(*hardware);
+  }
   const int status = avcodec_send_packet(context_.get(), packet);
   if (status < 0 && status != AVERROR_EOF) countFailure(status);
 }
@@ -74,6 +100,13 @@ Frame TrackDecoder::receive() {
     if (status < 0) {
       countFailure(status);
       continue;
+    }
+    if (frame->hw_frames_ctx != nullptr) {
+      frame = downloaded(*frame);
+      if (!frame) fail("a frame cannot be read back from ", hardware_ ? hardware_->kind : "");
+    } else if (hardware_ && hardware_->required) {
+      fail(hardware_->kind, " cannot decode its ", codecNameOf(parameters_), " video of ",
+           frame->width, "x", frame->height, " here");
     }
     cropAsContainerSays(*frame, parameters_);
     return frame;

@@ -7,6 +7,14 @@
 
 namespace vidette::libav {
 
+/// A way to decode on a device.
+struct HardwareDecoder {
+  std::string kind;
+  const AVCodec* codec;
+  AVBufferRef* device;
+  bool required = false;  ///< Else FFmpeg may go on in software when the stream changes.
+};
+
 /// Decodes one track, and goes on after packets that it cannot use.
 class TrackDecoder {
  public:
@@ -16,6 +24,13 @@ class TrackDecoder {
       : TrackDecoder(*stream.codecpar, stream.time_base, threads, false) {}
   TrackDecoder(const TrackDecoder&) = delete;
   TrackDecoder& operator=(const TrackDecoder&) = delete;
+
+  /// Before the first packet. Frames still come in system memory.
+  void use(const HardwareDecoder& hardware);
+  /// Asks `choose` at the first packet.
+  void chooseHardwareBy(std::function<std::optional<HardwareDecoder>(const AVPacket&)> choose) {
+    choose_ = std::move(choose);
+  }
 
   /// Null is the end. Take all frames before sending more.
   void send(const AVPacket* packet);
@@ -30,9 +45,14 @@ class TrackDecoder {
 
  private:
   static int allocate(AVCodecContext* context, AVFrame* frame, int flags);
+  void open(const AVCodec* codec, unsigned threads);
   void countFailure(int status);
 
   const AVCodecParameters& parameters_;
+  AVRational unit_;
+  bool live_;
+  std::function<std::optional<HardwareDecoder>(const AVPacket&)> choose_;
+  std::optional<HardwareDecoder> hardware_;
   std::atomic<Size> refusedSize_{};
   Owned<AVCodecContext, freeThrough<AVCodecContext, avcodec_free_context>> context_;
   unsigned failures_ = 0;

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "media/ffmpeg/camera_decoder.hpp"
+#include "media/ffmpeg/hardware.hpp"
 #include "media/ffmpeg/picture_reader.hpp"
 #include "media/ffmpeg/picture_sequence.hpp"
 #include "media/ffmpeg/sound_track.hpp"
@@ -64,6 +65,8 @@ class MediaPart final : public Media {
                                                const MediaRequest& request) override {
     return openCameraDecoder(format, request);
   }
+
+  bool hasHardware(const std::string& kind) override { return deviceOfKind(kind) != nullptr; }
 
   std::string version() override { return concat("FFmpeg ", av_version_info()); }
 };

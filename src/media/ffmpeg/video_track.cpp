@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "media/ffmpeg/decode_skipper.hpp"
-#include "media/ffmpeg/decoder.hpp"
+#include "media/ffmpeg/decoder_trial.hpp"
 #include "media/ffmpeg/orientation.hpp"
 #include "media/ffmpeg/still_skipper.hpp"
 #include "media/ffmpeg/track_packets.hpp"
@@ -73,7 +73,9 @@ struct Reading {
         stream(*file->streams()[index]),
         damage(timing.frameNs()),
         packets(*file, stream, timing.frameNs(), damage),
-        decoder(stream, request.threads) {}
+        decoder(stream, request.threads) {
+    tryHardware(decoder, *stream.codecpar, request);
+  }
 
   std::unique_ptr<InputFile> file;
   AVStream& stream;
