@@ -121,6 +121,7 @@ struct Outputs {
   std::vector<std::string> hideAreas{};
   std::string contactSheet{};  ///< A JPEG of small frames, with what was hidden outlined.
   bool refine = false;  ///< Join broken tracks and fill short gaps in `mot`, once a file has ended.
+  bool softwareEncoder = false;  ///< Encode the annotated video on the CPU, whatever else works.
 };
 
 struct Source {

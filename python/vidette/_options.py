@@ -62,6 +62,7 @@ class OutputOptions(TypedDict, total=False):
     serve: str | int
     codec: Literal["h264", "h265", "av1"]
     bitrate: int
+    software_encoder: bool
     publish: Sequence[str]
     events_only: bool
     spool: Path

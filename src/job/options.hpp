@@ -167,6 +167,8 @@ inline constexpr auto kOutputOptions = std::to_array<Option<Outputs>>({
      .help = "The annotated video's format (unset: h264)", .form = Form::Choice},
     {.key = "bitrate", .member = &Outputs::bitrate, .value = "KBIT/S",
      .help = "The annotated video's rate (0: constant quality)", .most = 2'048'000},
+    {.key = "software-encoder", .member = &Outputs::softwareEncoder, .value = "",
+     .help = "Encode on the CPU, even where a hardware encoder works"},
     {.key = "publish", .member = &Outputs::publish, .value = "URL",
      .help = "Brokers for the records: mqtt://, kafka:// or redis://HOST/TOPIC",
      .form = Form::Repeated, .most = 8},

@@ -29,6 +29,7 @@ PictureOutputs::PictureOutputs(GstElement* pipeline, GstElement* upstream, const
   const auto encoding = [&](const char* keyInterval) {
     return std::vector<Setting>{{"codec", outputs.codec.empty() ? "h264" : outputs.codec},
                                 {"bitrate", std::to_string(outputs.bitrate)},
+                                {"hardware", outputs.softwareEncoder ? "false" : "true"},
                                 {"threads", std::to_string(input.settings->cores)},
                                 {"key-int-max", keyInterval}};
   };

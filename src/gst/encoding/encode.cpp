@@ -70,14 +70,15 @@ class Encode final : public Element {
   void addEncoderFor(Size size, bool onGl) {
     settings_.lowDelay = isUpstreamLive(sinkPad_);
     const char* hardware = hardware_ ? hardwareEncoderFor(settings_, size) : nullptr;
-    GstElement* encoder = addEncoder(gst(), hardware, settings_);
+    GstElement* encoder = addEncoder(gst(), hardware, settings_, size);
     onHardware_ = hardware != nullptr;
-    link({encoder, parser_});
+    GstElement* encoded = addElement(gst(), "capsfilter", {{"caps", encodedCapsOf(hardware)}});
+    link({encoder, encoded, parser_});
     // A hardware encoder may take textures or DMA-BUF, so nothing for the CPU may stand before it.
-    const bool direct = onGl && onHardware_;
+    const bool direct = onGl && onHardware_ && !isFfmpegEncoder(hardware);
     if (onGl) addDownload(direct ? encoder : converter_);
     if (!direct) link({filter_, encoder});
-    startElements({encoder});
+    startElements({encoder, encoded});
     const char* software = usesX264Element(settings_.codec) ? "x264enc" : "libavcodec";
     encoderName_ = onHardware_ ? hardware : software;
     logFor(gst(), GST_LEVEL_INFO, "encoding with ", encoderName_.load(),

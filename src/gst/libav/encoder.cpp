@@ -7,12 +7,21 @@
 #include <utility>
 #include <vector>
 
+#include "media/ffmpeg/hardware.hpp"
 #include "media/muxing/support.hpp"
 
 namespace vidette::libav {
 namespace {
 
-const AVCodec* encoderFor(Codec codec) {
+using OwnedFrame = Owned<AVFrame, freeThrough<AVFrame, av_frame_free>>;
+
+const AVCodec* encoderFor(const EncoderSettings& settings) {
+  if (!settings.hardware.empty()) {
+    const AVCodec* found = avcodec_find_encoder_by_name(settings.hardware.c_str());
+    if (found == nullptr) fail("this FFmpeg has no ", settings.hardware);
+    return found;
+  }
+  const Codec codec = settings.codec;
   constexpr std::array<std::array<const char*, 2>, 3> kEncoders{
       {{"libx264", "libopenh264"}, {"libx265", "libkvazaar"}, {"libsvtav1", "libaom-av1"}}};
   for (const char* name : kEncoders.at(static_cast<std::size_t>(codec))) {
@@ -25,13 +34,11 @@ const AVCodec* encoderFor(Codec codec) {
 class Run {
  public:
   Run(GstVideoEncoder* element, const EncoderSettings& settings, const GstVideoInfo& info)
-      : element_(element),
-        info_(info),
-        context_(avcodec_alloc_context3(encoderFor(settings.codec))) {
+      : element_(element), info_(info), context_(avcodec_alloc_context3(encoderFor(settings))) {
     AVCodecContext& context = *context_;
     context.width = info.width;
     context.height = info.height;
-    context.pix_fmt = AV_PIX_FMT_YUV420P;
+    context.pix_fmt = pixelFormat();
     context.sample_aspect_ratio = {info.par_n, info.par_d};
     constexpr int kMaxRate = 240;
     const bool hasRate = info.fps_n > 0 && info.fps_n / info.fps_d < kMaxRate;
@@ -42,9 +49,15 @@ class Run {
     context.thread_count = static_cast<int>(settings.threads);
     if (settings.signalsColor) signalColor(info.colorimetry);
     Options options{};
-    if (settings.codec == Codec::H264) tuneH264(settings, options);
-    if (settings.codec == Codec::H265) tuneH265(settings, options);
-    if (settings.codec == Codec::Av1) tuneAv1(settings, options);
+    if (!settings.hardware.empty()) {
+      tuneHardware(settings, options);
+    } else if (settings.codec == Codec::H264) {
+      tuneH264(settings, options);
+    } else if (settings.codec == Codec::H265) {
+      tuneH265(settings, options);
+    } else {
+      tuneAv1(settings, options);
+    }
     check(avcodec_open2(context_.get(), nullptr, &options.entries),
           concat("cannot encode ", info.width, "x", info.height, " with ", context.codec->name)
               .c_str());
@@ -57,8 +70,7 @@ class Run {
 
   /// Null drains the encoder.
   GstFlowReturn encode(GstVideoCodecFrame* input) {
-    const Owned<AVFrame, freeThrough<AVFrame, av_frame_free>> frame(
-        input != nullptr ? av_frame_alloc() : nullptr);
+    OwnedFrame frame(input != nullptr ? av_frame_alloc() : nullptr);
     GstVideoFrame pixels{};
     if (input != nullptr) {
       if (!gst_video_frame_map(&pixels, &info_, input->input_buffer, GST_MAP_READ))
@@ -66,7 +78,8 @@ class Run {
       describe(pixels, *input, *frame);
     }
     // A frame that owns no buffer is copied.
-    const int status = avcodec_send_frame(context_.get(), frame.get());
+    int status = frame && context_->hw_frames_ctx != nullptr ? upload(frame) : 0;
+    if (status >= 0) status = avcodec_send_frame(context_.get(), frame.get());
     if (input != nullptr) gst_video_frame_unmap(&pixels);
     check(status, "cannot encode a frame");
 
@@ -78,6 +91,47 @@ class Run {
   }
 
  private:
+  AVPixelFormat pixelFormat() const {
+    return info_.finfo->format == GST_VIDEO_FORMAT_NV12 ? AV_PIX_FMT_NV12 : AV_PIX_FMT_YUV420P;
+  }
+
+  void tuneHardware(const EncoderSettings& settings, Options& options) {
+    const std::string kind = settings.hardware.substr(settings.hardware.find('_') + 1);
+    const bool av1 = settings.codec == Codec::Av1;
+    context_->max_b_frames = av1 ? 0 : static_cast<int>(settings.bFrames);
+    if (kind == "nvenc") {
+      options.set("forced-idr", "1");
+      if (settings.bitrate == 0) options.set("cq", av1 ? "32" : "23");
+      if (settings.lowDelay) options.set("delay", "0");
+      return;  // It takes frames from the host itself.
+    }
+    // AV1's quantisers go up to 255, and the others' to 51.
+    const int quantizer = av1 ? 100 : 23;
+    if (settings.bitrate == 0 && kind == "vaapi") context_->global_quality = quantizer;
+    if (settings.bitrate == 0 && kind == "vulkan") options.set("qp", std::to_string(quantizer));
+    if (settings.lowDelay) options.set("async_depth", "1");
+
+    AVBufferRef* device = deviceOfKind(kind);
+    if (device == nullptr) fail("there is no ", kind, " device to encode on");
+    context_->hw_frames_ctx = av_hwframe_ctx_alloc(device);
+    if (context_->hw_frames_ctx == nullptr) throw std::bad_alloc();
+    auto& frames = *reinterpret_cast<AVHWFramesContext*>(context_->hw_frames_ctx->data);
+    frames.format = context_->pix_fmt = kind == "vaapi" ? AV_PIX_FMT_VAAPI : AV_PIX_FMT_VULKAN;
+    frames.sw_format = pixelFormat();
+    frames.width = info_.width;
+    frames.height = info_.height;
+    check(av_hwframe_ctx_init(context_->hw_frames_ctx), "its device has no room for such frames");
+  }
+
+  int upload(OwnedFrame& frame) {
+    OwnedFrame onDevice(av_frame_alloc());
+    int status = av_hwframe_get_buffer(context_->hw_frames_ctx, onDevice.get(), 0);
+    if (status >= 0) status = av_hwframe_transfer_data(onDevice.get(), frame.get(), 0);
+    if (status >= 0) status = av_frame_copy_props(onDevice.get(), frame.get());
+    frame = std::move(onDevice);
+    return status;
+  }
+
   void signalColor(const GstVideoColorimetry& color) {
     context_->colorspace = static_cast<AVColorSpace>(gst_video_color_matrix_to_iso(color.matrix));
     context_->color_primaries =
@@ -121,10 +175,10 @@ class Run {
   }
 
   void describe(const GstVideoFrame& pixels, const GstVideoCodecFrame& input, AVFrame& frame) {
-    frame.format = AV_PIX_FMT_YUV420P;
+    frame.format = pixelFormat();
     frame.width = info_.width;
     frame.height = info_.height;
-    for (int plane = 0; plane < 3; ++plane) {
+    for (unsigned plane = 0; plane < GST_VIDEO_INFO_N_PLANES(&info_); ++plane) {
       frame.data[plane] = static_cast<std::uint8_t*>(pixels.data[plane]);
       frame.linesize[plane] = pixels.info.stride[plane];
     }
@@ -193,7 +247,7 @@ void initEncoderClass(void* klass, void* /*data*/) {
   gst_element_class_set_static_metadata(element, "FFmpeg encoder", "Codec/Encoder/Video",
                                         "Part of vdtencode", "The Vidette authors");
   for (const auto& [name, direction, text] :
-       {std::tuple("sink", GST_PAD_SINK, "video/x-raw,format=I420"),
+       {std::tuple("sink", GST_PAD_SINK, "video/x-raw,format={I420,NV12}"),
         {"src", GST_PAD_SRC, "video/x-h264; video/x-h265; video/x-av1"}}) {
     const Owned<GstCaps, gst_caps_unref> caps(gst_caps_from_string(text));
     GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
@@ -214,7 +268,8 @@ GstElement* makeEncoder(const EncoderSettings& settings) {
   static const GType kType = g_type_register_static_simple(
       GST_TYPE_VIDEO_ENCODER, "VdtAvEncoder", sizeof(GstVideoEncoderClass), initEncoderClass,
       sizeof(GstVideoEncoder), nullptr, G_TYPE_FLAG_NONE);
-  encoderFor(settings.codec);
+  encoderFor(settings);
+  av_log_set_level(AV_LOG_QUIET);
   // SVT-AV1 has no other switch for its banner.
   if (settings.codec == Codec::Av1) g_setenv("SVT_LOG", "1", FALSE);
   auto* element = GST_VIDEO_ENCODER(g_object_new(kType, nullptr));

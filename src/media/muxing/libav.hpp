@@ -29,7 +29,8 @@ struct EncoderSettings {
   unsigned bFrames = 0;
   bool signalsColor = true;
   bool lowDelay = false;
-  unsigned threads = 0;  ///< 0 leaves it to the encoder.
+  unsigned threads = 0;    ///< 0 leaves it to the encoder.
+  std::string hardware{};  ///< For FFmpeg: one of its encoders on a device, such as "h264_vaapi".
 };
 
 /// A frame as a byte stream, or as a temporal unit of AV1.
