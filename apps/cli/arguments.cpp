@@ -199,6 +199,7 @@ std::function<int()> parseArguments(int count, char** arguments) {
   addCompile(app, command);
   addEval(app, command);
   addBench(app, command);
+  addDevices(app, command);
   app.add_subcommand("doctor", "Check this installation")->callback([&] { command = doctor; });
   addLogOptions(app);
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <string>
 
 #include "core/device_picture.hpp"
 #include "core/image_view.hpp"
@@ -32,6 +33,8 @@ class GlWorker {
 
   /// Any thread may use the picture.
   virtual std::unique_ptr<DevicePicture> open(const Frame& frame) = 0;
+  /// The name of the GPU that a texture is on.
+  virtual std::string rendererOf(GstMemory* texture) = 0;
 };
 
 }  // namespace vidette

@@ -185,6 +185,13 @@ class Worker final : public GlWorker {
     return std::make_unique<Textures>(device_, frame);
   }
 
+  std::string rendererOf(GstMemory* texture) override {
+    const Device device(GST_GL_BASE_MEMORY_CAST(texture)->context);
+    std::string name;
+    device.run([&] { name = reinterpret_cast<const char*>(device.api.GetString(GL_RENDERER)); });
+    return name;
+  }
+
  private:
   std::shared_ptr<Device> device_;
 };

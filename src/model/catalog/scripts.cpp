@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include <optional>
+
 #include "util/fail.hpp"
 #include "util/installation.hpp"
 #include "util/owned.hpp"
@@ -9,12 +11,14 @@
 
 namespace vidette {
 
-std::string runExportScript(const std::string& script, const std::vector<std::string>& arguments,
-                            bool quiet) {
-  const std::filesystem::path program = dataFolder() / "export" / script;
+namespace {
+
+/// Nothing if it fails.
+std::optional<std::string> runPython(const std::vector<std::string>& arguments, bool own,
+                                     bool quiet) {
   // The build's Python has the packages, also where its environment is not active.
-  const bool hasOwn = quiet && g_file_test(VIDETTE_PYTHON, G_FILE_TEST_IS_EXECUTABLE);
-  std::vector<const char*> command{hasOwn ? VIDETTE_PYTHON : "python3", "-B", program.c_str()};
+  const bool hasOwn = own && g_file_test(VIDETTE_PYTHON, G_FILE_TEST_IS_EXECUTABLE);
+  std::vector<const char*> command{hasOwn ? VIDETTE_PYTHON : "python3", "-B"};
   for (const std::string& argument : arguments) command.push_back(argument.c_str());
   command.push_back(nullptr);
   char* text = nullptr;
@@ -25,10 +29,26 @@ std::string runExportScript(const std::string& script, const std::vector<std::st
           static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | (quiet ? G_SPAWN_STDERR_TO_DEV_NULL : 0)),
           nullptr, nullptr, &text, nullptr, &status, nullptr) != 0;
   const Owned<char, g_free> output(text);
-  if (!started) fail("exporting a model needs python3, which is not on PATH");
-  if (status != 0 && quiet) fail(script, " failed; it needs python3 with the package onnx");
-  if (status != 0) fail("the export failed: see the messages of ", script, " above");
-  return std::string(trim(output.get()));
+  if (!started) fail("this needs python3, which is not on PATH");
+  return status == 0 ? std::optional(std::string(trim(output.get()))) : std::nullopt;
+}
+
+}  // namespace
+
+std::string runExportScript(const std::string& script, std::vector<std::string> arguments,
+                            bool quiet) {
+  arguments.insert(arguments.begin(), dataFolder() / "export" / script);
+  const std::optional<std::string> output = runPython(arguments, quiet, quiet);
+  if (!output && quiet) fail(script, " failed; it needs python3 with the package onnx");
+  if (!output) fail("the export failed: see the messages of ", script, " above");
+  return *output;
+}
+
+void installPackages(std::vector<std::string> arguments, const std::filesystem::path& folder) {
+  arguments.insert(arguments.begin(), {"-m", "pip", "install", "--quiet", "--no-compile",
+                                       "--no-warn-conflicts", "--root-user-action=ignore",
+                                       "--disable-pip-version-check", "--target", folder});
+  if (!runPython(arguments, true, false)) fail("pip failed: see its messages above");
 }
 
 }  // namespace vidette

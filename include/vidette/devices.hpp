@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vidette/model_tools.hpp"
+#include "vidette/tools.hpp"
+
+// What `vidette devices` does.
+
+namespace vidette {
+
+/// What this machine has for inference, video and shaders, and what each absent one lacks.
+VIDETTE_API std::vector<Check> listDevices();
+
+/// Installs a maker's provider for ONNX Runtime into the cache: cuda, tensorrt, migraphx, qnn,
+/// openvino or webgpu. A process that has already loaded a model may not see it.
+VIDETTE_API void addDevice(const std::string& name, const NoteCallback& note);
+
+/// One step on one device, against the CPU.
+struct DeviceTrial {
+  std::string step{};
+  std::string device{};
+  Check::Status status = Check::Status::Good;  ///< Limited: it could not run. Broken: it is wrong.
+  std::string detail{};
+  double perSecond = 0;  ///< Frames.
+  double cpuPerSecond = 0;
+};
+
+/// Runs decoding, preprocessing, the stage's model, drawing and encoding on each device.
+VIDETTE_API std::vector<DeviceTrial> testDevices(const Stage& stage, const NoteCallback& note);
+
+}  // namespace vidette
