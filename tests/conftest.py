@@ -53,6 +53,18 @@ def examples(request, tmp_path_factory):
     return folder / "examples"
 
 
+@pytest.fixture
+def software_gpu(monkeypatch):
+    """For the processes that a test starts, Mesa's software drivers stand in for a GPU."""
+    if "VIDETTE_TEST_VULKAN" not in os.environ:
+        unavailable("scripts/test installs a software Vulkan driver")
+    monkeypatch.setenv("VK_DRIVER_FILES", os.environ["VIDETTE_TEST_VULKAN"])
+    monkeypatch.setenv("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER", "1")
+    monkeypatch.setenv("GST_GL_WINDOW", "surfaceless")
+    monkeypatch.setenv("GST_GL_PLATFORM", "egl")
+    monkeypatch.setenv("LIBGL_ALWAYS_SOFTWARE", "1")
+
+
 @pytest.fixture(scope="session")
 def yolox(shared):
     return shared / "models/detect/yolox_nano.onnx"

@@ -14,6 +14,8 @@ namespace {
 struct Subject {
   std::string backend;
   bool tflite;
+  std::string device = "cpu";
+  bool deviceTensors = false;
 };
 
 std::vector<float> counting(std::size_t count, float first) {
@@ -24,13 +26,21 @@ std::vector<float> counting(std::size_t count, float first) {
 
 class BackendConformance : public testing::TestWithParam<Subject> {
  protected:
+  void SetUp() override {
+    if (GetParam().device == "gpu" && !useSoftwareGpu()) GTEST_SKIP() << "no Vulkan driver";
+  }
+
   std::string model(DataType type = DataType::Float32, Quantization quantization = {}) const {
     const std::string name = "reshaper_" + std::string(nameOf(type));
     return GetParam().tflite ? folder.write(name + ".tflite", reshaperTflite(type, quantization))
                              : tinyModel(name);
   }
 
-  static SessionOptions options() { return {.backend = GetParam().backend, .device = "cpu"}; }
+  static SessionOptions options() {
+    return {.backend = GetParam().backend,
+            .device = GetParam().device,
+            .deviceTensors = GetParam().deviceTensors};
+  }
 
   /// In the other order than the model's, since names decide.
   static std::vector<OwnedTensor> inputsFor(const Session& session, std::int64_t rows,
@@ -115,7 +125,7 @@ TEST_P(BackendConformance, TakesItsRuntimesOwnOptions) {
   const std::map<std::string, std::string> known{{"onnxruntime", "session.set_denormal_as_zero=0"},
                                                  {"openvino", "EXECUTION_MODE_HINT=ACCURACY"},
                                                  {"litert", "xnnpack.num_threads=2"}};
-  Session session(model(), {GetParam().backend, "cpu", {known.at(GetParam().backend)}});
+  Session session(model(), {GetParam().backend, GetParam().device, {known.at(GetParam().backend)}});
   EXPECT_EQ(toFloats(session.run(inputsFor(session, 1, 0)).at(0)), counting(6, 0));
 }
 
@@ -129,12 +139,15 @@ TEST_P(TfliteConformance, QuantisesInputsAndOutputs) {
 }
 
 std::string nameFor(const testing::TestParamInfo<Subject>& info) {
-  return info.param.backend + (info.param.tflite ? "_tflite" : "_onnx");
+  return info.param.backend + (info.param.tflite ? "_tflite" : "_onnx") +
+         (info.param.device == "gpu" ? "_gpu" : "") + (info.param.deviceTensors ? "_bound" : "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, BackendConformance,
                          testing::Values(Subject{"onnxruntime", false}, Subject{"openvino", false},
-                                         Subject{"openvino", true}, Subject{"litert", true}),
+                                         Subject{"openvino", true}, Subject{"litert", true},
+                                         Subject{"onnxruntime", false, "gpu"},
+                                         Subject{"onnxruntime", false, "gpu", true}),
                          nameFor);
 INSTANTIATE_TEST_SUITE_P(Every, TfliteConformance,
                          testing::Values(Subject{"openvino", true}, Subject{"litert", true}),

@@ -1,5 +1,6 @@
 #include "support/basics.hpp"
 
+#include <glib.h>
 #include <cstdlib>
 #include <fstream>
 
@@ -21,6 +22,15 @@ std::string errorOf(const std::function<void()>& body) {
     return error.what();
   }
   return "(nothing was thrown)";
+}
+
+bool useSoftwareGpu() {
+  const char* drivers = g_getenv("VIDETTE_TEST_VULKAN");
+  EXPECT_TRUE(drivers != nullptr || g_getenv("CI") == nullptr) << "nothing may be missing in CI";
+  if (drivers == nullptr) return false;
+  g_setenv("VK_DRIVER_FILES", drivers, TRUE);
+  g_setenv("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER", "1", TRUE);
+  return true;
 }
 
 std::string tinyModel(const std::string& name) {

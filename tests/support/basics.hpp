@@ -31,6 +31,9 @@ std::string errorOf(const std::function<void()>& body);
 /// A model from tiny_models.py.
 std::string tinyModel(const std::string& name);
 
+/// Makes Mesa's software driver this process's GPU. False if scripts/test has not installed it.
+bool useSoftwareGpu();
+
 /// A folder that is removed with the object.
 class TempFolder {
  public:

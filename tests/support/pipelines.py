@@ -1,6 +1,8 @@
 """Runs GStreamer pipelines, with gst-launch-1.0 or in this process."""
 
+import json
 import shlex
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -61,3 +63,18 @@ def play(pipeline):
     )
     assert end is not None, "the pipeline hangs"
     return end.parse_error()[0].message if end.type == Gst.MessageType.ERROR else None
+
+
+def bytes_moved(description):
+    """Of each element, by name. It has a process of its own, since a process chooses one GPU."""
+    code = "from support.pipelines import _print_moved; _print_moved()"
+    path = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r}); "
+    return json.loads(command(sys.executable, "-c", path + code, description).stdout)
+
+
+def _print_moved():
+    with pipeline_of(sys.argv[1]) as pipeline:
+        error = play(pipeline)
+        assert error is None, error
+        counting = [own for own in pipeline.children if own.find_property("bytes-moved")]
+        print(json.dumps({own.name: own.get_property("bytes-moved") for own in counting}))

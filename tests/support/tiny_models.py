@@ -101,6 +101,22 @@ def hanging_finder(path):
     return path
 
 
+def mask_finder(path):
+    """A finder in YOLOv8-seg's layout, whose masks are where the picture is red."""
+    model = onnx.load(finder(path, batch=1))
+    op = Builder()
+    op.nodes, op.constants = list(model.graph.node), list(model.graph.initializer)
+    table = op("Concat", "output0", np.full((1, 32, 3), 1 / 32), axis=1)
+    op("Concat", table, np.zeros((1, 39, 333)), axis=2, name="boxes")
+    red = op("Sub", op("Gather", "images", [0], axis=1), op("Gather", "images", [1], axis=1))
+    small = op("AveragePool", op("Sub", red, 0.4), kernel_shape=[4, 4], strides=[4, 4])
+    op("Tile", small, [1, 32, 1, 1], name="prototypes")
+    shapes = {"boxes": [1, 39, 336], "prototypes": [1, 32, 32, 32]}
+    outputs = {name: (TensorProto.FLOAT, shape) for name, shape in shapes.items()}
+    inputs = {"images": (TensorProto.FLOAT, [1, 3, 128, 128])}
+    return op.save(path, inputs, outputs, {**COLOURS, "task": "segment"})
+
+
 def segmenter(path, side=160):
     """Semantic segmentation: class 0 is the background, and class 1 is whatever is red."""
     op = Builder()
@@ -174,12 +190,20 @@ def reshaper(path, kind):
     return op.save(path, inputs, {"flat": (kind, ["n", 6]), "square": (kind, [2, 2])})
 
 
+def affine(path, factor, offset, shape=("n", 4), names=("x", "y")):
+    """Gives its input times `factor`, plus `offset`."""
+    op = Builder()
+    op("Add", op("Mul", names[0], float(factor)), float(offset), name=names[1])
+    return op.save(path, *({name: (TensorProto.FLOAT, shape)} for name in names))
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     finder(folder / "finder.onnx")
     finder(folder / "finder_batch4.onnx", batch=4)
     finder(folder / "finder_slow.onnx", delay=8)
+    affine(folder / "affine.onnx", 2, 1)
     meter(folder / "meter.onnx")
     integers = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
     for name in [*integers, "float16", "float32"]:

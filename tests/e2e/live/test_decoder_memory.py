@@ -1,8 +1,11 @@
 """Decoders that give frames in a device's memory, and frames with padded rows."""
 
 import pytest
+from support.cameras import Camera
+from support.cli import only_box
+from support.media import ffmpeg
 from support.pipelines import Gst, pipeline_of
-from support.processes import wait_until
+from support.processes import Run, wait_until
 from support.quirky_cameras import RtspCamera
 
 GL = "video/x-raw(memory:GLMemory)"
@@ -85,3 +88,16 @@ def test_gpu_memory_is_offered_only_if_it_is_preferred(install, taken, asked):
 
 def test_padding_is_taken_out_for_what_cannot_read_it():
     assert set(frames_from(RtspCamera().url)) == {320 * 200 * 3 // 2}
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_a_camera_goes_on_in_software_after_hardware_fails_its_trial(software_gpu, model, codec):
+    scene = "color=gray:1280x720:rate=10,drawbox=400:200:320:240:red:fill"
+    ffmpeg("-f", "lavfi", "-i", scene, "-t", 3, "-g", 10, "-c:v", codec, "large.mp4")
+    job = Run(Camera().play("large.mp4").url, *model, "-v")
+    job.await_frames(15)
+    job.finish()
+    assert "passed over a decoder: vulkan cannot decode" in job.messages()
+    times = [record["pts_ns"] for record in job.frames()]
+    assert times == sorted(set(times))
+    only_box(job.frames()[-1], [400, 200, 320, 240], 12)
