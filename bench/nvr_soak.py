@@ -15,7 +15,9 @@ from typing import Any
 from measuring import Figures, backend_for, ffmpeg, measure, report
 from nvr_rig import Nvr, Process, cameras, free_port
 
-CAMERAS, ANALYSED, RATE = 20, 16, 15
+CAMERAS, ANALYSED = 20, 16
+# More frames than two cores infer on, or the cameras would set the rate and not the NVR.
+RATE = 25
 RESTARTS, FALLS_SILENT, RESIZES = range(3)
 FAULTY = 3
 OUTAGE_SECONDS = 20
@@ -25,7 +27,9 @@ def cut(video: Path, target: Path, first: int, size: str = "640:360") -> Path:
     filters = f"trim=start_frame={first},scale={size},setpts=N/{RATE}/TB"
     codec = ("-c:v", "libx264", "-preset", "veryfast", "-g", 30, "-bf", 0, "-pix_fmt", "yuv420p")
     if not target.exists():
-        ffmpeg("-i", video, "-an", "-vf", filters, "-r", RATE, "-frames:v", 300, *codec, target)
+        ffmpeg(
+            "-i", video, "-an", "-vf", filters, "-r", RATE, "-frames:v", 20 * RATE, *codec, target
+        )
     return target
 
 
@@ -116,7 +120,7 @@ def figures_of(statuses: list[Any]) -> Figures:
 
 
 def soak(video: Path, model: Path, folder: Path, minutes: float) -> Figures:
-    clips = [cut(video, folder / f"cam{n}.mp4", 20 * n) for n in range(CAMERAS)]
+    clips = [cut(video, folder / f"cam{n}.mp4", 10 * n) for n in range(CAMERAS)]
     backend_for(model)
     as_files = [rate_of_files(clips[:ANALYSED], model)]
     ports = [free_port() for _ in range(FAULTY + 1)]
