@@ -41,9 +41,11 @@ def test_the_trial_decides_a_fusion_for_each_version(shared, yolox):
         return vidette("run", image, "--model", yolox, *one, "-v", **options).stderr
 
     log()
-    assert "QuickGeluFusion" in log(env=with_runtime())
-    assert "QuickGeluFusion" in log()
-    assert "QuickGeluFusion" not in log()
+    for trial in (log(env=with_runtime()), log()):
+        assert "QuickGeluFusion" in trial
+        assert trial.count("tried onnxruntime") == 2
+    # Only the winner is loaded, whichever that was.
+    assert log().count("tried onnxruntime") == 1
 
 
 def test_a_runtime_that_is_missing_is_named(finder):
