@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,7 +33,17 @@ def published(path="out.jsonl"):
 
 
 def launch(description, **options):
-    return command("gst-launch-1.0", "-q", *shlex.split(description), **{"timeout": 30, **options})
+    words = ("gst-launch-1.0", "-q", *shlex.split(description))
+    options = {"timeout": 30, **options}
+    # With any elements, it waits for ever if an error comes just before its main loop starts.
+    # That is about one run in a hundred on a busy machine, while a hang of ours would come again.
+    for _ in range(2):
+        try:
+            return command(*words, **options)
+        except subprocess.TimeoutExpired as hang:
+            if b"want to preroll" not in (hang.stderr or b""):
+                raise
+    return command(*words, **options)
 
 
 def records_of(description):
