@@ -2,12 +2,30 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <exception>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
 #include <system_error>
 
 #include "commands.hpp"
 #include "console.hpp"
 #include "error_stream.hpp"
+
+namespace {
+
+/// A model's workers outlast its job only if it has hung.
+bool hasHungModel() {
+  std::error_code absent;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", absent)) {
+    std::string name;
+    if (std::ifstream(thread.path() / "comm") >> name && name == "vdt-worker") return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   using namespace vidette;
@@ -31,5 +49,11 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
     cli::printMessage("error", error.what());
   }
   cli::flushLog();
+  if (hasHungModel()) {
+    // Its runtime's threads would crash while their statics are destroyed.
+    std::cout.flush();
+    std::fflush(nullptr);
+    _exit(status);
+  }
   return status;
 }

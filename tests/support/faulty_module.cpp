@@ -16,6 +16,13 @@ bool faultIs(const std::string& name) {
   return fault != nullptr && name == fault;
 }
 
+/// Like a runtime whose threads crash if its statics are destroyed under them.
+const struct Statics {
+  ~Statics() {
+    if (faultIs("hang")) std::abort();
+  }
+} kStatics;
+
 class Faulty final : public IModule {
  public:
   explicit Faulty(LogCallback logger) : logger_(std::move(logger)) {}
