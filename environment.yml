@@ -7,6 +7,7 @@ dependencies:
   - gxx=14
   - cmake>=3.25
   - ninja
+  - nodejs=22  # Its npm fetches what the pages embed.
   - pkg-config
   # Every gst* package has one version: unpinned, the solver mixes generations.
   - gstreamer=1.28.1
@@ -32,6 +33,7 @@ dependencies:
   - libzip=1
   - nlohmann_json=3
   - onnxruntime-cpp=1.24.2=*cpu*
+  - openssl=3
   - pango=1
   - yaml-cpp=0.8
   # Brokers, serving and metrics

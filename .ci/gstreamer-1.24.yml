@@ -6,6 +6,7 @@ dependencies:
   - gxx=13
   - cmake>=3.25
   - ninja
+  - nodejs=22
   - pkg-config
   - gstreamer=1.24
   - gst-plugins-base=1.24

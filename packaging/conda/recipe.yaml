@@ -27,6 +27,7 @@ requirements:
     - sysroot_${{ target_platform }} 2.28.*
     - cmake
     - ninja
+    - nodejs
     - pkg-config
   host:
     - cli11 2.*
