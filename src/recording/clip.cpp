@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "recording/clip_writer.hpp"
+#include "media/clip_writer.hpp"
 #include "recording/footage.hpp"
 #include "util/fail.hpp"
 #include "util/partial_file.hpp"

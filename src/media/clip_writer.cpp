@@ -1,4 +1,4 @@
-#include "recording/clip_writer.hpp"
+#include "media/clip_writer.hpp"
 
 #include <algorithm>
 #include <utility>
