@@ -57,8 +57,7 @@ class Converter {
 
 JsonValue JsonValue::parseYaml(const std::string& text, const std::string& origin) {
   try {
-    return {std::make_shared<nlohmann::json>(Converter(origin).convert(YAML::Load(text), 0)),
-            origin, ""};
+    return rootOf(Converter(origin).convert(YAML::Load(text), 0), origin);
   } catch (const YAML::Exception& error) {
     fail(origin, ", line ", error.mark.line + 1, " is not valid YAML: ", error.msg);
   }

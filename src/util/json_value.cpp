@@ -29,18 +29,47 @@ int depthOf(std::string_view text) {
   return deepest;
 }
 
+std::optional<std::string> wayTo(const nlohmann::json* target, const nlohmann::json& from) {
+  if (&from == target) return "";
+  if (!from.is_structured()) return std::nullopt;
+  for (const auto& item : from.items()) {
+    if (const auto rest = wayTo(target, item.value()))
+      return (from.is_array() ? "[" + item.key() + "]" : "." + item.key()) + *rest;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-JsonValue::JsonValue(std::shared_ptr<const nlohmann::json> value, std::string origin,
-                     std::string key)
-    : value_(std::move(value)), origin_(std::move(origin)), key_(std::move(key)) {}
+struct JsonValue::Document {
+  nlohmann::json root;
+  std::string origin;
+};
+
+JsonValue::JsonValue(std::shared_ptr<const Document> document, const nlohmann::json* value,
+                     std::string absentKey)
+    : document_(std::move(document)), nearest_(value), absentKey_(std::move(absentKey)) {}
+
+JsonValue JsonValue::rootOf(nlohmann::json root, const std::string& origin) {
+  const auto document = std::make_shared<const Document>(std::move(root), origin);
+  return {document, &document->root};
+}
+
+const std::string& JsonValue::origin() const {
+  return document_->origin;
+}
+
+std::string JsonValue::key() const {
+  const std::string way =
+      wayTo(nearest_, document_->root).value_or("") + (absentKey_.empty() ? "" : "." + absentKey_);
+  return way.starts_with('.') ? way.substr(1) : way;
+}
 
 JsonValue JsonValue::parse(std::string_view text, const std::string& origin) {
   // The parser's own callback would take quadratic time on a long list of objects.
   if (depthOf(text) > kMaxDepth) fail(origin, " is nested more than ", kMaxDepth, " deep");
   try {
-    return {std::make_shared<nlohmann::json>(nlohmann::json::parse(text, nullptr, true, true)),
-            origin, ""};
+    return rootOf(nlohmann::json::parse(text, nullptr, true, true), origin);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();
     constexpr std::size_t kMaxLength = 300;
@@ -53,74 +82,79 @@ JsonValue JsonValue::read(const std::filesystem::path& path, std::string_view ro
 }
 
 JsonValue::operator bool() const {
-  return value_ && !value_->is_null();
+  return value() && !value()->is_null();
 }
 
-JsonValue JsonValue::operator[](const std::string& key) const {
-  if (*this && !isObject()) refuse("an object");
-  const bool present = *this && value_->contains(key);
-  return {{value_, present ? &value_->at(key) : nullptr},
-          origin_,
-          key_.empty() ? key : key_ + "." + key};
+JsonValue JsonValue::operator[](std::string_view key) const {
+  if (!*this)
+    return {document_, nearest_, (absentKey_.empty() ? "" : absentKey_ + ".") + std::string(key)};
+  if (!isObject()) refuse("an object");
+  const auto member = nearest_->find(key);
+  if (member != nearest_->end()) return {document_, &*member};
+  return {document_, nearest_, key.empty() ? "''" : std::string(key)};
 }
 
 bool JsonValue::isObject() const {
-  return value_ && value_->is_object();
+  return value() && value()->is_object();
 }
 
 bool JsonValue::isArray() const {
-  return value_ && value_->is_array();
+  return value() && value()->is_array();
 }
 
 bool JsonValue::isString() const {
-  return value_ && value_->is_string();
+  return value() && value()->is_string();
 }
 
 bool JsonValue::isNumber() const {
-  return value_ && value_->is_number();
+  return value() && value()->is_number();
 }
 
 std::vector<std::string> JsonValue::keys() const {
   if (!isObject()) refuse("an object");
   std::vector<std::string> keys;
-  for (const auto& item : value_->items()) keys.push_back(item.key());
+  for (const auto& item : value()->items()) keys.push_back(item.key());
   return keys;
 }
 
 std::vector<JsonValue> JsonValue::items() const {
   if (!isArray()) refuse("a list");
   std::vector<JsonValue> items;
-  for (const nlohmann::json& item : *value_) {
-    items.push_back({{value_, &item}, origin_, key_ + "[" + std::to_string(items.size()) + "]"});
-  }
+  items.reserve(value()->size());
+  for (const nlohmann::json& item : *value()) items.push_back({document_, &item});
   return items;
 }
 
 std::string JsonValue::string() const {
   if (!isString()) refuse("text in quotes");
-  return value_->get<std::string>();
+  return value()->get<std::string>();
 }
 
 bool JsonValue::boolean() const {
-  if (!value_ || !value_->is_boolean()) refuse("true or false");
-  return value_->get<bool>();
+  if (!value() || !value()->is_boolean()) refuse("true or false");
+  return value()->get<bool>();
 }
 
 double JsonValue::number() const {
-  if (!isNumber() || !std::isfinite(value_->get<float>())) refuse("a number");
-  return value_->get<double>();
+  if (!isNumber() || !std::isfinite(value()->get<float>())) refuse("a number");
+  return value()->get<double>();
+}
+
+std::int64_t JsonValue::whole() const {
+  if (!(std::abs(number()) < 9.2e18)) refuse("a whole number");
+  return value()->get<std::int64_t>();
 }
 
 int JsonValue::integer(int least, int most) const {
-  const double value = isNumber() ? value_->get<double>() : NAN;
-  if (!(value >= least && value <= most && value == std::floor(value))) {
+  const double given = isNumber() ? value()->get<double>() : NAN;
+  if (!(given >= least && given <= most && given == std::floor(given))) {
     refuse(concat("a whole number from ", least, " to ", most));
   }
-  return static_cast<int>(value);
+  return static_cast<int>(given);
 }
 
 std::string JsonValue::text() const {
-  return isNumber() || (value_ && value_->is_boolean()) ? dump() : string();
+  return isNumber() || (value() && value()->is_boolean()) ? dump() : string();
 }
 
 float JsonValue::between(double least, double most) const {
@@ -130,7 +164,7 @@ float JsonValue::between(double least, double most) const {
 }
 
 std::vector<float> JsonValue::numbers(std::size_t count) const {
-  if (!isArray() || value_->size() != count) refuse(concat("a list of ", count, " numbers"));
+  if (!isArray() || value()->size() != count) refuse(concat("a list of ", count, " numbers"));
   std::vector<float> values;
   for (const JsonValue& item : items()) values.push_back(static_cast<float>(item.number()));
   return values;
@@ -138,9 +172,9 @@ std::vector<float> JsonValue::numbers(std::size_t count) const {
 
 void JsonValue::allowOnly(const std::vector<std::string>& known) const {
   if (!*this) return;
-  for (const std::string& key : keys()) {
-    if (std::ranges::count(known, key) == 0)
-      fail(origin_, ": ", key_, " has the key '", excerpt(key), "'; expected ", join(known));
+  for (const std::string& name : keys()) {
+    if (std::ranges::count(known, name) == 0)
+      fail(origin(), ": ", key(), " has the key '", excerpt(name), "'; expected ", join(known));
   }
 }
 
@@ -155,13 +189,13 @@ std::array<float, 3> JsonValue::triple() const {
 }
 
 std::string JsonValue::dump() const {
-  return value_ ? value_->dump(2, ' ', false, nlohmann::json::error_handler_t::replace) : "null";
+  return value() ? value()->dump(2, ' ', false, nlohmann::json::error_handler_t::replace) : "null";
 }
 
 void JsonValue::refuse(std::string_view expected) const {
-  fail(origin_, ": ", key_.empty() ? "the content" : key_, " is ",
-       value_ ? excerpt(value_->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))
-              : "missing",
+  fail(origin(), ": ", key().empty() ? "the content" : key(), " is ",
+       value() ? excerpt(value()->dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))
+               : "missing",
        "; expected ", expected);
 }
 

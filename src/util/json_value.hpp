@@ -22,9 +22,9 @@ class JsonValue {
 
   /// False for a member that is absent or null. Members of such a one are absent too.
   explicit operator bool() const;
-  JsonValue operator[](const std::string& key) const;
+  JsonValue operator[](std::string_view key) const;
 
-  const std::string& origin() const { return origin_; }
+  const std::string& origin() const;
   bool isObject() const;
   bool isArray() const;
   bool isString() const;
@@ -37,6 +37,8 @@ class JsonValue {
   std::string text() const;
   bool boolean() const;
   double number() const;
+  /// Exact, even past 2^53.
+  std::int64_t whole() const;
   int integer(int least, int most) const;
   float between(double least, double most) const;
   std::vector<float> numbers(std::size_t count) const;
@@ -48,11 +50,21 @@ class JsonValue {
   [[noreturn]] void refuse(std::string_view expected) const;
 
  private:
-  JsonValue(std::shared_ptr<const nlohmann::json> value, std::string origin, std::string key);
+  struct Document;
 
-  std::shared_ptr<const nlohmann::json> value_;  ///< Keeps the whole document alive.
-  std::string origin_;
-  std::string key_;
+  static JsonValue rootOf(nlohmann::json root, const std::string& origin);
+
+  JsonValue(std::shared_ptr<const Document> document, const nlohmann::json* value,
+            std::string absentKey = "");
+
+  /// Null for a member that is absent.
+  const nlohmann::json* value() const { return absentKey_.empty() ? nearest_ : nullptr; }
+  /// Such as "objects[2].label". It is searched for, since only errors need it.
+  std::string key() const;
+
+  std::shared_ptr<const Document> document_;
+  const nlohmann::json* nearest_;  ///< The value, or else the object that lacks it.
+  std::string absentKey_;
 };
 
 }  // namespace vidette
