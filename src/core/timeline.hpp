@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -9,6 +10,14 @@ inline constexpr std::int64_t kMillisecondNs = 1'000'000;
 inline constexpr std::int64_t kSecondNs = 1'000'000'000;
 /// A track is over when it has been neither shown nor hidden for this long.
 inline constexpr std::int64_t kTrackGraceNs = kSecondNs;
+
+inline std::int64_t nsOf(double seconds) {
+  return std::llround(seconds * kSecondNs);
+}
+
+inline double secondsOf(std::int64_t timeNs) {
+  return static_cast<double>(timeNs) / kSecondNs;
+}
 
 /// Turns a stream's timestamps, which may be missing, repeat or step back, into rising times.
 class Timeline {

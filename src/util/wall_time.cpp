@@ -30,9 +30,10 @@ WallTime::WallTime(const std::string& text) {
                             text.substr(zone);
   const Owned<GTimeZone, g_time_zone_unref> utc(g_time_zone_new_utc());
   const DateTime time(g_date_time_new_from_iso8601(whole.c_str(), utc.get()));
-  if (!time)
+  if (!time || std::abs(g_date_time_get_year(time.get()) - 2000) > 200)
     fail<UsageError>("the start time is '", excerpt(text),
                      "'; expected one like 2026-03-01T08:00:00+01:00");
+  offsetSeconds_ = g_date_time_get_utc_offset(time.get()) / G_USEC_PER_SEC;
   milliseconds_ = 1000 * g_date_time_to_unix(time.get()) +
                   g_date_time_get_utc_offset(time.get()) / 1000 +
                   (g_date_time_get_microsecond(time.get()) + 500) / 1000;

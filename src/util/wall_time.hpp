@@ -15,12 +15,18 @@ class WallTime {
 
   /// A later time in the same form, to the millisecond.
   std::string after(std::int64_t nanoseconds) const;
+  /// Since 1970. One without an offset is taken for UTC.
+  std::int64_t utcNs() const { return clockNs() - 1'000'000'000 * offsetSeconds_; }
+  /// What its clock shows, as if that were UTC.
+  std::int64_t clockNs() const { return 1'000'000 * milliseconds_; }
+  bool hasOffset() const { return !offset_.empty(); }
 
  private:
   WallTime() = default;
 
   std::int64_t milliseconds_ = 0;
   std::string offset_;
+  std::int64_t offsetSeconds_ = 0;
 };
 
 /// Since 1970. It can step back.
