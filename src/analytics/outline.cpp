@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/mapping.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 
@@ -23,19 +24,28 @@ float distanceFromEdge(Point from, Point to, Point point) {
   return std::hypot(from.x + part * along.x - point.x, from.y + part * along.y - point.y);
 }
 
+/// Whether each has an end on either side of the other.
+bool segmentsCross(Point a, Point b, Point c, Point d) {
+  return distanceFromLine(a, b, c) * distanceFromLine(a, b, d) < 0 &&
+         distanceFromLine(c, d, a) * distanceFromLine(c, d, b) < 0;
+}
+
 }  // namespace
 
+Coordinate Coordinate::parse(std::string_view text, const std::string& what) {
+  text = trim(text);
+  const bool percent = text.ends_with('%');
+  const double value =
+      parseNumber(trim(text.substr(0, text.size() - (percent ? 1 : 0)))).value_or(NAN);
+  if (!(std::abs(value) <= kFarthest))
+    fail<UsageError>(what, " has the coordinate '", excerpt(text),
+                     "'; expected pixels, or a share like 50%");
+  return {static_cast<float>(value), percent};
+}
+
 Outline::Outline(const std::string& text, bool line, const std::string& what) {
-  for (std::string_view piece : split(text, ',')) {
-    piece = trim(piece);
-    const bool percent = piece.ends_with('%');
-    const double value =
-        parseNumber(trim(piece.substr(0, piece.size() - (percent ? 1 : 0)))).value_or(NAN);
-    if (!(std::abs(value) <= kFarthest))
-      fail<UsageError>(what, " has the coordinate '", excerpt(piece),
-                       "'; expected pixels, or a share like 50%");
-    coordinates_.push_back({static_cast<float>(value), percent});
-  }
+  for (const std::string_view piece : split(text, ','))
+    coordinates_.push_back(Coordinate::parse(piece, what));
   const std::size_t count = coordinates_.size();
   if (line ? count != 4 : count % 2 != 0 || count < 6 || count > 2 * kMaxPoints)
     fail<UsageError>(what, " has ", count, " coordinates; expected ",
@@ -54,13 +64,9 @@ Outline::Outline(const std::string& text, bool line, const std::string& what) {
 }
 
 std::vector<Point> Outline::in(Size frame) const {
-  const auto pixels = [](const Coordinate& own, int side) {
-    return own.percent ? own.value * static_cast<float>(side) / 100 : own.value;
-  };
   std::vector<Point> points;
   for (std::size_t i = 0; i < coordinates_.size(); i += 2)
-    points.push_back(
-        {pixels(coordinates_[i], frame.width), pixels(coordinates_[i + 1], frame.height)});
+    points.push_back({coordinates_[i].in(frame.width), coordinates_[i + 1].in(frame.height)});
   return points;
 }
 
@@ -89,6 +95,32 @@ float distanceOutside(const std::vector<Point>& polygon, Point point) {
   }
   constexpr float kRounding = 0.01F;
   return inside || nearest < kRounding ? 0 : nearest;
+}
+
+bool crossesItself(const std::vector<Point>& polygon) {
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    for (std::size_t j = i + 2; j < polygon.size(); ++j) {
+      if (segmentsCross(polygon[i], polygon[i + 1], polygon[j], polygon[(j + 1) % polygon.size()]))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool meetsPicture(const std::vector<Point>& points, Size frame) {
+  // What only touches an edge is outside.
+  const Box inner{1, 1, static_cast<float>(frame.width - 2), static_cast<float>(frame.height - 2)};
+  const std::array<Point, 4> corners = cornersOf(inner, 0);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Point next = points[(i + 1) % points.size()];
+    if (holds(inner, points[i]) || holds(inner, boundsOf(std::array{points[i], next}).center()))
+      return true;
+    for (std::size_t side = 0; side < corners.size(); ++side) {
+      if (segmentsCross(points[i], next, corners[side], corners[(side + 1) % corners.size()]))
+        return true;
+    }
+  }
+  return points.size() > 2 && distanceOutside(points, inner.center()) == 0;
 }
 
 }  // namespace vidette
