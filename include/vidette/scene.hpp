@@ -113,6 +113,7 @@ struct Object {
   std::optional<Box> firstBox{};  ///< Where its track began, in the frame in which it got its id.
   std::vector<std::string> zones{};  ///< The names of those that it is in.
   bool stationary = false;
+  std::optional<float> speedKmh{};  ///< Over the ground, once it has been measured well enough.
 
   bool operator==(const Object&) const = default;
 };
@@ -131,9 +132,13 @@ struct Event {
   std::string name{};       ///< Of the line, the zone or the rule.
   std::string direction{};  ///< Of a crossing: "in" or "out".
   std::optional<std::uint64_t> trackingId{};
-  std::optional<std::uint64_t> count{};  ///< The new occupancy.
+  std::optional<std::uint64_t> count{};  ///< The new occupancy, or how many tracks met a rule.
   std::string snapshot{};                ///< A picture's path.
   std::string reason{};                  ///< Why a source is offline.
+  std::string directionName{};           ///< What the line calls `direction`.
+  std::string from{};                    ///< Of an entry: the zone that the track entered before.
+  std::optional<float> speedKmh{};
+  std::string clip{};  ///< A video's path.
 
   bool operator==(const Event&) const = default;
 };
@@ -146,6 +151,7 @@ struct ZoneState {
   std::uint64_t in = 0;         ///< Crossings, or entries.
   std::uint64_t out = 0;
   std::uint64_t occupancy = 0;
+  std::vector<std::string> directions{};  ///< A line's names for in and out, if it has them.
 
   bool operator==(const ZoneState&) const = default;
 };
