@@ -14,6 +14,7 @@ dependencies:
   - gst-plugins-bad=1.24
   - gst-libav=1.24
   - cairo
+  - cpp-httplib>=0.43
   - cli11=2
   - expat
   - flatbuffers

@@ -3,9 +3,15 @@ foreach(file catalog.json job.schema.json mediamtx.yml record.schema.json
              export/any_shape.py export/checkpoint.py export/detr.py
              export/graph.py export/half.py export/owlvit.py export/quantize.py export/requirements.txt
              export/resnet.py export/siglip.py
-             export/sample_clip.py export/wav2vec2.py)
+             export/sample_clip.py export/wav2vec2.py
+             report/report.css report/report.html report/report.js)
   configure_file(${file} ${data}/${file} COPYONLY)
 endforeach()
+if(WEB_LIBRARIES)
+  file(READ ${WEB_LIBRARIES}/chart.js/dist/chart.umd.min.js chart)
+  string(REGEX REPLACE "//# sourceMappingURL=[^\n]*" "" chart "${chart}")
+  file(WRITE ${data}/report/chart.js "${chart}")
+endif()
 
 # The sample clip is not Vidette's to distribute, so it comes from the package that has it.
 if(VIDETTE_PYTHON)

@@ -26,15 +26,17 @@ foreach(target vidette_kernels vidette_objects)
             VIDETTE_PYTHON="${VIDETTE_PYTHON}")
   target_link_libraries(${target}
     PUBLIC CURL::libcurl hwy::hwy nlohmann_json::nlohmann_json PkgConfig::GLib PkgConfig::GStreamer
-           PkgConfig::Pango PkgConfig::SQLite PkgConfig::TurboJpeg PkgConfig::Zip prometheus-cpp::pull Threads::Threads
+           PkgConfig::Pango PkgConfig::SQLite PkgConfig::TurboJpeg PkgConfig::Zip prometheus-cpp::core Threads::Threads
            yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
-  target_include_directories(${target} SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${FLATBUFFERS_INCLUDE_DIR} ${HTTPLIB_INCLUDE_DIR})
 endforeach()
 target_sources(vidette_objects INTERFACE $<TARGET_OBJECTS:vidette_kernels>)
 vidette_optimise_lightly(vidette_objects)
 
 set_source_files_properties(gst/python/interpreter.cpp
   PROPERTIES COMPILE_DEFINITIONS VIDETTE_LIBPYTHON="${VIDETTE_LIBPYTHON}.so.1.0")
+
+set_source_files_properties(monitor/page_server.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The kernels need vectors of a known size, and gain nothing from the finer x86 targets.
 set(unused_targets "HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")

@@ -1,5 +1,6 @@
 add_executable(vidette_cli arguments.cpp commands.cpp console.cpp devices_command.cpp
-               error_stream.cpp main.cpp model_commands.cpp report.cpp run_arguments.cpp stopping.cpp)
+               error_stream.cpp main.cpp model_commands.cpp preview_command.cpp report.cpp
+               run_arguments.cpp site_arguments.cpp stopping.cpp)
 set_target_properties(vidette_cli PROPERTIES OUTPUT_NAME vidette)
 target_include_directories(vidette_cli PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(vidette_cli PRIVATE vidette CLI11::CLI11 Threads::Threads)

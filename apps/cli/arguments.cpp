@@ -185,6 +185,7 @@ std::function<int()> parseArguments(int count, char** arguments) {
   addDemo(app, command);
   addJobOptions(*app.add_subcommand("run", "Run models on videos, images, sound or cameras"),
                 command, run);
+  addPreview(app, command);
 #ifdef VIDETTE_NVR
   addNvr(app, command);
 #endif

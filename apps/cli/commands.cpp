@@ -14,6 +14,20 @@
 #include "vidette/rtsp_server.hpp"
 
 namespace vidette::cli {
+namespace {
+
+void reload(Pipeline& pipeline, const std::string& jobFile) {
+  try {
+    const std::vector<std::string> changes = pipeline.reload(loadJob(jobFile));
+    for (const std::string& change : changes) printNote(change);
+    printNote("reloaded " + jobFile + (changes.empty() ? ", in which nothing has changed" : ""));
+  } catch (const std::exception& error) {
+    printMessage("error", "the job goes on as it was: " + std::string(error.what()));
+  }
+}
+
+}  // namespace
+
 int run(const Job& job, const RunOptions& options) {
   // Tables write to the descriptor itself. What a module prints must not land among their rows.
   stdout = stderr;
@@ -28,11 +42,15 @@ int run(const Job& job, const RunOptions& options) {
   Findings findings;
   pipeline.onResult([&](const Result& result) { findings.add(result.scene); });
   bool cancelled = false;  // Files that had no time to begin are no failure.
+  const bool reloads = !options.jobFile.empty() && pipeline.progress().live;
   const Summary summary = [&] {
-    const StopRequest request(options.seconds, [&] {
-      cancelled = StopRequest::signalled() && !pipeline.progress().live;
-      pipeline.stop();
-    });
+    const StopRequest request(
+        options.seconds,
+        [&] {
+          cancelled = StopRequest::signalled() && !pipeline.progress().live;
+          pipeline.stop();
+        },
+        reloads ? std::function<void()>([&] { reload(pipeline, options.jobFile); }) : nullptr);
     const ProgressBar bar(pipeline);
     return pipeline.run();
   }();
@@ -45,6 +63,12 @@ int run(const Job& job, const RunOptions& options) {
   const bool empty = !cancelled && summary.inputs > 0 && summary.frames + summary.windows == 0;
   if (empty && summary.failedInputs == 0) printMessage("error", "no source gave a frame");
   return summary.failedInputs > 0 || unheard || empty ? kFailure : kSuccess;
+}
+
+int drawPreview(const PreviewJob& job) {
+  preview(job, printNote);
+  if (flushLog() && !isQuiet()) std::cerr << "Wrote " << printable(job.picture) << "\n";
+  return kSuccess;
 }
 
 int serveFiles(const ServeJob& job) {

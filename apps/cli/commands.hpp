@@ -18,7 +18,8 @@ inline constexpr int kWrongUsage = 2;
 struct RunOptions {
   bool profile = false;
   bool check = false;
-  double seconds = 0;  ///< 0 is no limit, here and below.
+  double seconds = 0;     ///< 0 is no limit, here and below.
+  std::string jobFile{};  ///< To read again on SIGHUP.
 };
 
 struct ServeJob {
@@ -34,6 +35,7 @@ struct MonitorJob {
 };
 
 int run(const Job& job, const RunOptions& options);
+int drawPreview(const PreviewJob& job);
 int serveFiles(const ServeJob& job);
 int monitor(const MonitorJob& job);
 int demo(const std::string& folder);

@@ -83,6 +83,7 @@ using JobRunner = std::function<int(const Job&, const RunOptions&)>;
 void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner);
 void addCluster(CLI::App& parent, Command& command);
 void addDevices(CLI::App& parent, Command& command);
+void addPreview(CLI::App& parent, Command& command);
 void addNvr(CLI::App& parent, Command& command);
 
 }  // namespace vidette::cli

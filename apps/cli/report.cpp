@@ -31,7 +31,8 @@ void printClasses(const std::vector<Summary::Class>& classes) {
 void printWritten(const Outputs& outputs) {
   for (const std::string& path :
        {outputs.annotated, outputs.json, outputs.csv, outputs.mot, outputs.events, outputs.counts,
-        outputs.tracks, outputs.snapshots, outputs.contactSheet}) {
+        outputs.tracks, outputs.snapshots, outputs.contactSheet, outputs.movements, outputs.report,
+        outputs.heatmap, outputs.clips, outputs.dataset.substr(outputs.dataset.find(':') + 1)}) {
     std::error_code ignored;
     if (std::filesystem::exists(path, ignored)) std::cerr << "Wrote " << printable(path) << "\n";
   }

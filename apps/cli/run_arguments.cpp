@@ -1,4 +1,5 @@
 #include "options.hpp"
+#include "site_arguments.hpp"
 
 namespace vidette::cli {
 namespace {
@@ -56,60 +57,6 @@ class StageArguments {
   Stage shared_;
 };
 
-class SiteArguments {
- public:
-  explicit SiteArguments(CLI::App& app) {
-    app.add_option("--line", lines_, "Count crossings. Coordinates are pixels, or like 50%")
-        ->type_name("NAME=x1,y1,x2,y2")
-        ->allow_extra_args(false)
-        ->group("Site");
-    app.add_option("--zone", zones_, "Watch a polygon")
-        ->type_name("NAME=x,y,x,y,...")
-        ->allow_extra_args(false)
-        ->group("Site");
-    app.add_option("--anchor", anchor_, "The point of a box that they test")
-        ->check(CLI::IsMember({"center", "centre", "foot"}).description(""))
-        ->type_name("center|foot")
-        ->group("Site");
-    addDuration(app, "--dwell", dwellSeconds_, "A stay this long in a zone is an event")
-        ->needs("--zone")
-        ->group("Site");
-    addDuration(app, "--stationary", stationarySeconds_, "Standing still this long is an event")
-        ->group("Site");
-  }
-
-  Site site() const {
-    return {.lines = zonesFrom(lines_),
-            .zones = zonesFrom(zones_),
-            .stationarySeconds = stationarySeconds_};
-  }
-
- private:
-  std::vector<Zone> zonesFrom(const std::vector<std::string>& texts) const {
-    std::vector<Zone> zones;
-    for (const std::string& text : texts) {
-      const std::size_t equals = text.rfind('=');
-      if (equals == std::string::npos)
-        throw CLI::ValidationError("found '" + text + "'; expected NAME=x,y,x,y");
-      zones.push_back(
-          {text.substr(0, equals), text.substr(equals + 1), {}, anchor_ == "foot", dwellSeconds_});
-    }
-    return zones;
-  }
-
-  std::vector<std::string> lines_;
-  std::vector<std::string> zones_;
-  std::string anchor_;
-  double dwellSeconds_ = 0;
-  double stationarySeconds_ = 0;
-};
-
-bool isJobFile(const std::string& path) {
-  const std::string name = CLI::detail::to_lower(path);
-  return name.find("://") == std::string::npos &&
-         (name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json"));
-}
-
 void refuseOptionsBesideJobFile(const CLI::App& app, std::size_t inputs) {
   if (inputs > 1)
     throw CLI::ValidationError("a job file names its own sources, so it must be the only input");
@@ -145,7 +92,8 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
   };
   const auto given = std::make_shared<Arguments>();
   app.add_option("input", given->inputs,
-                 "Files, folders, frames/%06d.jpg, - (standard input), URLs, /dev/videoN, mic:, "
+                 "Files, folders, RECORDS.jsonl, frames/%06d.jpg, - (standard input), URLs, "
+                 "/dev/videoN, mic:, "
                  "GStreamer fragments, or one JOB.yaml")
       ->required()
       ->type_name("PATH");
@@ -164,6 +112,7 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
       command = [given, runner] {
         Job job = loadJob(given->inputs.front());
         job.resume = job.resume && given->job.resume;
+        given->options.jobFile = given->inputs.front();
         return runner(job, given->options);
       };
       return;

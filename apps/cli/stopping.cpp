@@ -15,6 +15,7 @@ namespace vidette::cli {
 namespace {
 
 std::atomic<long> firstSignalMs = 0;
+std::atomic<bool> hungUp = false;
 
 long steadyMs() {
   timespec now{};
@@ -49,10 +50,22 @@ void onSignal(int signal) {
 
 }  // namespace
 
-StopRequest::StopRequest(double seconds, std::function<void()> onRequest) {
+StopRequest::StopRequest(double seconds, std::function<void()> onRequest,
+                         std::function<void()> onReload) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // Under nohup, a hang-up is to be ignored.
     if (std::signal(signal, onSignal) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);
+  }
+  if (onReload) {
+    std::signal(SIGHUP, [](int /*signal*/) { hungUp = true; });
+    reloader_ =
+        std::jthread([onReload = std::move(onReload),
+                      hadTerminal = isatty(STDERR_FILENO) == 1](const std::stop_token& stop) {
+          while (rest(stop, std::chrono::milliseconds(100))) {
+            if (!hungUp.exchange(false) || firstSignalMs != 0) continue;
+            hadTerminal&& isatty(STDERR_FILENO) == 0 ? onSignal(SIGHUP) : onReload();
+          }
+        });
   }
   const long endMs = steadyMs() + static_cast<long>(1000 * seconds);
   watcher_ = std::jthread([=, this, onRequest = std::move(onRequest)](const std::stop_token& stop) {

@@ -9,8 +9,10 @@ namespace vidette::cli {
 /// ends the process, and so does a stop on SIGTERM that takes more than 9 s.
 class StopRequest {
  public:
-  /// `seconds` of 0 is no limit. `onRequest` is called once, on another thread.
-  explicit StopRequest(double seconds, std::function<void()> onRequest = {});
+  /// `seconds` of 0 is no limit. `onRequest` is called once, on another thread. With `onReload`,
+  /// SIGHUP calls that on a third thread, and stops only if the terminal has gone.
+  explicit StopRequest(double seconds, std::function<void()> onRequest = {},
+                       std::function<void()> onReload = {});
 
   /// False if the request came first.
   bool sleep(double seconds) const;
@@ -20,6 +22,7 @@ class StopRequest {
  private:
   std::stop_source requested_;
   std::jthread watcher_;
+  std::jthread reloader_;
 };
 
 }  // namespace vidette::cli

@@ -34,11 +34,18 @@ struct Image {
 /// The bytes of a JPEG file. A picture is shrunk to `longestSide`, unless that is 0.
 VIDETTE_API std::string toJpeg(const Picture& picture, int longestSide = 0);
 
+/// An image, or a video's first frame, upright.
+VIDETTE_API Image readImage(const std::string& path);
+/// A copy of the picture with a scene's results drawn on it, as in annotated video.
+VIDETTE_API Image annotated(const Picture& picture, const Scene& scene);
+
 /// Runs a model on single pictures. Any number of threads may use it at once.
 class VIDETTE_API ImageModel {
  public:
   /// `note` hears what is downloaded, and what is assumed about the model.
   explicit ImageModel(const Stage& stage, const std::function<void(const std::string&)>& note = {});
+  /// Several in a row, of which any but the first may be chained.
+  ImageModel(const std::vector<Stage>& stages, const std::function<void(const std::string&)>& note);
   ~ImageModel();
   ImageModel(const ImageModel&) = delete;
   ImageModel& operator=(const ImageModel&) = delete;

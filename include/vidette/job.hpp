@@ -57,6 +57,11 @@ struct Stage {
   std::string precision = "fp32";
   /// Raw outputs stay on the GPU in results: each has `memory` in place of `bytes`.
   bool deviceTensors = false;
+  /// Each like "person=0.5": a class's own least score, in place of `confidence`.
+  std::vector<std::string> classConfidences{};
+  /// Each like "car=40", or "40" for every class: the least longer side of a box, in pixels or
+  /// like "5%" of the frame's height.
+  std::vector<std::string> minSizes{};
 
   bool operator==(const Stage&) const = default;
 };
@@ -68,6 +73,17 @@ struct Zone {
   std::vector<std::string> classes{};  ///< Empty watches all.
   bool foot = false;                   ///< Test the middle of a box's bottom edge, not its centre.
   double dwellSeconds = 0;             ///< For a polygon: a stay this long is an event. 0 is never.
+  std::vector<std::string> directions{};  ///< For a line: names for "in" and "out", or none.
+
+  bool operator==(const Zone&) const = default;
+};
+
+/// How much video to keep around an event.
+struct ClipLength {
+  double beforeSeconds = 5;
+  double afterSeconds = 5;
+
+  bool operator==(const ClipLength&) const = default;
 };
 
 /// Fires once for each track that has met all of its conditions for long enough.
@@ -79,6 +95,17 @@ struct Rule {
   std::vector<std::string> without{};  ///< It must have none.
   double seconds = 0;
   double cooldownSeconds = 0;  ///< The least time between two firings, whatever their tracks.
+
+  std::string line{};       ///< A line's name. The rule then fires at each crossing.
+  std::string direction{};  ///< Of that crossing: "in", "out" or the line's name for one.
+  int atLeast = 0;          ///< If it is not 0, the rule fires when so many tracks meet it at once.
+  double fasterThanKmh = 0;
+  /// Each like "mon-fri 22:00-06:00 Europe/Berlin". The rule holds in any of them. Empty is always.
+  std::vector<std::string> when{};
+  std::vector<std::string> publish{};  ///< URLs that get a message for each firing.
+  std::optional<ClipLength> clip{};    ///< For the outputs' `clips`. Two zeros mean no clip.
+
+  bool operator==(const Rule&) const = default;
 };
 
 /// What to watch for in a picture.
@@ -87,6 +114,12 @@ struct Site {
   std::vector<Zone> zones{};
   std::vector<Rule> rules{};
   double stationarySeconds = 0;  ///< Standing still this long is an event. 0 is never.
+  /// Polygons, each written like a Zone's points. A box whose centre is in one is dropped.
+  std::vector<std::string> ignore{};
+  /// "x,y=X,Y ...": four or more points of the picture, and where they lie in metres.
+  std::string ground{};
+
+  bool operator==(const Site&) const = default;
 };
 
 /// Files to write. Each is replaced. For the tables, "-" is standard output.
@@ -99,7 +132,7 @@ struct Outputs {
   bool bulk = false;        ///< Write out masks, maps, embeddings and tensors in the records.
 
   std::string events{};     ///< A row for each event.
-  std::string counts{};     ///< A row for each period, line, direction and class.
+  std::string counts{};     ///< A row for each period, line or zone, direction and class.
   double everySeconds = 0;  ///< The period. 0 is the whole input.
   std::string tracks{};     ///< A row for each tracked object.
   std::string snapshots{};  ///< A folder for each track's best crop, and the frames of rules.
@@ -122,11 +155,20 @@ struct Outputs {
   std::string contactSheet{};  ///< A JPEG of small frames, with what was hidden outlined.
   bool refine = false;  ///< Join broken tracks and fill short gaps in `mot`, once a file has ended.
   bool softwareEncoder = false;  ///< Encode the annotated video on the CPU, whatever else works.
+
+  std::string movements{};  ///< A row for each period, pair of zones and class.
+  bool onClock = false;     ///< A file's periods start on the clock of its start time.
+  std::string report{};     ///< One HTML page about all inputs.
+  std::string heatmap{};    ///< A PNG of where objects were. A folder if there are several inputs.
+  std::string dataset{};    ///< "coco:DIR" or "yolo:DIR", for pictures with labels.
+  std::string clips{};      ///< A folder for the video around each firing of a rule.
+  /// A URL for alerts to link to. {source}, {event}, {from} and {to} are filled in.
+  std::string link{};
 };
 
 struct Source {
-  /// A video, an image, a sound file or a folder of them. Or a live source: a URL, /dev/videoN,
-  /// mic:[DEVICE] or a GStreamer fragment.
+  /// A video, an image, a sound file, a folder of them, or a file of records. Or a live source: a
+  /// URL, /dev/videoN, mic:[DEVICE] or a GStreamer fragment.
   std::string location{};
   std::string id{};             ///< Its name in results. By default the location, without secrets.
   std::vector<Stage> stages{};  ///< If there are any, they replace the job's.
@@ -148,10 +190,13 @@ struct Source {
   int videoTrack = 0;           ///< Which of a file's video tracks to read, from 1. 0 is the first.
   std::string reader = "auto";  ///< What reads files: "ffmpeg", or "gstreamer" with its plugins.
   /// What of the job's is not for this source, by its key in a job file: any output, "track",
-  /// "skip-decoding", "skip-still", "gpu-frames", "lines", "zones", "rules" or "stationary".
+  /// "skip-decoding", "skip-still", "gpu-frames", or a key of the site, such as "lines".
   std::vector<std::string> off{};
   /// What decodes its video: "software", "cuda", "vaapi" or "vulkan". "auto" is by a trial.
   std::string videoDecoder = "auto";
+  /// For a file of records: the video that they were made from. By default the one that they name.
+  std::string video{};
+  std::string only{};  ///< For a file of records: take those of this source alone.
 };
 
 struct Job {
@@ -165,7 +210,7 @@ struct Job {
   bool resume = false;
   bool keepOpen =
       false;  ///< Run until stopped, even with no source left, so that more can be added.
-  std::string metrics{};    ///< "[HOST:]PORT" at which to serve /metrics for Prometheus.
+  std::string metrics{};    ///< "[HOST:]PORT" at which to serve /metrics and /healthz.
   std::string telemetry{};  ///< A file for a JSON line about each live source, every second.
   /// Leave undecoded, and without a record, the frames of files that the first stage's interval
   /// passes over and no other frame refers to.
@@ -176,6 +221,8 @@ struct Job {
   bool skipStill = false;
 };
 
+/// Whether a command line's input names a job file, and not media or records.
+VIDETTE_API bool isJobFile(const std::string& path);
 /// Reads a job file. Throws UsageError with the line of what is wrong.
 VIDETTE_API Job loadJob(const std::string& path);
 /// The same from such a file's text. Its paths are relative to the current folder.

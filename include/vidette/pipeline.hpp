@@ -138,6 +138,14 @@ class VIDETTE_API Pipeline {
   /// Makes a live or an added source finish its frames under way. It does not wait. False if none
   /// has that id.
   bool remove(const std::string& id);
+  /// Replaces the live source that has this one's id, or else adds it. If only its site differs,
+  /// its tracks go on. If nothing differs, it is not touched. It does not wait, and throws as
+  /// add().
+  void change(const Source& source);
+  /// Goes on with another job: changes, adds and removes live sources, and starts files that are
+  /// new. Gives a sentence for each change. It loads the models first, and throws without changing
+  /// anything if the job is wrong. Call it during run(), and not from a callback.
+  std::vector<std::string> reload(const Job& job);
 
   Progress progress() const;
   std::vector<SourceStatus> sources() const;

@@ -15,6 +15,7 @@ namespace vidette {
 
 struct PublishOptions {
   /// mqtt://, kafka:// or redis://, with an s for TLS, then [USER:PASSWORD@]HOST[:PORT][/TOPIC].
+  /// Or a webhook's http:// or https://.
   std::string url{};
   bool eventsOnly = false;  ///< Leave out the records that have no event.
   bool bulk = false;
@@ -35,6 +36,12 @@ struct PublishStatus {
   std::uint64_t errors = 0;  ///< Failed connections, and records that were refused.
   std::string lastError{};
 };
+
+/// A name for a destination's URL that holds no secret. Throws UsageError if it is no URL.
+VIDETTE_API std::string describeDestination(const std::string& url);
+/// Sends what a rule's destination would get, and throws with the cause unless it arrives in 8 s.
+VIDETTE_API void sendTestAlert(const std::string& url, const std::string& source,
+                               const std::string& rule);
 
 class BrokerPublisher;
 

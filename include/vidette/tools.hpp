@@ -7,6 +7,7 @@
 
 #include "vidette/error.hpp"
 #include "vidette/geometry.hpp"
+#include "vidette/job.hpp"
 
 // What the command line does besides running a job.
 
@@ -32,6 +33,18 @@ struct TrackSummary {
 
 /// Tracks boxes that another detector found.
 VIDETTE_API TrackSummary trackFile(const TrackJob& job);
+
+struct PreviewJob {
+  /// Its first source is drawn, with that source's site. A model runs only if it has stages.
+  Job job{};
+  std::string picture{};  ///< A .png or .jpg file.
+  double atSeconds = 1;   ///< Of the frame to draw on. A shorter video gives its last.
+  double seconds = 30;    ///< How much video a model looks at. Records are read to their end.
+};
+
+/// Draws a frame with a coordinate grid, the site's shapes and the tracks' paths.
+VIDETTE_API void preview(const PreviewJob& job,
+                         const std::function<void(const std::string&)>& note);
 
 struct Check {
   enum class Status : std::uint8_t {

@@ -13,8 +13,9 @@ template <typename Table, typename Owner>
 nanobind::list rowsOf(const Table& table, const Owner& usual) {
   // In the order of Option::Member and of Form.
   constexpr std::array kTypes{"flag", "integer", "number", "number", "text", "list"};
-  constexpr std::array kForms{"plain",    "repeated", "choice",  "path",         "model",
-                              "location", "address",  "seconds", "milliseconds", "polygons"};
+  constexpr std::array kForms{"plain",        "repeated", "choice",  "path",
+                              "model",        "location", "address", "seconds",
+                              "milliseconds", "polygons", "dataset"};
   nanobind::list rows;
   for (const Option<Owner>& option : table) {
     nanobind::dict row;

@@ -3,69 +3,48 @@
 #include <algorithm>
 #include <set>
 
+#include "analytics/ground.hpp"
 #include "analytics/outline.hpp"
+#include "analytics/schedule.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
 
 namespace vidette {
 namespace {
 
-constexpr std::size_t kMaxOfAKind = 64;
+constexpr std::size_t kMaxName = 200;
+constexpr const char* kIgnoredArea = "an area to ignore";
+
+std::string titleOf(const char* kind, const std::string& name) {
+  return concat("the ", kind, " '", excerpt(name), "'");
+}
 
 void checkSeconds(double seconds, const std::string& what) {
   if (!(seconds >= 0 && seconds <= kMaxSeconds))
     fail<UsageError>(what, " is ", seconds, " s; expected from 0 to a year");
 }
 
-void checkZone(const Zone& zone, bool line) {
-  const std::string what = concat(line ? "the line '" : "the zone '", excerpt(zone.name), "'");
-  Outline(zone.points, line, what).in({});
-  checkSeconds(zone.dwellSeconds, "the dwell time of " + what);
-}
-
-void checkRule(const Rule& rule, const Site& site) {
-  const std::string what = concat("the rule '", excerpt(rule.name), "'");
-  std::vector<std::string> zones;
-  for (const Zone& zone : site.zones) zones.push_back(zone.name);
-  if (!rule.zone.empty() && std::ranges::count(zones, rule.zone) == 0)
-    fail<UsageError>(
-        what, " names the zone '", excerpt(rule.zone), "', but ",
-        zones.empty() ? "there is none" : "the nearest is '" + nearestTo(rule.zone, zones) + "'");
-  checkSeconds(rule.seconds, "the duration of " + what);
-  checkSeconds(rule.cooldownSeconds, "the cooldown of " + what);
-}
-
-Zone zoneFrom(const YamlValue& value, bool line) {
-  Zone zone{.name = value.key()};
-  std::vector<YamlValue::Field> fields{
-      {"points", [&](const YamlValue& own) { zone.points = pointsFrom(own); }},
-      {"classes", [&](const YamlValue& own) { zone.classes = own.names(); }},
-      {"anchor", [&](const YamlValue& own) {
-         zone.foot = own.text() == "foot";
-         if (!zone.foot && own.text() != "center" && own.text() != "centre")
-           own.refuse("the anchor is neither center nor foot");
-       }}};
-  if (!line)
-    fields.push_back({"dwell", [&](const YamlValue& own) { zone.dwellSeconds = own.seconds(); }});
-  if (value.isMap()) {
-    value.read(fields);
-  } else {
-    zone.points = pointsFrom(value);
+const Zone& shapeNamed(const std::string& name, const std::vector<Zone>& shapes, const char* kind,
+                       const std::string& user) {
+  std::vector<std::string> names;
+  for (const Zone& shape : shapes) {
+    if (shape.name == name) return shape;
+    names.push_back(shape.name);
   }
-  if (zone.points.empty()) value.refuse(concat("'", excerpt(zone.name), "' has no points"));
-  value.verify([&] { checkZone(zone, line); });
-  return zone;
+  fail<UsageError>(
+      user, " names ", titleOf(kind, name), ", but ",
+      names.empty() ? "there is none" : "the nearest is '" + nearestTo(name, names) + "'");
 }
 
-Rule ruleFrom(const YamlValue& value) {
-  Rule rule{.name = value.key()};
-  value.read({{"classes", [&](const YamlValue& own) { rule.classes = own.names(); }},
-              {"zone", [&](const YamlValue& own) { rule.zone = own.text(); }},
-              {"with", [&](const YamlValue& own) { rule.with = own.names(); }},
-              {"without", [&](const YamlValue& own) { rule.without = own.names(); }},
-              {"for", [&](const YamlValue& own) { rule.seconds = own.seconds(); }},
-              {"cooldown", [&](const YamlValue& own) { rule.cooldownSeconds = own.seconds(); }}});
-  return rule;
+void checkCrossingRule(const Rule& rule, const Site& site, const std::string& what) {
+  std::vector<std::string> directions = shapeNamed(rule.line, site.lines, "line", what).directions;
+  directions.insert(directions.end(), {"in", "out"});
+  if (!rule.direction.empty() && std::ranges::count(directions, rule.direction) == 0)
+    fail<UsageError>(what, " has the direction '", excerpt(rule.direction), "'; expected one of ",
+                     join(directions));
+  if (rule.atLeast != 0 || rule.seconds != 0)
+    fail<UsageError>(what, " fires in the moment of a crossing, so it cannot have '",
+                     rule.atLeast != 0 ? "at-least" : "for", "'");
 }
 
 template <typename Item>
@@ -73,7 +52,6 @@ void checkNames(const std::vector<Item>& items, const char* kind, std::set<std::
   if (items.size() > kMaxOfAKind)
     fail<UsageError>("there are ", items.size(), " ", kind, "s; expected at most ", kMaxOfAKind);
   for (const Item& item : items) {
-    constexpr std::size_t kMaxName = 200;
     if (item.name.empty() || item.name.size() > kMaxName)
       fail<UsageError>("a ", kind, " needs a name of 1 to ", kMaxName, " bytes");
     if (!taken.insert(item.name).second)
@@ -83,27 +61,79 @@ void checkNames(const std::vector<Item>& items, const char* kind, std::set<std::
 
 }  // namespace
 
-std::string pointsFrom(const YamlValue& value) {
-  constexpr std::size_t kMaxCoordinates = 512;
-  std::vector<std::string> pieces;
-  for (const YamlValue& item : value.items(kMaxCoordinates)) {
-    if (item.isList() && item.items(2).size() != 2) item.refuse("a point is not [x, y]");
-    for (const YamlValue& coordinate : item.items(2)) pieces.push_back(coordinate.text());
-  }
-  return join(pieces, ",");
+bool needsTracks(const Site& site) {
+  return site != Site{.ignore = site.ignore};
 }
 
 bool isEmpty(const Site& site) {
-  return site.lines.empty() && site.zones.empty() && site.rules.empty() &&
-         site.stationarySeconds == 0;
+  return site == Site{};
 }
 
 Site combined(Site site, const Site& more) {
-  site.lines.insert(site.lines.end(), more.lines.begin(), more.lines.end());
-  site.zones.insert(site.zones.end(), more.zones.begin(), more.zones.end());
-  site.rules.insert(site.rules.end(), more.rules.begin(), more.rules.end());
+  const auto append = [](const auto& from, auto& to) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  append(more.lines, site.lines);
+  append(more.zones, site.zones);
+  append(more.rules, site.rules);
+  append(more.ignore, site.ignore);
   if (more.stationarySeconds != 0) site.stationarySeconds = more.stationarySeconds;
+  if (!more.ground.empty()) site.ground = more.ground;
   return site;
+}
+
+std::optional<ClipLength> clipLengthOf(const Rule& rule) {
+  if (rule.clip == ClipLength{0, 0}) return std::nullopt;
+  return rule.clip.value_or(ClipLength{});
+}
+
+std::vector<std::pair<std::string, std::vector<std::string>>> classesNamedBy(const Site& site) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> lists;
+  for (const Zone& line : site.lines) lists.emplace_back(titleOf("line", line.name), line.classes);
+  for (const Zone& zone : site.zones) lists.emplace_back(titleOf("zone", zone.name), zone.classes);
+  for (const Rule& rule : site.rules) {
+    for (const auto* names : {&rule.classes, &rule.with, &rule.without})
+      lists.emplace_back(titleOf("rule", rule.name), *names);
+  }
+  return lists;
+}
+
+void checkZone(const Zone& zone, bool line) {
+  const std::string what = titleOf(line ? "line" : "zone", zone.name);
+  Outline(zone.points, line, what).in({});
+  checkSeconds(zone.dwellSeconds, "the dwell time of " + what);
+  const std::vector<std::string>& names = zone.directions;
+  const auto isFit = [](const std::string& name) {
+    return !name.empty() && name.size() <= kMaxName;
+  };
+  if (!names.empty() && !(line && names.size() == 2 && std::ranges::all_of(names, isFit) &&
+                          names[0] != names[1] && names[0] != "out" && names[1] != "in"))
+    fail<UsageError>(what, " has the directions '", excerpt(join(names)),
+                     "'; expected two different names on a line: one for in, then one for out");
+}
+
+void checkRule(const Rule& rule, const Site& site) {
+  const std::string what = titleOf("rule", rule.name);
+  if (!rule.zone.empty()) shapeNamed(rule.zone, site.zones, "zone", what);
+  if (!rule.line.empty()) checkCrossingRule(rule, site, what);
+  if (rule.line.empty() && !rule.direction.empty())
+    fail<UsageError>(what, " has a direction, but no line");
+  checkSeconds(rule.seconds, "the duration of " + what);
+  checkSeconds(rule.cooldownSeconds, "the cooldown of " + what);
+  if (rule.atLeast < 0 || !(rule.fasterThanKmh >= 0))
+    fail<UsageError>(what, " has a count or a speed below 0");
+  if (rule.fasterThanKmh > 0 && site.ground.empty())
+    fail<UsageError>(what, " has 'faster-than', and speeds need 'ground'");
+  if (rule.when.size() > kMaxOfAKind || rule.publish.size() > 8)
+    fail<UsageError>(what, " has over ", kMaxOfAKind, " times in 'when', or over 8 destinations");
+  for (const std::string& text : rule.when) Schedule(text).holds(0);
+  constexpr double kLongestClipSide = 120;
+  for (const double seconds : {rule.clip.value_or(ClipLength{}).beforeSeconds,
+                               rule.clip.value_or(ClipLength{}).afterSeconds}) {
+    if (!(seconds >= 0 && seconds <= kLongestClipSide))
+      fail<UsageError>("the clip of ", what, " can reach ", kLongestClipSide,
+                       " s each way at most");
+  }
 }
 
 void check(const Site& site) {
@@ -116,30 +146,39 @@ void check(const Site& site) {
   for (const Zone& zone : site.zones) checkZone(zone, false);
   for (const Rule& rule : site.rules) checkRule(rule, site);
   checkSeconds(site.stationarySeconds, "the stationary time");
+  if (site.ignore.size() > kMaxOfAKind)
+    fail<UsageError>("there are over ", kMaxOfAKind, " areas to ignore");
+  for (const std::string& area : site.ignore) Outline(area, false, kIgnoredArea).in({});
+  if (!site.ground.empty()) Ground::check(site.ground);
 }
 
-std::vector<YamlValue::Field> SiteReader::fields() {
-  const auto into = [](std::vector<Zone>& zones, bool line) {
-    return [&zones, line](const YamlValue& all) {
-      for (const YamlValue& one : all.members(kMaxOfAKind)) zones.push_back(zoneFrom(one, line));
-    };
+std::vector<std::string> doubtsAbout(const Site& site, Size frame) {
+  std::vector<std::string> doubts;
+  const std::string picture = concat("the ", frame.width, "x", frame.height, " picture");
+  const auto reachesOut = [&](Point point) {
+    // Corners are often put a little outside, so that the edge is surely covered.
+    return std::abs(point.x / static_cast<float>(frame.width) - 0.5F) > 0.6F ||
+           std::abs(point.y / static_cast<float>(frame.height) - 0.5F) > 0.6F;
   };
-  return {
-      {"lines", into(site_.lines, true)},
-      {"zones", into(site_.zones, false)},
-      {"rules",
-       [this](const YamlValue& all) {
-         rulePlaces_ = all.members(kMaxOfAKind);
-         for (const YamlValue& one : rulePlaces_) site_.rules.push_back(ruleFrom(one));
-       }},
-      {"stationary", [this](const YamlValue& own) { site_.stationarySeconds = own.seconds(); }}};
-}
-
-Site SiteReader::finish(const Site& around) const {
-  const Site whole = combined(around, site_);
-  for (std::size_t i = 0; i < rulePlaces_.size(); ++i)
-    rulePlaces_[i].verify([&] { checkRule(site_.rules[i], whole); });
-  return site_;
+  const auto examine = [&](const std::string& text, bool line, const std::string& what) {
+    const std::vector<Point> points = Outline(text, line, what).in(frame);
+    if (!meetsPicture(points, frame)) {
+      doubts.push_back(concat(what, " lies outside ", picture, ", so it has no effect"));
+    } else if (std::ranges::any_of(points, reachesOut)) {
+      doubts.push_back(concat(what, " reaches far outside ", picture,
+                              ". If it was drawn at another size, use shares like 50%"));
+    }
+    if (crossesItself(points))
+      doubts.push_back("the edges of " + what + " cross. List its corners in order around it");
+  };
+  for (const Zone& line : site.lines) examine(line.points, true, titleOf("line", line.name));
+  for (const Zone& zone : site.zones) examine(zone.points, false, titleOf("zone", zone.name));
+  for (const std::string& area : site.ignore) examine(area, false, kIgnoredArea);
+  if (!site.ground.empty() &&
+      std::ranges::any_of(Ground(site.ground, frame).marks(), reachesOut, &Ground::Mark::pixel))
+    doubts.push_back(concat("a point of the ground lies far outside ", picture,
+                            ". If it was picked at another size, all speeds are wrong"));
+  return doubts;
 }
 
 }  // namespace vidette

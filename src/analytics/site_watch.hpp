@@ -1,27 +1,35 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
-#include "analytics/outline.hpp"
-#include "analytics/rules.hpp"
+#include "analytics/rule_watch.hpp"
+#include "analytics/site_layout.hpp"
+#include "analytics/speed.hpp"
 #include "core/timeline.hpp"
 #include "core/votes.hpp"
 
 namespace vidette {
 
-/// Turns one stream's tracks into crossings, visits and the firings of rules.
+/// Turns one stream's tracks into crossings, visits, speeds and the firings of rules.
 class SiteWatch {
  public:
-  /// Throws UsageError.
-  explicit SiteWatch(Site site);
+  /// `start` dates a file, for rules with hours. Throws UsageError.
+  explicit SiteWatch(Site site, std::optional<WallTime> start = {});
 
-  /// Goes on with another site. What has kept its name keeps its counts, and a track stays in a
-  /// zone for as long as it is inside. Throws UsageError, and then changes nothing.
+  const Site& site() const { return site_; }
+  /// Goes on with another site. What has kept its name keeps its counts. A track stays in a zone
+  /// for as long as it is inside, and one that a zone is drawn around has not entered it. Throws
+  /// UsageError, and then changes nothing.
   void change(Site site);
 
-  /// Adds events, running counts and each object's zones. `detected` is false for a frame that no
-  /// detector saw. Without `tracked`, occupancy is of the frame's own boxes.
+  /// Sets aside the boxes in ignored areas. update() does so too.
+  void ignore(Scene& scene);
+  /// Adds events, running counts, and each object's zones and speed. `detected` is false for a
+  /// frame that no detector saw. Without `tracked`, occupancy is of the frame's own boxes.
   void update(Scene& scene, bool detected, bool tracked);
+  /// What has been found odd about the shapes since the last call.
+  std::vector<std::string> takeDoubts() { return std::exchange(doubts_, {}); }
 
  private:
   struct Passage {
@@ -34,11 +42,7 @@ class SiteWatch {
   struct Visit {
     std::optional<std::int64_t> sinceNs{};
     bool dwelt = false;
-  };
-
-  struct Attempt {
-    RuleTimer timer{};
-    bool fired = false;
+    bool redrawn = false;  ///< The zone is new or has moved since the track was last seen.
   };
 
   struct Track {
@@ -51,16 +55,16 @@ class SiteWatch {
     bool stationary = false;
     std::vector<Passage> passages{};
     std::vector<Visit> visits{};
-    std::vector<Attempt> attempts{};
+    std::string lastZone{};
+    Speedometer speed{};
   };
 
-  void layOut(Size size);
-  void placeShapes();
+  void layOut(const Site& site, Size size);
   void observe(Track& track, const Object& object, const Box& box, const Scene& scene);
   void followLine(Track& track, std::size_t index, const Box& box);
   void followZone(Track& track, std::size_t index, const Box& box);
   void followRest(Track& track, const Box& box);
-  void followRule(Track& track, std::size_t index, const Object& object, const Scene& scene);
+  void followRules(const RuleWatch::Sighting& sighting);
   void leave(Track& track, std::size_t index);
   void endTracks(std::int64_t aliveBeforeNs);
   std::vector<std::string> zonesOf(const Track& track) const;
@@ -68,11 +72,12 @@ class SiteWatch {
   Event& raise(Event subject, const char* type, const std::string& name, std::int64_t sinceNs);
 
   Site site_;
-  std::vector<ZoneState> lines_;  ///< In upright pixels, as are the next.
-  std::vector<ZoneState> zones_;
-  std::vector<std::optional<std::int64_t>> firedNs_;  ///< For each rule.
+  std::optional<WallTime> start_;
+  SiteLayout layout_;  ///< With the running counts.
+  std::vector<RuleWatch> rules_;
   std::map<std::uint64_t, Track> tracks_;
   std::vector<Event> events_;  ///< Of the frame in hand.
+  std::vector<std::string> doubts_;
   Timeline timeline_;
   Size size_{};
   std::uint64_t generation_ = 0;

@@ -165,6 +165,16 @@ void mapScene(Scene& scene, const Mapping& mapping, Size size) {
   scene.size = size;
 }
 
+void bringInto(const Scene& frame, Scene& other) {
+  if (other.size == Size{}) return;
+  const Mapping upright = Mapping::toUpright(other.orientation, other.size)
+                              .then(Mapping::scaling(uprightSize(other.size, other.orientation),
+                                                     uprightSize(frame.size, frame.orientation)));
+  if (other.size != frame.size || other.orientation != frame.orientation)
+    mapScene(other, upright.then(Mapping::toUpright(frame.orientation, frame.size).inverse()),
+             frame.size);
+}
+
 Scene upright(Scene scene) {
   if (scene.orientation != Orientation::Upright) {
     mapScene(scene, Mapping::toUpright(scene.orientation, scene.size),

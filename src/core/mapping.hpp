@@ -58,4 +58,7 @@ void mapObjects(Scene& scene, const Mapping& mapping, const Box& visible);
 /// Maps the scene onto a picture of another size.
 void mapScene(Scene& scene, const Mapping& mapping, Size size);
 
+/// Maps results that are upright, or of another size, into the pixels of a frame as it is stored.
+void bringInto(const Scene& frame, Scene& other);
+
 }  // namespace vidette

@@ -61,6 +61,7 @@ void mergeObject(Object& own, Object other) {
   }
   addMissing(own.zones, other.zones);
   own.stationary = own.stationary || other.stationary;
+  if (!own.speedKmh) own.speedKmh = other.speedKmh;
   addMissing(own.crops, other.crops,
              [](const Crop& a, const Crop& b) { return a.stage == b.stage; });
   own.extra.merge(other.extra);

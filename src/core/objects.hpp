@@ -23,6 +23,12 @@ bool isOneOf(const Item& object, const std::vector<std::string>& names) {
   return !namesOfClass(object.label, object.classId, names).empty();
 }
 
+/// The same, but that no names mean any class.
+template <typename Item>
+bool suits(const Item& item, const std::vector<std::string>& classes) {
+  return classes.empty() || isOneOf(item, classes);
+}
+
 /// Moves a model's results into the scene or the object that it was shown.
 template <typename Holder>
 void absorb(Holder& holder, Scene found) {
@@ -39,6 +45,7 @@ void absorb(Holder& holder, Scene found) {
   if (!found.depth.cells.empty()) holder.depth = std::move(found.depth);
   if constexpr (std::is_same_v<Holder, Scene>) {
     append(found.candidates, holder.candidates);
+    append(found.setAside, holder.setAside);
     append(found.events, holder.events);
     append(found.enlargement.tiles, holder.enlargement.tiles);
     holder.enlargement.lumaOnly |= found.enlargement.lumaOnly;

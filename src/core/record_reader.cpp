@@ -4,6 +4,8 @@
 #include <climits>
 #include <cmath>
 
+#include "util/wall_time.hpp"
+
 namespace vidette {
 namespace {
 
@@ -24,7 +26,11 @@ std::string textFrom(const JsonValue& json) {
 
 std::int64_t wholeFrom(const JsonValue& json, double least = 0) {
   if (json) json.between(least, kMaxNs);
-  return json ? static_cast<std::int64_t>(json.number()) : 0;
+  return json ? json.whole() : 0;
+}
+
+std::optional<float> speedFrom(const JsonValue& json) {
+  return json ? std::optional(json.between(0, kFar)) : std::nullopt;
 }
 
 std::optional<std::uint32_t> colorFrom(const JsonValue& json) {
@@ -78,6 +84,11 @@ Event eventFrom(const JsonValue& json) {
   event.snapshot = textFrom(json["snapshot"]);
   if (json["tracking_id"]) event.trackingId = wholeFrom(json["tracking_id"]);
   if (json["count"]) event.count = wholeFrom(json["count"]);
+  event.reason = textFrom(json["reason"]);
+  event.directionName = textFrom(json["direction_name"]);
+  event.from = textFrom(json["from"]);
+  event.speedKmh = speedFrom(json["speed_kmh"]);
+  event.clip = textFrom(json["clip"]);
   return event;
 }
 
@@ -109,6 +120,11 @@ Object objectFrom(const JsonValue& json) {
   object.crops = listFrom(json["crops"], [](const JsonValue& crop) {
     return Crop{textFrom(crop["stage"]), boxFrom(crop), angleFrom(crop)};
   });
+  object.speedKmh = speedFrom(json["speed_kmh"]);
+  if (const JsonValue first = json["first"]) {
+    object.firstBox = boxFrom(first);
+    object.trackedSinceNs = wholeFrom(first["pts_ns"], -kMaxNs / 2);
+  }
   readFindings(json, object);
   return object;
 }
@@ -143,8 +159,13 @@ Scene readRecord(std::string_view line) {
   if (json["pts_ns"]) scene.ptsNs = wholeFrom(json["pts_ns"], -kMaxNs / 2);
   if (json["duration_ns"]) scene.durationNs = wholeFrom(json["duration_ns"]);
   if (json["width"])
-    scene.size = {json["width"].integer(1, kMaxSide), json["height"].integer(1, kMaxSide)};
+    scene.size = {json["width"].integer(0, kMaxSide), json["height"].integer(0, kMaxSide)};
   scene.inferred = !json["inferred"] || json["inferred"].boolean();
+  scene.background = json["background"] && json["background"].boolean();
+  if (json["utc"]) scene.utcNs = WallTime(json["utc"].string()).utcNs();
+  scene.hiddenTracks = listFrom(json["hidden_tracks"], [](const JsonValue& id) {
+    return static_cast<std::uint64_t>(wholeFrom(id));
+  });
   scene.events = listFrom(json["events"], eventFrom);
   if (json["custom"]) scene.custom = json["custom"].dump();
   readFindings(json, scene);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/grids.hpp"
+#include "core/record_precision.hpp"
 #include "core/tensor.hpp"
 #include "util/text.hpp"
 #include "util/wall_time.hpp"
@@ -21,18 +22,6 @@ Json roomyObject() {
   return json;
 }
 
-double roundTo(double value, double steps) {
-  return std::isfinite(value) ? std::round(value * steps) / steps + 0.0 : 0.0;  // + 0.0 undoes -0.
-}
-
-double pixels(double value) {
-  return roundTo(value, 100);
-}
-
-double fraction(float value) {
-  return roundTo(value, 10000);
-}
-
 Json listOf(std::span<const float> values) {
   Json list = Json::array();
   for (const float value : values) list.push_back(shortestDecimal(value));
@@ -44,7 +33,7 @@ void addClass(Json& json, const Item& item) {
   if (!item.stage.empty()) json["stage"] = item.stage;
   json["label"] = item.label;
   if (item.classId >= 0) json["class_id"] = item.classId;
-  json["confidence"] = fraction(item.confidence);
+  json["confidence"] = recordedFraction(item.confidence);
 }
 
 template <typename Item>
@@ -55,11 +44,11 @@ void addColorAndExtra(Json& json, const Item& item) {
 }
 
 void addBox(Json& json, const Box& box, float angle) {
-  json["x"] = pixels(box.x);
-  json["y"] = pixels(box.y);
-  json["width"] = pixels(box.width);
-  json["height"] = pixels(box.height);
-  if (fraction(angle) != 0) json["angle"] = fraction(angle);
+  json["x"] = recordedPixels(box.x);
+  json["y"] = recordedPixels(box.y);
+  json["width"] = recordedPixels(box.width);
+  json["height"] = recordedPixels(box.height);
+  if (recordedFraction(angle) != 0) json["angle"] = recordedFraction(angle);
 }
 
 template <typename T>
@@ -89,7 +78,7 @@ class Writer {
   void addFindings(Json& json, const Holder& holder) const {
     if (!holder.text.empty()) {
       json["text"] = holder.text;
-      json["text_confidence"] = fraction(holder.textConfidence);
+      json["text_confidence"] = recordedFraction(holder.textConfidence);
     }
     if (!holder.embedding.empty()) {
       json["embedding"]["size"] = holder.embedding.size();
@@ -115,9 +104,9 @@ class Writer {
   static Json describe(const Keypoint& keypoint) {
     Json json;
     if (!keypoint.name.empty()) json["name"] = keypoint.name;
-    json["x"] = pixels(keypoint.position.x);
-    json["y"] = pixels(keypoint.position.y);
-    json["confidence"] = fraction(keypoint.confidence);
+    json["x"] = recordedPixels(keypoint.position.x);
+    json["y"] = recordedPixels(keypoint.position.y);
+    json["confidence"] = recordedFraction(keypoint.confidence);
     if (keypoint.color) json["color"] = hexColor(*keypoint.color);
     return json;
   }
@@ -144,6 +133,10 @@ class Writer {
     json["end_ns"] = event.endNs;
     if (!event.snapshot.empty()) json["snapshot"] = event.snapshot;
     if (!event.reason.empty()) json["reason"] = event.reason;
+    if (!event.directionName.empty()) json["direction_name"] = event.directionName;
+    if (!event.from.empty()) json["from"] = event.from;
+    if (event.speedKmh) json["speed_kmh"] = roundTo(*event.speedKmh, 100);
+    if (!event.clip.empty()) json["clip"] = event.clip;
     return json;
   }
 
@@ -217,6 +210,11 @@ class Writer {
     addList(json, "tensors", object.tensors);
     addList(json, "crops", object.crops);
     addList(json, "objects", object.objects);
+    if (object.speedKmh) json["speed_kmh"] = roundTo(*object.speedKmh, 100);
+    if (object.firstBox && object.trackingId) {
+      json["first"]["pts_ns"] = object.trackedSinceNs;
+      addBox(json["first"], *object.firstBox, 0);
+    }
     return json;
   }
 
@@ -253,6 +251,10 @@ std::string toJson(const Scene& scene, const RecordOptions& options) {
   if (!scene.custom.empty()) {
     Json custom = Json::parse(scene.custom, nullptr, false);
     json["custom"] = custom.is_discarded() ? Json(scene.custom) : std::move(custom);
+  }
+  for (const std::uint64_t id : scene.hiddenTracks) {
+    if (std::ranges::count(scene.objects, id, &Object::trackingId) == 0)
+      json["hidden_tracks"].push_back(id);
   }
   // File names need not be UTF-8, but JSON must be.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

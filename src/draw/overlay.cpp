@@ -31,6 +31,8 @@ std::vector<std::string> wordsFor(const Object& object) {
     stage = &found.stage;
   }
   if (!object.text.empty()) words.push_back(object.text);
+  if (object.speedKmh)
+    words.insert(words.end(), {std::to_string(std::lround(*object.speedKmh)), "km/h"});
   return words;
 }
 
@@ -101,7 +103,9 @@ void drawZone(Canvas& canvas, const ZoneState& zone, int thickness) {
 
 std::vector<std::string> wordsFor(const ZoneState& zone) {
   if (zone.arrow.empty()) return {zone.name, std::to_string(zone.occupancy)};
-  return {zone.name, "in", std::to_string(zone.in), "out", std::to_string(zone.out)};
+  const bool named = !zone.directions.empty();
+  return {zone.name, named ? zone.directions[0] : "in", std::to_string(zone.in),
+          named ? zone.directions[1] : "out", std::to_string(zone.out)};
 }
 
 template <typename Holder>

@@ -4,9 +4,11 @@
 
 #include <cmath>
 
+#include "analytics/class_limits.hpp"
 #include "analytics/site.hpp"
 #include "draw/hidden_shapes.hpp"
 #include "job/options.hpp"
+#include "job/output_formats.hpp"
 #include "model/any_shape.hpp"
 #include "util/fail.hpp"
 #include "util/text.hpp"
@@ -56,18 +58,23 @@ void checkOff(const Source& source, const std::string& key) {
   const Site& site = source.site;
   if ((output != nullptr && output->isSetIn(source.outputs)) ||
       (key == "lines" && !site.lines.empty()) || (key == "zones" && !site.zones.empty()) ||
-      (key == "rules" && !site.rules.empty()) ||
+      (key == "rules" && !site.rules.empty()) || (key == "ignore" && !site.ignore.empty()) ||
+      (key == "ground" && !site.ground.empty()) ||
       (key == "stationary" && site.stationarySeconds > 0))
     fail<UsageError>("a source both sets '", key, "' and turns it off");
 }
 
 void refuseIdleOptions(const SourceSettings& settings) {
   const Outputs& outputs = settings.outputs;
-  if (outputs.everySeconds != 0 && outputs.counts.empty())
-    fail<UsageError>("a period is given, but no file for the counts");
+  if (outputs.everySeconds != 0 && !settings.hasPeriods())
+    fail<UsageError>("a period is given, but no file for the counts, the movements or a report");
+  if (outputs.onClock && outputs.everySeconds == 0)
+    fail<UsageError>("periods are to start on the clock, but 'every' gives none");
+  if (!outputs.clips.empty() && settings.site.rules.empty() && !settings.source.camera)
+    fail<UsageError>("there is a folder for clips, but no rule to fire. Rules go in a job file.");
   if (settings.hides() && !settings.givesPictures())
     fail<UsageError>("there is something to hide, but no picture is written or shown");
-  if (!outputs.spool.empty() && outputs.publish.empty())
+  if (!outputs.spool.empty() && settings.destinations().empty() && !settings.source.camera)
     fail<UsageError>("there is a spool, but no broker to publish to");
   if (outputs.refine && outputs.mot.empty())
     fail<UsageError>("only MOT rows are refined, but there is no file for them");
@@ -80,6 +87,27 @@ void checkContactSheet(const SourceSettings& settings) {
                      "; expected a name that ends in .jpg");
   if (!settings.hides() && settings.source.off.empty())
     fail<UsageError>("a contact sheet shows what was hidden, but there is nothing to hide");
+}
+
+void checkStudyOutputs(const Outputs& outputs) {
+  const std::string report = lowercase(outputs.report);
+  if (!report.empty() && !report.ends_with(".html") && !report.ends_with(".htm"))
+    fail<UsageError>("cannot write a report to ", outputs.report,
+                     "; expected a name that ends in .html");
+  if (!outputs.dataset.empty()) DatasetPlace::of(outputs.dataset);
+}
+
+void checkClips(const SourceSettings& settings) {
+  const Outputs& outputs = settings.outputs;
+  if (!outputs.clips.empty() && settings.hides())
+    fail<UsageError>("clips are not encoded anew, so nothing can be hidden in them");
+  for (const Rule& rule : settings.site.rules) {
+    // A camera that is shared may be recorded.
+    if (rule.clip && clipLengthOf(rule) && outputs.clips.empty() && outputs.link.empty() &&
+        !settings.source.camera && settings.source.off.empty())
+      fail<UsageError>("the rule '", excerpt(rule.name),
+                       "' has a clip, but the outputs have no folder for 'clips'");
+  }
 }
 
 void checkShortcuts(const SourceSettings& settings) {
@@ -108,6 +136,8 @@ void checkStages(const std::vector<Stage>& stages) {
     if (stage.chained && stage.motion)
       fail<UsageError>("a chained model follows the motion of the one before");
     if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
+    if (const ClassLimits limits(stage); stage.chained && !limits.empty())
+      fail<UsageError>("class-confidence and min-size are for a model that sees whole frames");
     parseInputShape(stage.inputShape);
     if (!stage.pattern.empty()) {
       [[maybe_unused]] const TextPattern checked(stage.pattern);
@@ -129,14 +159,17 @@ void checkSettings(const SourceSettings& settings, bool pruned) {
   checkStages(settings.stages);
   check(settings.site);
   checkValues(kOutputOptions, outputs);
-  if (!settings.track &&
-      (!isEmpty(settings.site) || !outputs.tracks.empty() || !outputs.snapshots.empty()))
+  if (!settings.track && (needsTracks(settings.site) || !outputs.tracks.empty() ||
+                          !outputs.snapshots.empty() || !outputs.report.empty()))
     fail<UsageError>(
-        "lines, zones, rules, tracks and snapshots need tracking, which is turned off");
+        "lines, zones, rules, speeds, tracks, snapshots and reports need tracking, which is turned "
+        "off");
   if (!settings.track && outputs.refine)
     fail<UsageError>("there are no tracks to refine, since tracking is turned off");
   for (const std::string& area : outputs.hideAreas) outlineOfArea(area);
   if (!outputs.contactSheet.empty()) checkContactSheet(settings);
+  checkStudyOutputs(outputs);
+  checkClips(settings);
   if (!pruned) refuseIdleOptions(settings);
   if (Url::isOne(outputs.annotated)) checkPushUrl(outputs.annotated);
   if (!outputs.serve.empty()) {

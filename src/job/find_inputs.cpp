@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/record_file.hpp"
 #include "job/folder_contents.hpp"
 #include "job/found_input.hpp"
 #include "job/live_location.hpp"
@@ -36,6 +37,14 @@ Found foundAlone(const Source& source, const Outputs& outputs) {
   const fs::path location = source.location;
   if (isFramePattern(location))
     return foundAt(location, source.id, nameOfFrames(location.parent_path()));
+  if (std::error_code unreadable; isRecordFile(location)) {
+    const std::uintmax_t bytes = fs::file_size(location, unreadable);
+    return {{.path = location,
+             .id = escapedUtf8(source.id.empty() ? source.location : source.id),
+             .bytes = unreadable ? 0 : bytes,
+             .records = true},
+            location.extension() == ".gz" ? location.stem() : location.filename()};
+  }
   const bool standard = location == "-";
   Found found = foundAt(location, standard && source.id.empty() ? "stdin" : source.id,
                         standard ? "stdin" : location.filename());

@@ -4,34 +4,63 @@
 #include <map>
 
 #include "job/found_input.hpp"
+#include "job/options.hpp"
 #include "job/overwrite_guard.hpp"
+#include "media/file_kinds.hpp"
 #include "util/fail.hpp"
 #include "util/url.hpp"
 
 namespace vidette {
 namespace {
 
+/// A table may be shared with sources that have nothing to count.
 void refuseCountingNothing(const std::vector<Found>& found) {
-  std::map<std::string, bool> hasLines;  // By the file for the counts.
+  std::map<std::string, bool> counts;
+  std::map<std::string, bool> movements;
   for (const Found& one : found) {
     const SourceSettings& settings = *one.input.settings;
-    if (!settings.outputs.counts.empty())
-      hasLines[settings.outputs.counts] |=
-          !settings.site.lines.empty() || !settings.source.off.empty();
+    const Site& site = settings.site;
+    const bool excused = !settings.source.off.empty();
+    counts[settings.outputs.counts] |= excused || !site.lines.empty() || !site.zones.empty();
+    movements[settings.outputs.movements] |= excused || site.zones.size() > 1;
   }
-  if (std::ranges::any_of(hasLines, [](const auto& entry) { return !entry.second; }))
-    fail<UsageError>("there is a file for counts, but no line to count at");
+  const auto isIdle = [](const auto& entry) { return !entry.first.empty() && !entry.second; };
+  if (std::ranges::any_of(counts, isIdle))
+    fail<UsageError>("there is a file for counts, but no line or zone to count at");
+  if (std::ranges::any_of(movements, isIdle))
+    fail<UsageError>("there is a file for movements, and they need two zones or more");
+}
+
+/// What depends on the kind of input that a source has turned out to be.
+void checkFit(const SourceSettings& settings, const Input& input) {
+  const Source& source = settings.source;
+  if (settings.start && input.inFolder)
+    fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
+  if (settings.outputs.refine && !settings.outputs.mot.empty() && input.live())
+    fail<UsageError>("only a file's tracks can be refined, and ", input.id, " is live");
+  if (!input.records && !(source.video.empty() && source.only.empty()))
+    fail<UsageError>("'video' and 'only' are for a file of records, and ", input.id, " is none");
+  if (input.live()) return;
+  if (!settings.outputs.clips.empty() && isPipe(input.path))
+    fail<UsageError>("clips cannot be cut from ", input.id, ", which can be read only once");
+  if (settings.start || input.records) return;  // Records may have times of their own.
+  const auto hasHours = [](const Rule& rule) { return !rule.when.empty(); };
+  if (const bool timed = std::ranges::any_of(settings.site.rules, hasHours);
+      timed || settings.outputs.onClock)
+    fail<UsageError>(timed ? "a rule has 'when'" : "periods are to start on the clock", ", and ",
+                     input.id, " has no clock. Give it a start-time.");
+}
+
+template <typename Table, typename Owner>
+bool areAlike(const Table& table, const Owner& one, const Owner& other) {
+  return std::ranges::all_of(table, [&](const auto& row) { return row.isSameIn(one, other); });
 }
 
 void addSource(const Job& job, const Source& source, std::vector<Found>& found) {
   const auto settings = std::make_shared<const SourceSettings>(SourceSettings::of(job, source));
   const std::size_t first = found.size();
   expand(source, settings->outputs, found);
-  if (settings->start && found.back().input.inFolder)
-    fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
-  if (settings->outputs.refine && !settings->outputs.mot.empty() && found.back().input.live())
-    fail<UsageError>("only a file's tracks can be refined, and ", found.back().input.id,
-                     " is live");
+  checkFit(*settings, found.back().input);
   for (std::size_t i = first; i < found.size(); ++i) found[i].input.settings = settings;
 }
 
@@ -63,6 +92,7 @@ std::vector<Input> planAddition(const Job& job, const Source& source, std::vecto
   const Outputs& own = source.outputs;
   const bool sharesOutputs = (own.annotated.empty() && !job.outputs.annotated.empty()) ||
                              (own.serve.empty() && !job.outputs.serve.empty()) ||
+                             (own.heatmap.empty() && !job.outputs.heatmap.empty()) ||
                              (own.mot.empty() && !job.outputs.mot.empty());
   for (Found& one : found) {
     one.joins = sharesOutputs;
@@ -73,6 +103,20 @@ std::vector<Input> planAddition(const Job& job, const Source& source, std::vecto
   others.insert(others.end(), inputs.begin(), inputs.end());
   refuseOverwriting(job, others);
   return inputs;
+}
+
+Difference differenceBetween(const Input& one, const Input& other) {
+  const auto rest = [](const Input& own) {
+    const SourceSettings& settings = *own.settings;
+    return std::tie(own.camera, own.annotated, own.mot, own.pushUrl, own.servedPath, own.heatmap,
+                    settings.stages, settings.track, settings.skipDecoding, settings.skipStill,
+                    settings.gpuFrames, settings.source.backgroundSeconds);
+  };
+  if (rest(one) != rest(other) ||
+      !areAlike(kSourceOptions, one.settings->source, other.settings->source) ||
+      !areAlike(kOutputOptions, one.settings->outputs, other.settings->outputs))
+    return Difference::More;
+  return one.settings->site == other.settings->site ? Difference::None : Difference::Site;
 }
 
 }  // namespace vidette

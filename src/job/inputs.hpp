@@ -27,6 +27,9 @@ struct Input {
   std::string servedPath{};
   std::shared_ptr<Camera> camera{};
   std::vector<std::string> notes{};  ///< On what its folder has that is left out.
+  bool records = false;              ///< It holds results, so no model runs.
+  std::string heatmap{};
+  std::string clipStart{};  ///< Of the paths of its clips.
 
   bool onGpu() const { return settings->gpuFrames && !still; }
   bool live() const { return !liveLocation.empty(); }
@@ -38,5 +41,10 @@ std::vector<Input> planInputs(const Job& job);
 
 /// The same for a source that joins `others`, whose outputs it must leave alone.
 std::vector<Input> planAddition(const Job& job, const Source& source, std::vector<Input> others);
+
+enum class Difference : std::uint8_t { None, Site, More };
+
+/// Between two plans for one source.
+Difference differenceBetween(const Input& one, const Input& other);
 
 }  // namespace vidette

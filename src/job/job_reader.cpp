@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/labels.hpp"
+#include "core/record_file.hpp"
 #include "job/checks.hpp"
 #include "job/live_location.hpp"
 #include "job/options.hpp"
@@ -26,6 +27,8 @@ std::string JobReader::textFrom(Value value, const Option<Owner>& option) const 
   if (option.form == Form::Model) return modelFrom(value);
   if (option.form == Form::Location) return locationFrom(value);
   std::string text = value.text();
+  if (const std::size_t colon = text.find(':'); option.form == Form::Dataset && colon < text.size())
+    return text.substr(0, colon + 1) + (file_.parent_path() / text.substr(colon + 1)).string();
   if (option.form == Form::Choice && !text.empty() &&
       std::ranges::count(option.choices(), text) == 0)
     value.expected("one of " + join(option.choices()));
@@ -42,8 +45,7 @@ void JobReader::readOption(Value value, const Option<Owner>& option, Owner& owne
   };
   const auto list = [&](std::vector<std::string>& member) {
     if (option.form == Form::Polygons) {
-      for (Value one : value.items(static_cast<std::size_t>(option.most)))
-        member.push_back(pointsFrom(one));
+      member = polygonsFrom(value, static_cast<std::size_t>(option.most));
     } else if (!value.isList() && Url::isOne(value.text())) {
       member = {value.text()};  // Any other text is split at commas.
     } else {
@@ -216,6 +218,12 @@ Source JobReader::sourceFrom(Value value, bool named, const Job& job, const Site
   if (source.location.empty()) value.refuse("a source has no location");
   source.site = site.finish(around.unchecked());
   return source;
+}
+
+bool isJobFile(const std::string& path) {
+  const std::string name = lowercase(path);
+  return !Url::isOne(name) && (name.ends_with(".yaml") || name.ends_with(".yml") ||
+                               (name.ends_with(".json") && !isRecordFile(path)));
 }
 
 Job loadJob(const std::string& path) {

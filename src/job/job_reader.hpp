@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "analytics/site.hpp"
+#include "analytics/site_reader.hpp"
 #include "job/option.hpp"
 
 namespace vidette {

@@ -99,8 +99,16 @@ std::string speltZones(const std::vector<Zone>& zones, bool lines) {
                            .add("classes", zone.classes)
                            .add("anchor", std::string(zone.foot ? "foot" : ""))
                            .add("dwell", lines ? 0 : zone.dwellSeconds)
+                           .add("directions", zone.directions)
                            .json());
   return all.json();
+}
+
+std::string speltClip(const std::optional<ClipLength>& clip) {
+  Members members;
+  if (clip)
+    members.put("before", spelt(clip->beforeSeconds)).put("after", spelt(clip->afterSeconds));
+  return members.json();
 }
 
 std::string speltRules(const std::vector<Rule>& rules) {
@@ -113,6 +121,13 @@ std::string speltRules(const std::vector<Rule>& rules) {
                            .add("without", rule.without)
                            .put("for", spelt(rule.seconds))
                            .add("cooldown", rule.cooldownSeconds)
+                           .add("line", rule.line)
+                           .add("direction", rule.direction)
+                           .add("at-least", rule.atLeast)
+                           .add("faster-than", rule.fasterThanKmh)
+                           .add("when", rule.when)
+                           .add("publish", rule.publish)
+                           .put("clip", speltClip(rule.clip))
                            .json());
   return all.json();
 }
@@ -129,6 +144,8 @@ Members commonMembers(const Owner& owner, const std::vector<std::string>& off) {
       .put("zones", speltZones(owner.site.zones, false))
       .put("rules", speltRules(owner.site.rules))
       .add("stationary", owner.site.stationarySeconds)
+      .add("ignore", owner.site.ignore)
+      .add("ground", owner.site.ground)
       .put("outputs", outputs.addOptions(kOutputOptions, owner.outputs).json());
 }
 

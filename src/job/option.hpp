@@ -24,6 +24,7 @@ enum class Form : std::uint8_t {
   Seconds,       ///< Such as 5m. An element takes milliseconds.
   Milliseconds,  ///< The same, but for that a bare number is milliseconds.
   Polygons,      ///< Like Repeated, but text is always one item, and an item may be a list.
+  Dataset,       ///< A format, a colon and a path.
 };
 
 // Traits.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "util/fail.hpp"
 #include "util/text.hpp"
 
 namespace vidette {
@@ -28,6 +29,13 @@ std::string outputExtensions(bool still) {
     if (format.still == still) extensions.emplace_back(format.extension);
   }
   return join(extensions);
+}
+
+DatasetPlace DatasetPlace::of(const std::string& text) {
+  const std::string format = lowercase(text.substr(0, text.find(':') + 1));
+  if ((format != "coco:" && format != "yolo:") || text.size() == format.size())
+    fail<UsageError>("cannot export to '", excerpt(text), "'; expected coco:DIR or yolo:DIR");
+  return {format == "yolo:", text.substr(format.size())};
 }
 
 }  // namespace vidette

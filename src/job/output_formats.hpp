@@ -17,4 +17,13 @@ const OutputFormat* outputFormatOf(const std::filesystem::path& path);
 /// Such as ".jpg, .png".
 std::string outputExtensions(bool still);
 
+/// Where pictures and labels are exported to.
+struct DatasetPlace {
+  bool yolo = false;  ///< Else COCO's format.
+  std::filesystem::path folder{};
+
+  /// Reads "coco:DIR" or "yolo:DIR". Throws UsageError.
+  static DatasetPlace of(const std::string& text);
+};
+
 }  // namespace vidette

@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "draw/picture_file.hpp"
 #include "job/found_input.hpp"
 #include "job/output_formats.hpp"
 #include "util/fail.hpp"
@@ -121,6 +122,17 @@ void nameOutputs(std::vector<Found>& found) {
     group.members.front()->input.mot = output;
     if (group.wantsFolder(output)) nameEach(&Input::mot, output, group, "the MOT output", ".txt");
   }
+  for (const auto& [output, group] : groupedBy(&Outputs::heatmap, found)) {
+    group.members.front()->input.heatmap = output;
+    if (group.wantsFolder(output)) {
+      nameEach(&Input::heatmap, output, group, "the heat map", ".png");
+    } else if (!isPictureName(output)) {
+      fail<UsageError>("cannot write a heat map to ", output,
+                       "; expected a name that ends in .png, .jpg or /");
+    }
+  }
+  for (const auto& [output, group] : groupedBy(&Outputs::clips, found))
+    nameEach(&Input::clipStart, output, group, "the clips", "_");
   for (const auto& [output, group] : groupedBy(&Outputs::snapshots, found))
     nameEach(&Input::snapshotStart, output, group, "the snapshots", "_");
 }

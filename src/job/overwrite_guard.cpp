@@ -90,10 +90,13 @@ void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
   std::set<const SourceSettings*> allSettings;
   std::set<std::pair<std::size_t, std::string>> tables;  // Sources may share one of a kind.
   std::set<std::string> sheets;
+  std::set<std::string> reports;
   for (const Input& input : inputs) {
     if (!input.live()) guard.addInput(input.path);
     if (!allSettings.insert(input.settings.get()).second) continue;
     for (const Stage& stage : input.settings->stages) guard.addInputs(stage);
+    guard.addInput(input.settings->source.video);
+    reports.insert(input.settings->outputs.report);
     if (const std::string& sheet = input.settings->outputs.contactSheet; !sheet.empty())
       sheets.insert(sheet);
     const std::vector<std::string> paths = input.settings->tables();
@@ -103,7 +106,9 @@ void refuseOverwriting(const Job& job, const std::vector<Input>& inputs) {
   for (const Input& input : inputs) {
     guard.addOutput(input.annotated);
     guard.addOutput(input.mot);
+    guard.addOutput(input.heatmap);
   }
+  for (const std::string& report : reports) guard.addOutput(report);
   for (const std::string& sheet : sheets) {
     guard.addOutput(sheet);
     refuseOverwritingByPages(sheet, inputs);

@@ -20,10 +20,11 @@ bool isEndless(const std::string& location) {
 /// Keyframes that are seconds apart make no tracks and no video.
 void useKeyframesAlone(SourceSettings& settings) {
   settings.track = settings.skipStill = false;
-  settings.site = {};
+  settings.site = {.ignore = settings.site.ignore};
   Outputs& outputs = settings.outputs;
   outputs.mot = outputs.annotated = outputs.counts = outputs.tracks = outputs.snapshots =
-      outputs.serve = outputs.contactSheet = "";
+      outputs.serve = outputs.contactSheet = outputs.movements = outputs.report = outputs.heatmap =
+          outputs.clips = "";
   outputs.show = false;
   for (Stage& stage : settings.stages) {
     stage.interval = 1;
@@ -54,6 +55,8 @@ Site siteOf(const Job& job, const Source& source) {
   if (turnsOff(source, "zones")) site.zones.clear();
   if (turnsOff(source, "rules")) site.rules.clear();
   if (turnsOff(source, "stationary")) site.stationarySeconds = 0;
+  if (turnsOff(source, "ignore")) site.ignore.clear();
+  if (turnsOff(source, "ground")) site.ground.clear();
   return combined(site, source.site);
 }
 
@@ -81,6 +84,12 @@ SourceSettings SourceSettings::of(const Job& job, const Source& source) {
   checkSettings(settings, !source.off.empty());
   if (source.backgroundSeconds != 0) useKeyframesAlone(settings);
   return settings;
+}
+
+std::vector<std::string> SourceSettings::destinations() const {
+  std::vector<std::string> urls = outputs.publish;
+  for (const Rule& rule : site.rules) std::ranges::copy(rule.publish, std::back_inserter(urls));
+  return urls;
 }
 
 std::vector<std::string> SourceSettings::tables() const {

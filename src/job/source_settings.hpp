@@ -28,12 +28,27 @@ struct SourceSettings {
   HidingStyle hiding() const {
     return {.blur = outputs.blur, .pixelate = outputs.pixelate, .areas = outputs.hideAreas};
   }
+  /// Whether it has an output that cannot do without the frames' pixels.
+  bool needsPixels() const {
+    return draws() || !outputs.snapshots.empty() || !outputs.contactSheet.empty() ||
+           !outputs.dataset.empty();
+  }
   bool givesPictures() const {
-    return draws() || !outputs.snapshots.empty() || !outputs.contactSheet.empty();
+    return needsPixels() || !outputs.report.empty() || !outputs.heatmap.empty() ||
+           (!site.rules.empty() && !destinations().empty());
+  }
+  bool hasPeriods() const {
+    return !outputs.counts.empty() || !outputs.movements.empty() || !outputs.report.empty();
+  }
+  /// Whether it has an output that is made of all inputs together, at the job's end.
+  bool hasJobWideOutput() const {
+    return !outputs.contactSheet.empty() || !outputs.report.empty() || !outputs.dataset.empty();
   }
   bool draws() const {
     return !outputs.annotated.empty() || !outputs.serve.empty() || outputs.show;
   }
+  /// The URLs of the outputs and of all rules.
+  std::vector<std::string> destinations() const;
   /// The paths, or "-", of the tables that several inputs can share. Some are empty.
   std::vector<std::string> tables() const;
 };

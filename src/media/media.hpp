@@ -150,6 +150,10 @@ class MediaFile {
   virtual std::optional<SoundFormat> sound() const = 0;
   virtual std::unique_ptr<TrackReader<DecodedPicture>> readVideo() = 0;
   virtual std::unique_ptr<TrackReader<SoundPiece>> readSound(bool asStored) = 0;
+  /// ".mp4" or ".mkv": what can hold its tracks as they are.
+  virtual std::string clipExtension() const = 0;
+  /// Copies its video and sound into that kind of file, from the keyframe before the span.
+  virtual void copyClip(std::int64_t fromNs, std::int64_t toNs, const std::string& path) = 0;
 };
 
 class Media {

@@ -1,9 +1,10 @@
 #include "monitor/metrics.hpp"
 
-#include <prometheus/collectable.h>
-#include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
 
+#include "monitor/health.hpp"
+#include "monitor/page_server.hpp"
 #include "monitor/resources.hpp"
 #include "util/fail.hpp"
 #include "util/url.hpp"
@@ -81,35 +82,32 @@ class Scrape {
   std::vector<prometheus::MetricFamily> families;
 };
 
-class Collector final : public prometheus::Collectable {
- public:
-  explicit Collector(std::function<JobReadings()> readJob) : readJob_(std::move(readJob)) {
-    probe_.read(steadyNowNs());
-  }
-
-  std::vector<prometheus::MetricFamily> Collect() const override {
-    const std::scoped_lock lock(mutex_);
-    Scrape scrape;
-    scrape.add(probe_.read(steadyNowNs()));
-    if (!readJob_) return scrape.families;
-    const JobReadings job = readJob_();
-    scrape.add("frames_total", job.frames);
-    for (const auto& source : job.sources) scrape.add(source);
-    for (const auto& broker : job.brokers) scrape.add(broker);
-    return scrape.families;
-  }
-
- private:
-  std::function<JobReadings()> readJob_;
-  mutable std::mutex mutex_;
-  mutable ResourceProbe probe_;
-};
-
 }  // namespace
 
 struct MetricsServer::Parts {
-  std::shared_ptr<prometheus::Collectable> collector;
-  std::optional<prometheus::Exposer> exposer;
+  std::function<JobReadings()> readJob;
+  std::mutex mutex;
+  ResourceProbe probe;
+  std::optional<PageServer> server;
+
+  PageServer::Page metrics() {
+    const std::scoped_lock lock(mutex);
+    Scrape scrape;
+    scrape.add(probe.read(steadyNowNs()));
+    if (readJob) {
+      const JobReadings job = readJob();
+      scrape.add("frames_total", job.frames);
+      for (const auto& source : job.sources) scrape.add(source);
+      for (const auto& broker : job.brokers) scrape.add(broker);
+    }
+    return {200, "text/plain; version=0.0.4; charset=utf-8",
+            prometheus::TextSerializer().Serialize(scrape.families)};
+  }
+
+  PageServer::Page health() const {
+    const Health health = healthOf(readJob ? readJob() : JobReadings{});
+    return {health.working ? 200 : 503, "application/json", health.json + "\n"};
+  }
 };
 
 MetricsServer::MetricsServer(const std::string& address, std::function<JobReadings()> readJob)
@@ -117,16 +115,18 @@ MetricsServer::MetricsServer(const std::string& address, std::function<JobReadin
   Endpoint endpoint = Endpoint::parse(address);
   if (!endpoint.path.empty() && endpoint.path != "metrics")
     fail<UsageError>("metrics are always at /metrics, so give only [HOST:]PORT");
-  parts_->collector = std::make_shared<Collector>(std::move(readJob));
-  try {
-    prometheus::Exposer& exposer = parts_->exposer.emplace(std::vector<std::string>{
-        "listening_ports", endpoint.address(), "num_threads", "4", "request_timeout_ms", "5000"});
-    exposer.RegisterCollectable(parts_->collector);
-    endpoint.port = exposer.GetListeningPorts().at(0);
-  } catch (const std::exception&) {
+  parts_->readJob = std::move(readJob);
+  parts_->probe.read(steadyNowNs());
+  const int port =
+      parts_->server
+          .emplace(endpoint.host, endpoint.port,
+                   PageServer::Pages{{"/metrics", std::bind_front(&Parts::metrics, parts_.get())},
+                                     {"/healthz", std::bind_front(&Parts::health, parts_.get())}})
+          .port();
+  if (port < 0)
     fail("cannot serve metrics at ", endpoint.address(),
          ": the port is taken or not allowed, or the host is not this machine's");
-  }
+  endpoint.port = port;
   url_ = concat("http://", endpoint.address(), "/metrics");
 }
 

@@ -17,7 +17,7 @@ struct JobReadings {
   std::vector<PublishStatus> brokers{};
 };
 
-/// Serves the machine's resources, and a job's readings, at /metrics.
+/// Serves the machine's resources, and a job's readings, at /metrics, and its health at /healthz.
 class MetricsServer {
  public:
   /// `address` is "[HOST:]PORT". `readJob` may be null, and is called on the server's threads.

@@ -3,12 +3,13 @@
 #include <filesystem>
 #include <mutex>
 
+#include "outputs/job_wide_output.hpp"
 #include "vidette/image.hpp"
 
 namespace vidette {
 
 /// Pages of small pictures with captions, which several inputs share. Any thread may use it.
-class ContactSheet {
+class ContactSheet final : public JobWideOutput {
  public:
   static constexpr int kColumns = 6;
   static constexpr int kRows = 8;
@@ -27,7 +28,7 @@ class ContactSheet {
   /// Writes each page that this fills.
   void add(std::vector<Tile> tiles);
   /// Writes the page that is not full yet.
-  void flush();
+  void flush() override;
 
  private:
   void writePage();

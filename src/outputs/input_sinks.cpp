@@ -1,24 +1,44 @@
 #include "outputs/input_sinks.hpp"
 
+#include <utility>
+
 #include "util/wall_time.hpp"
 
 namespace vidette {
 
-InputSinks::InputSinks(const Input& input, const OutputLease& lease, const OutputHost& host,
-                       std::vector<std::string> labels)
+InputSinks::InputSinks(const Input& input, std::shared_ptr<const OutputLease> lease,
+                       const OutputHost& host, KnownClasses classes, ClipCutter* clips)
     : context_{input,
                input.settings->outputs,
-               lease,
+               input.settings->site,
+               std::move(lease),
                host,
-               std::move(labels),
+               std::move(classes),
+               clips,
                {input.settings->hiding(), input.snapshotStart},
-               std::bind_front(&InputSinks::report, this)} {
-  for (const SinkKind& kind : sinkKinds()) {
-    attempt([&] {
-      if (std::unique_ptr<Sink> sink = kind.open(context_)) sinks_.push_back(std::move(sink));
-    });
+               std::bind_front(&InputSinks::report, this)},
+      sinks_(sinkKinds().size()) {
+  open(false);
+}
+
+void InputSinks::open(bool onlyOfSite) {
+  for (std::size_t i = 0; i < sinks_.size(); ++i) {
+    const SinkKind& kind = sinkKinds()[i];
+    if (kind.ofSite || !onlyOfSite) attempt([&] { sinks_[i] = kind.open(context_); });
   }
-  exhausted_ = !failure_.empty() && sinks_.empty();
+  forEach([](Sink& /*sink*/) {});
+}
+
+void InputSinks::changeSite(const Site& site, std::shared_ptr<const OutputLease> lease) {
+  // The old lease goes after the lock, since that can wait for a broker.
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t i = 0; i < sinks_.size(); ++i) {
+    if (sinks_[i] && sinkKinds()[i].ofSite)
+      attempt([&] { std::exchange(sinks_[i], nullptr)->close(); });
+  }
+  context_.site = site;
+  context_.lease.swap(lease);
+  open(true);
 }
 
 void InputSinks::report(const std::string& problem) {
@@ -49,13 +69,16 @@ bool InputSinks::attempt(const std::function<void()>& body) {
 }
 
 void InputSinks::forEach(const std::function<void(Sink&)>& body) {
-  std::erase_if(sinks_, [&](const auto& sink) { return !attempt([&] { body(*sink); }); });
-  exhausted_ = !failure_.empty() && sinks_.empty();
+  for (std::unique_ptr<Sink>& sink : sinks_) {
+    if (sink && !attempt([&] { body(*sink); })) sink.reset();
+  }
+  exhausted_ = !failure_.empty() &&
+               std::ranges::none_of(sinks_, [](const auto& sink) { return sink != nullptr; });
 }
 
 void InputSinks::write(const SinkItem& item) {
   const std::scoped_lock lock(mutex_);
-  if (item.frame) context_.pictures.see(item.scene);
+  if (!item.isSound()) context_.pictures.see(item.scene);
   forEach([&](Sink& sink) { sink.write(item); });
 }
 
@@ -64,8 +87,9 @@ void InputSinks::gap(const Scene& news) {
   forEach([&](Sink& sink) { sink.gap(news); });
 }
 
-void InputSinks::close() {
+void InputSinks::close(const std::string& cutShort) {
   const std::scoped_lock lock(mutex_);
+  context_.cutShort = cutShort;
   forEach(&Sink::close);
 }
 

@@ -9,7 +9,13 @@ namespace vidette {
 namespace {
 
 std::string publisherKey(const std::string& url, const Outputs& outputs) {
+  if (brokerAddressOf(url).format != "record") return concat(url, "\n", outputs.spool);
   return concat(url, "\n", outputs.eventsOnly, outputs.bulk, outputs.spool);
+}
+
+template <typename Held, typename Shared>
+void use(Held& held, const std::string& key, Shared& shared) {
+  if (held.try_emplace(key, shared.output).second) ++shared.users;
 }
 
 /// Counts a lease's outputs as no longer used, and leaves in it those that have no other user.
@@ -41,20 +47,18 @@ void SharedOutputs::check(const Outputs& outputs) {
       requireWritable(outputs.*kind.table);
   }
   if (!outputs.contactSheet.empty()) requireWritable(outputs.contactSheet);
+  if (!outputs.report.empty()) StudyReport::check(outputs.report);
 }
 
-std::shared_ptr<const OutputLease> SharedOutputs::lease(const Outputs& outputs) {
+std::shared_ptr<const OutputLease> SharedOutputs::lease(const Outputs& outputs, const Site& site) {
   const std::shared_ptr<OutputLease> lease(
       new OutputLease, [this](OutputLease* own) { release(*std::unique_ptr<OutputLease>(own)); });
-  take(outputs, *lease);
+  take(outputs, site, *lease);
   return lease;
 }
 
-void SharedOutputs::take(const Outputs& outputs, OutputLease& lease) {
+void SharedOutputs::take(const Outputs& outputs, const Site& site, OutputLease& lease) {
   const std::scoped_lock lock(opening_);
-  const auto use = [](auto& held, const std::string& key, auto& shared) {
-    if (held.try_emplace(key, shared.output).second) ++shared.users;
-  };
   for (const SinkKind& kind : sinkKinds()) {
     if (kind.table == nullptr || (outputs.*kind.table).empty()) continue;
     const std::string& path = outputs.*kind.table;
@@ -65,26 +69,49 @@ void SharedOutputs::take(const Outputs& outputs, OutputLease& lease) {
     use(lease.tables, path, tables_.at(path));
     if (path == ofJob_.*kind.table) use(kept_.tables, path, tables_.at(path));
   }
-  if (const std::string& path = outputs.contactSheet; !path.empty()) {
-    requireWritable(path);
-    lease.sheet = sheets_.try_emplace(path, std::make_shared<ContactSheet>(path)).first->second;
-  }
+  if (!outputs.contactSheet.empty()) requireWritable(outputs.contactSheet);
+  lease.sheet = jobWide<ContactSheet>(outputs.contactSheet);
+  lease.report = jobWide<StudyReport>(outputs.report);
+  lease.dataset = jobWide<Dataset>(outputs.dataset);
   for (const std::string& url : outputs.publish) {
-    const std::string key = publisherKey(url, outputs);
-    if (!publishers_.contains(key)) {
-      const PublishOptions options{.url = url,
-                                   .eventsOnly = outputs.eventsOnly,
-                                   .bulk = outputs.bulk,
-                                   .spool = outputs.spool};
-      const auto note = [this](const std::string& text) { host_.tell({Notice::Kind::Note, text}); };
-      const auto publisher = std::make_shared<BrokerPublisher>(options, note, "", topics_);
-      const std::scoped_lock listing(listing_);
-      publishers_.emplace(key, publisher);
-    }
-    use(lease.publishers, key, publishers_.at(key));
-    if (std::ranges::count(ofJob_.publish, url) > 0)
-      use(kept_.publishers, key, publishers_.at(key));
+    BrokerPublisher* publisher = takePublisher(url, outputs, lease);
+    if (std::ranges::count(lease.ofOutputs, publisher) == 0) lease.ofOutputs.push_back(publisher);
   }
+  for (const Rule& rule : site.rules) {
+    for (const std::string& url : rule.publish)
+      lease.ofRules[url] = takePublisher(urlForRule(url), outputs, lease);
+  }
+}
+
+template <typename Output>
+std::shared_ptr<Output> SharedOutputs::jobWide(const std::string& place) {
+  if (place.empty()) return nullptr;
+  if (!jobWide_.contains(place)) jobWide_.emplace(place, std::make_shared<Output>(place));
+  return std::dynamic_pointer_cast<Output>(jobWide_.at(place));
+}
+
+BrokerPublisher* SharedOutputs::takePublisher(const std::string& url, const Outputs& outputs,
+                                              OutputLease& lease) {
+  const std::string key = publisherKey(url, outputs);
+  if (!publishers_.contains(key)) {
+    const PublishOptions options{
+        .url = url, .eventsOnly = outputs.eventsOnly, .bulk = outputs.bulk, .spool = outputs.spool};
+    const auto note = [this](const std::string& text) { host_.tell({Notice::Kind::Note, text}); };
+    const auto publisher = std::make_shared<BrokerPublisher>(options, note, "", topics_);
+    const std::scoped_lock listing(listing_);
+    publishers_.emplace(key, publisher);
+  }
+  use(lease.publishers, key, publishers_.at(key));
+  if (std::ranges::count(ofJob_.publish, url) > 0) use(kept_.publishers, key, publishers_.at(key));
+  return publishers_.at(key).output.get();
+}
+
+void SharedOutputs::changeJob(const Outputs& ofJob) {
+  std::unique_lock lock(opening_);
+  ofJob_ = ofJob;
+  OutputLease earlier = std::exchange(kept_, {});
+  lock.unlock();
+  release(earlier);
 }
 
 void SharedOutputs::release(OutputLease& lease) {
@@ -118,9 +145,9 @@ void SharedOutputs::release(OutputLease& lease) {
 
 void SharedOutputs::close() {
   release(kept_);
-  for (const auto& [path, sheet] : std::exchange(sheets_, {})) {
+  for (const auto& [place, output] : std::exchange(jobWide_, {})) {
     try {
-      sheet->flush();
+      output->flush();
     } catch (const Error& error) {
       host_.tell({Notice::Kind::Failure, error.what()});
     }

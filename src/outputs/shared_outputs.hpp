@@ -5,6 +5,8 @@
 
 #include "outputs/brokers/broker_publisher.hpp"
 #include "outputs/contact_sheet.hpp"
+#include "outputs/dataset.hpp"
+#include "outputs/study_report.hpp"
 #include "outputs/table_file.hpp"
 
 namespace vidette {
@@ -13,17 +15,23 @@ namespace vidette {
 struct OutputLease {
   std::map<std::string, std::shared_ptr<TableFile>> tables{};  ///< By path.
   std::map<std::string, std::shared_ptr<BrokerPublisher>> publishers{};
+  std::vector<BrokerPublisher*> ofOutputs{};          ///< Those of `publish`, each once.
+  std::map<std::string, BrokerPublisher*> ofRules{};  ///< By the URL that a rule gives.
   std::shared_ptr<ContactSheet> sheet{};
+  std::shared_ptr<StudyReport> report{};
+  std::shared_ptr<Dataset> dataset{};
 };
 
 /// The tables and brokers of a job. Each is open for as long as a source uses it, and the job's own
 /// until the end. Any thread may use it.
 class SharedOutputs {
  public:
-  SharedOutputs(const Outputs& ofJob, const OutputHost& host) : ofJob_(ofJob), host_(host) {}
+  SharedOutputs(Outputs ofJob, const OutputHost& host) : ofJob_(std::move(ofJob)), host_(host) {}
 
   /// Throws if one cannot be set up. Letting it go gives the last user's a moment to catch up.
-  std::shared_ptr<const OutputLease> lease(const Outputs& outputs);
+  std::shared_ptr<const OutputLease> lease(const Outputs& outputs, const Site& site = {});
+  /// Lets go of the job's own, which close once no source uses them, and keeps these in future.
+  void changeJob(const Outputs& ofJob);
   /// Closes the job's own, once all leases are over.
   void close();
 
@@ -40,10 +48,14 @@ class SharedOutputs {
     int users = 0;
   };
 
-  void take(const Outputs& outputs, OutputLease& lease);
+  void take(const Outputs& outputs, const Site& site, OutputLease& lease);
+  BrokerPublisher* takePublisher(const std::string& url, const Outputs& outputs,
+                                 OutputLease& lease);
+  template <typename Output>
+  std::shared_ptr<Output> jobWide(const std::string& place);
   void release(OutputLease& lease);
 
-  const Outputs& ofJob_;
+  Outputs ofJob_;
   const OutputHost& host_;
   const std::shared_ptr<TopicOwners> topics_ = std::make_shared<TopicOwners>();
 
@@ -51,7 +63,7 @@ class SharedOutputs {
   std::mutex opening_;
   std::map<std::string, Shared<TableFile>> tables_;
   std::set<std::string> started_;  ///< Tables that a later source must add to.
-  std::map<std::string, std::shared_ptr<ContactSheet>> sheets_;  ///< Open until the end.
+  std::map<std::string, std::shared_ptr<JobWideOutput>> jobWide_;  ///< Open until the end.
   OutputLease kept_;
   /// Also guards the next two, for callbacks that ask for a status while one is closing.
   mutable std::mutex listing_;

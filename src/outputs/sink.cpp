@@ -5,7 +5,7 @@
 namespace vidette {
 
 TableWriter::TableWriter(SinkContext& context, const std::string& path)
-    : context_(context), table_(path.empty() ? nullptr : context.lease.tables.at(path).get()) {
+    : context_(context), table_(path.empty() ? nullptr : context.lease->tables.at(path).get()) {
   if (table_ != nullptr && !context.input.live()) table_->requireWorking();
 }
 

@@ -1,4 +1,5 @@
 #include "outputs/answer_tables.hpp"
+#include "outputs/period_table.hpp"
 #include "outputs/sink.hpp"
 #include "outputs/tables.hpp"
 #include "outputs/track_table.hpp"
@@ -7,20 +8,24 @@ namespace vidette {
 
 // Each is in a file of sinks/.
 using OpenSink = std::unique_ptr<Sink>(SinkContext&);
-OpenSink openRuleSnapshots, openBrokers, openJson, openCsv, openEvents, openMot, openCounts,
-    openTracks, openContactSheet;
+OpenSink openAlerts, openBrokers, openHomeAssistant, openJson, openCsv, openEvents, openMot,
+    openCounts, openMovements, openTracks, openContactSheet, openStudy, openDataset;
 
 std::span<const SinkKind> sinkKinds() {
   static const auto kKinds = std::to_array<SinkKind>({
-      {openRuleSnapshots},  // First, since it gives events the names of their pictures.
+      {.open = openAlerts, .ofSite = true},  // First, since it names events' pictures and clips.
       {openBrokers},
+      {openHomeAssistant},
       {openJson, &Outputs::json},
       {openCsv, &Outputs::csv, csvHeader()},
       {openEvents, &Outputs::events, kEventsHeader},
       {openMot},
-      {openCounts, &Outputs::counts, CountTable::kHeader},
+      {openCounts, &Outputs::counts, CountTable::kHeader, true},
+      {openMovements, &Outputs::movements, MovementTable::kHeader, true},
       {openTracks, &Outputs::tracks, TrackStory::kHeader},
       {openContactSheet},
+      {openStudy},
+      {openDataset},
   });
   return kKinds;
 }

@@ -37,10 +37,20 @@ Image SnapshotTaker::ofObject(const Object& object, const MapFrame& frame) const
   return cut(boxAround(box.center(), kGrowth * box.width, kGrowth * box.height), frame);
 }
 
-Image SnapshotTaker::ofFrame(const Object& marked, const MapFrame& frame) {
+Image SnapshotTaker::ofFrame(Scene marked, const MapFrame& frame) {
   Image snapshot = cut(kEverywhere, frame);
-  overlay_.draw({.size = snapshot.size, .objects = {marked}}, canvasOf(snapshot),
-                {.labels = hiding_.empty()});
+  marked.size = snapshot.size;
+  // What was read of an object, such as a name or a plate, may be what is being hidden.
+  for (Object& own : marked.objects) {
+    if (!hiding_.empty())
+      own = {.label = own.label,
+             .confidence = own.confidence,
+             .box = own.box,
+             .angle = own.angle,
+             .trackingId = own.trackingId,
+             .speedKmh = own.speedKmh};
+  }
+  overlay_.draw(marked, canvasOf(snapshot), {});
   return snapshot;
 }
 

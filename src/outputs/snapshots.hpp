@@ -29,8 +29,8 @@ class SnapshotTaker {
   bool foundNothing() const { return begun_ && hiding_.hasClasses() && !found_; }
   /// With a margin around it.
   Image ofObject(const Object& object, const MapFrame& frame) const;
-  /// The whole frame, with one object marked.
-  Image ofFrame(const Object& marked, const MapFrame& frame);
+  /// The whole frame, with the objects, shapes and text of `marked` drawn on it.
+  Image ofFrame(Scene marked, const MapFrame& frame);
   Image cut(const Box& box, const MapFrame& frame) const;
   /// Gives the path.
   std::string save(const Image& picture, const std::string& name) const;

@@ -3,9 +3,12 @@
 #include <filesystem>
 #include <utility>
 
+#include "outputs/tables.hpp"
 #include "util/fail.hpp"
 #include "util/log.hpp"
 #include "util/partial_file.hpp"
+#include "util/text.hpp"
+#include "util/text_file.hpp"
 #include "util/threads.hpp"
 
 namespace vidette {
@@ -51,11 +54,25 @@ void TableFile::writeLocked(std::string_view rows) {
   if (!started_) {
     if (!appends_) file_->clear();
     file_->write("");
-    if (file_->isEmpty()) file_->write(header_);
+    if (file_->isEmpty()) {
+      file_->write(header_);
+    } else if (!header_.empty()) {
+      keepEarlierColumns();
+    }
     started_ = true;
     logInfo(Topic::Output, appends_ ? "appending to " : "replacing ", path_);
   }
-  file_->write(rows);
+  file_->write(columns_ == 0 ? rows : firstColumnsOf(rows, columns_));
+}
+
+void TableFile::keepEarlierColumns() {
+  const std::string start = readStart(path_, header_.size());
+  const std::string earlier = start.substr(0, start.find_first_of("\r\n")) + ",";
+  if (!header_.starts_with(earlier)) return;
+  columns_ = std::ranges::count(earlier, ',');
+  host_.tell({Notice::Kind::Note,
+              concat(path_, " was begun by an earlier version, so its new rows lack the columns ",
+                     trim(header_.substr(earlier.size())), ". A new file would have them.")});
 }
 
 void TableFile::write(std::string_view rows) {

@@ -57,6 +57,8 @@ class TableFile {
 
   std::string name() const { return path_ == "-" ? "standard output" : path_; }
   void writeLocked(std::string_view rows);
+  /// Rows that are added must fit the header that the file has.
+  void keepEarlierColumns();
   void writeQueue(const std::stop_token& stop);
   void dropStale();
   /// Lets go of the lock.
@@ -71,7 +73,8 @@ class TableFile {
   std::atomic<bool> started_ = false;
   std::atomic<bool> closing_ = false;
 
-  std::mutex fileMutex_;  ///< Guards the next two, and is held while writing.
+  std::mutex fileMutex_;     ///< Guards the next three, and is held while writing.
+  std::size_t columns_ = 0;  ///< 0 is all.
   std::unique_ptr<OutputFile> file_;
   std::exception_ptr failure_;
 

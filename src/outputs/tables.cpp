@@ -55,6 +55,19 @@ std::string csvCell(std::string_view text) {
   return quoted + "\"";
 }
 
+std::string firstColumnsOf(std::string_view rows, std::size_t count) {
+  std::string kept;
+  std::size_t column = 0;
+  bool quoted = false;
+  for (const char letter : rows) {
+    quoted ^= letter == '"';
+    if (!quoted && letter == ',') ++column;
+    if (!quoted && letter == '\n') column = 0;
+    if (column < count) kept += letter;
+  }
+  return kept;
+}
+
 std::string csvRows(const Scene& scene) {
   const std::string frame =
       join({csvCell(scene.source), std::to_string(scene.generation), std::to_string(scene.sequence),

@@ -14,6 +14,8 @@ std::string_view csvHeader();
 std::string csvRows(const Scene& scene);
 /// Quotes a text where CSV needs it, and keeps a spreadsheet from running it as a formula.
 std::string csvCell(std::string_view text);
+/// The same rows, cut off after so many cells.
+std::string firstColumnsOf(std::string_view rows, std::size_t count);
 
 /// MOTChallenge rows. With `tracked`, objects without an id are left out; else every id is -1.
 std::string motRows(const Scene& scene, std::int64_t frame, bool tracked);

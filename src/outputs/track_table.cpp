@@ -45,11 +45,13 @@ void TrackStory::add(const Object& object, const Scene& scene) {
   for (const std::string& zone : object.zones) {
     if (std::ranges::count(zones, zone) == 0) zones.push_back(zone);
   }
-  constexpr std::size_t kMaxCrossings = 100;
+  if (object.speedKmh) speed.add(*object.speedKmh, object.box);
+  constexpr std::size_t kMaxSteps = 100;
   for (const Event& event : scene.events) {
-    if (event.type == "crossing" && event.trackingId == trackingId &&
-        crossings.size() < kMaxCrossings)
+    if (event.trackingId != trackingId) continue;
+    if (event.type == "crossing" && crossings.size() < kMaxSteps)
       crossings.push_back(event.name + ":" + event.direction);
+    if (event.type == "enter" && route.size() < kMaxSteps) route.push_back(event.name);
   }
 }
 
@@ -60,7 +62,8 @@ std::string TrackStory::row(const std::string& source, const StartTime& start) c
                secondsCell(lastNs), timeCell(start, firstNs), timeCell(start, lastNs),
                secondsCell(lastNs - firstNs), std::to_string(frames), csvCell(label.winner()),
                formatFixed(confidence, 4), csvCell(text.winner()), csvCell(join(classes, "|")),
-               csvCell(join(zones, "|")), csvCell(join(crossings, "|")), csvCell(snapshot) + "\n"},
+               csvCell(join(zones, "|")), csvCell(join(crossings, "|")), csvCell(snapshot),
+               speedCell(speed.kmh()), csvCell(join(route, "|")) + "\n"},
               ",");
 }
 

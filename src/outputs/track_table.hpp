@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analytics/speed.hpp"
 #include "core/votes.hpp"
 #include "outputs/answer_tables.hpp"
 
@@ -9,7 +10,7 @@ namespace vidette {
 struct TrackStory {
   static constexpr std::string_view kHeader =
       "source,tracking_id,time_s,end_time_s,time,end_time,duration_s,frames,label,confidence,text,"
-      "classifications,zones,crossings,snapshot\n";
+      "classifications,zones,crossings,snapshot,speed_kmh,route\n";
 
   std::optional<std::uint64_t> trackingId{};
   std::int64_t firstNs = 0;
@@ -22,6 +23,8 @@ struct TrackStory {
   std::vector<std::string> zones{};
   std::vector<std::string> crossings{};
   std::string snapshot{};
+  TrackSpeed speed{};
+  std::vector<std::string> route{};  ///< The zones that it entered, in order.
 
   void add(const Object& object, const Scene& scene);
   std::string row(const std::string& source, const StartTime& start) const;

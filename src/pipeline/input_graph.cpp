@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analytics/site.hpp"
+#include "core/mapping.hpp"
 #include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/inference/model_properties.hpp"
@@ -27,6 +28,29 @@ void startDownstreamOf(GstElement* element) {
     startDownstreamOf(GST_PAD_PARENT(peer.get()));
   }
   gst_element_sync_state_with_parent(element);
+}
+
+/// Puts stored results on the frames that pass. One that has none counts as not inferred.
+GstElement* addStored(GstElement* pipeline, GstElement* upstream,
+                      const std::function<std::optional<Scene>(const Scene&)>& stored) {
+  GstElement* after = addElement(pipeline, "identity");
+  link({upstream, after});
+  addProbe(after, padOf(after, "sink").get(), GST_PAD_PROBE_TYPE_BUFFER,
+           [stored](GstPadProbeInfo* info) {
+             Annotations annotations(gst_pad_probe_info_get_buffer(info));
+             annotations.record().offeredToModel = true;
+             Scene& blank = annotations.scene();
+             if (std::optional<Scene> scene = stored(blank)) {
+               bringInto(blank, *scene);
+               scene->orientation = blank.orientation;
+               blank = std::move(*scene);
+             }
+             BufferRef buffer(gst_pad_probe_info_get_buffer(info));
+             std::move(annotations).write(buffer);
+             info->data = buffer.release();
+             return GST_PAD_PROBE_OK;
+           });
+  return after;
 }
 
 /// A decoder's threads cost CPU time of their own. While a model on the CPU sees every frame, it
@@ -65,7 +89,7 @@ InputGraph::InputGraph(const Input& input, const GraphContext& context, Deliver 
            [this](GstPadProbeInfo* /*info*/) {
              return settle(Flow::Begun) == Flow::Begun ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
            });
-  if (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty())) {
+  if (!context.stored && (stages_.onFrames.empty() || (input.sound && !stages_.onSound.empty()))) {
     addListening(source_);
   } else {
     addVideo(input, context);
@@ -87,6 +111,38 @@ GstElement* InputGraph::addStages(GstElement* upstream, const std::vector<Loaded
   return upstream;
 }
 
+GstElement* InputGraph::addZones(GstElement* upstream, const Site& site, const Input& input) {
+  GstElement* zones =
+      addElement(pipeline(), zonesType(), {{"start-time", input.settings->source.startTime}});
+  useSite(zones, site);
+  link({upstream, zones});
+  return zones;
+}
+
+GstElement* InputGraph::addAnalysis(GstElement* upstream, const Input& input) {
+  const SourceSettings& settings = *input.settings;
+  const Site& site = settings.site;
+  // A scan, or a photo that has lost its EXIF data, may lie any way up.
+  GstElement* last = addStages(upstream, stages_.onFrames, input.still && settings.hidesClasses());
+  // A live source may be given another site at any time.
+  if (input.live() || !site.ignore.empty())
+    last = ignorer_ = addZones(last, {.ignore = site.ignore}, input);
+  last = addStages(last, stages_.forTracking);
+  if (settings.track && !input.still) {
+    tracker_ = addElement(pipeline(), trackType());
+    link({std::exchange(last, tracker_), tracker_});
+  }
+  last = addStages(last, stages_.onObjects);
+  if (input.live() || !isEmpty(site)) last = zones_ = addZones(last, site, input);
+  return last;
+}
+
+void InputGraph::changeSite(const Site& site) {
+  if (zones_ == nullptr) return;
+  useSite(ignorer_, {.ignore = site.ignore});
+  useSite(zones_, site);
+}
+
 void InputGraph::addVideo(const Input& input, const GraphContext& context) {
   const SourceSettings& settings = *input.settings;
   GstElement* last = source_;
@@ -95,19 +151,7 @@ void InputGraph::addVideo(const Input& input, const GraphContext& context) {
     link({source_, addElement(pipeline(), "glupload"), addElement(pipeline(), "glcolorconvert"),
           last});
   }
-  // A scan, or a photo that has lost its EXIF data, may lie any way up.
-  last = addStages(last, stages_.onFrames, input.still && settings.hidesClasses());
-  last = addStages(last, stages_.forTracking);
-  if (settings.track && !input.still) {
-    tracker_ = addElement(pipeline(), trackType());
-    link({std::exchange(last, tracker_), tracker_});
-  }
-  last = addStages(last, stages_.onObjects);
-  if (!isEmpty(settings.site)) {
-    GstElement* zones = addElement(pipeline(), zonesType());
-    useSite(zones, settings.site);
-    link({std::exchange(last, zones), zones});
-  }
+  last = context.stored ? addStored(pipeline(), last, context.stored) : addAnalysis(last, input);
   const PadRef end = padOf(last, "src");
   onBuffers(last, end.get(), [this, pad = end.get()](GstBuffer* buffer) {
     const auto record = sceneRecordOf(buffer);

@@ -14,12 +14,17 @@
 
 namespace vidette {
 
+class InputGraph;
+
 /// What the job lends to one input.
 struct GraphContext {
   const Stages* stages = nullptr;
   PictureOutputs::Options pictures{};
   std::shared_ptr<StreamTelemetry> telemetry{};  ///< For a live source.
   std::function<bool()> shouldStop{};
+  std::function<void(InputGraph&)> follow{};  ///< Called a few times a second, to make changes.
+  /// In place of models, tracker and site: gives a frame's finished upright scene, if it has one.
+  std::function<std::optional<Scene>(const Scene& blank)> stored{};
 };
 
 /// The GStreamer pipeline of one input. Each has its own, so that one's failure spares the rest.
@@ -41,6 +46,8 @@ class InputGraph {
   std::optional<std::int64_t> durationNs() const;
   /// Ends the stream after the frames that have left the source. False if none has.
   bool endEarly();
+  /// For a live source.
+  void changeSite(const Site& site);
   /// Stops the pipeline. With `keep`, the annotated file takes its name.
   void close(bool keep);
   std::vector<Summary::Step> steps() const;
@@ -53,6 +60,8 @@ class InputGraph {
   Flow settle(Flow wanted);
   GstElement* addStages(GstElement* upstream, const std::vector<LoadedStage>& stages,
                         bool everyTurn = false);
+  GstElement* addAnalysis(GstElement* upstream, const Input& input);
+  GstElement* addZones(GstElement* upstream, const Site& site, const Input& input);
   void addVideo(const Input& input, const GraphContext& context);
   void addListening(GstElement* upstream);
   void connectSound(GstPad* pad);
@@ -64,6 +73,8 @@ class InputGraph {
   ElementRef pipeline_;
   GstElement* source_ = nullptr;
   GstElement* tracker_ = nullptr;
+  GstElement* ignorer_ = nullptr;
+  GstElement* zones_ = nullptr;
   std::optional<PictureOutputs> pictures_;
   bool writesSound_ = false;
   std::atomic<Flow> flow_ = Flow::Waiting;

@@ -14,13 +14,17 @@ bool InputRun::run(const Notify& notify) {
   if (!input_.problem.empty()) fail(input_.problem);
   constexpr std::size_t kInputDescriptors = 16;
   requireDescriptors(kInputDescriptors);
-  InputGraph graph(input_, context_, std::bind_front(&InputRun::take, this));
+  InputGraph graph(input_, context_,
+                   [this](Scene scene, const FrameTrace& trace, const MapFrame& frame) {
+                     if (frame || scene.durationNs) ++(frame ? frames_ : windows_);
+                     if (results_ != nullptr) results_->take(std::move(scene), trace, frame);
+                   });
   gst_element_set_state(graph.pipeline(), GST_STATE_PLAYING);  // A failure is on the bus too.
   const bool whole = watchBus(graph, notify);
   graph.close(whole && frames_ > 0);
   statistics_.addSteps(graph.steps());
-  sinks_.close();
-  if (sinks_.hidNothing()) statistics_.addNothingHidden(input_.id);
+  if (results_ != nullptr)
+    results_->close(error_.empty() && endedEarly_ && !input_.live() ? kStoppedEarly : error_);
 
   if (!error_.empty()) {
     fail(error_,
@@ -35,30 +39,6 @@ bool InputRun::run(const Notify& notify) {
   return true;
 }
 
-void InputRun::take(Scene scene, const FrameTrace& trace, const MapFrame& frame) {
-  if (!frame && !scene.durationNs) {
-    statistics_.addOutage(input_.id);
-    sinks_.gap(scene);
-    return callbacks_.deliver({scene});
-  }
-  {
-    const StepClock::Scope timed(statistics_.writing);
-    sinks_.write({scene, frame, trace});
-  }
-  if (scene.durationNs) {
-    statistics_.addWindow(scene);
-    ++windows_;
-    if (frames_ == 0) positionNs_ = scene.ptsNs.value_or(0) + *scene.durationNs;
-    callbacks_.deliver({scene});
-  } else {
-    newestTrack_ = statistics_.addFrame(scene, newestTrack_);
-    positionNs_ = scene.ptsNs.value_or(0);
-    ++frames_;
-    callbacks_.deliver({scene, [&](const Box& box) { return sinks_.crop(box, frame); }});
-  }
-  if (input_.settings->outputs.publish.empty()) trace.pass(StreamTelemetry::Point::Delivery);
-}
-
 bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
   const auto wanted = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
                                                   GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT);
@@ -71,9 +51,9 @@ bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
     const GstMessageType type = message ? GST_MESSAGE_TYPE(message.get()) : GST_MESSAGE_UNKNOWN;
     if (type == GST_MESSAGE_EOS || type == GST_MESSAGE_UNKNOWN) {
       if (const auto duration = graph.durationNs()) durationNs_ = duration;
-      if (durationNs_)
-        statistics_.setFraction(
-            input_, static_cast<double>(positionNs_) / static_cast<double>(*durationNs_));
+      if (durationNs_ && results_ != nullptr)
+        statistics_.setFraction(input_, static_cast<double>(results_->positionNs()) /
+                                            static_cast<double>(*durationNs_));
     }
     if (type == GST_MESSAGE_EOS) return true;
     if (input_.live() && message && graph.isFromSource(message.get())) {
@@ -85,6 +65,7 @@ bool InputRun::watchBus(InputGraph& graph, const Notify& notify) {
       noteError(graph, message.get());
       if (!graph.isFromSource(message.get())) return false;
     }
+    if (context_.follow) context_.follow(graph);
     if (!endedEarly_ && (context_.shouldStop() || !error_.empty())) {
       endedEarly_ = true;
       if (!graph.endEarly()) return false;
@@ -106,7 +87,7 @@ void InputRun::noteFlaw(GstMessage* message, const Notify& notify) {
       gst_structure_get_uint64(gst_message_get_structure(message), "frames", &frames))
     statistics_.addLoss(frames);
   // A decoder of GStreamer's can warn on every frame.
-  constexpr std::size_t kMostWarnings = 8;
+  constexpr std::size_t kMostWarnings = 16;
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING && warnings_.size() < kMostWarnings &&
       warnings_.insert(textOf(message)).second)
     notify(concat(name(), ": ", textOf(message)));

@@ -2,10 +2,8 @@
 
 #include <set>
 
-#include "outputs/input_sinks.hpp"
-#include "pipeline/callbacks.hpp"
 #include "pipeline/input_graph.hpp"
-#include "pipeline/job_statistics.hpp"
+#include "pipeline/input_results.hpp"
 #include "util/notice.hpp"
 
 namespace vidette {
@@ -13,19 +11,15 @@ namespace vidette {
 /// Takes one input from its first frame to its closed outputs.
 class InputRun {
  public:
-  InputRun(const Input& input, const GraphContext& context, InputSinks& sinks,
-           JobStatistics& statistics, Callbacks& callbacks)
-      : input_(input),
-        context_(context),
-        sinks_(sinks),
-        statistics_(statistics),
-        callbacks_(callbacks) {}
+  /// `results` is null for a pass that only draws.
+  InputRun(const Input& input, const GraphContext& context, InputResults* results,
+           JobStatistics& statistics)
+      : input_(input), context_(context), results_(results), statistics_(statistics) {}
 
   /// False if it was stopped early. Throws if the input failed. What came before is in the outputs.
   bool run(const Notify& notify);
 
  private:
-  void take(Scene scene, const FrameTrace& trace, const MapFrame& frame);
   /// True if the stream came to an orderly end, so that its file is whole.
   bool watchBus(InputGraph& graph, const Notify& notify);
   void noteHealth(GstMessage* message, const Notify& notify);
@@ -35,14 +29,11 @@ class InputRun {
 
   const Input& input_;
   const GraphContext& context_;
-  InputSinks& sinks_;
+  InputResults* results_;
   JobStatistics& statistics_;
-  Callbacks& callbacks_;
 
-  std::uint64_t newestTrack_ = 0;
   std::atomic<std::uint64_t> frames_ = 0;
   std::atomic<std::uint64_t> windows_ = 0;
-  std::atomic<std::int64_t> positionNs_ = 0;
   std::optional<std::int64_t> durationNs_;
   std::set<std::string> warnings_;
   std::string error_;

@@ -29,13 +29,18 @@ std::uint64_t JobStatistics::addFrame(const Scene& scene, std::uint64_t newestTr
   };
   addClasses(scene);
   for (const ZoneState& zone : scene.zones) {
-    for (const char* kind :
-         {zone.arrow.empty() ? "enter" : "in", zone.arrow.empty() ? "leave" : "out"})
-      events_.try_emplace({zone.name, kind});
+    const std::vector<std::string> kinds =
+        zone.arrow.empty()        ? std::vector<std::string>{"enter", "leave"}
+        : zone.directions.empty() ? std::vector<std::string>{"in", "out"}
+                                  : zone.directions;
+    for (const std::string& kind : kinds) events_.try_emplace({zone.name, kind});
   }
   for (const Event& event : scene.events) {
-    if (!event.count && event.type != "online")
-      ++events_[{event.name, event.direction.empty() ? event.type : event.direction}];
+    if (event.type == "crossing") {
+      ++events_[{event.name, event.directionName.empty() ? event.direction : event.directionName}];
+    } else if (event.type != "occupancy" && event.type != "online") {
+      ++events_[{event.name, event.type}];
+    }
   }
   for (const Classification& found : scene.segmentation.classes) ++classes_[found.label].detections;
   forEachObject(scene.objects, [&](const Object& object) {

@@ -7,52 +7,56 @@
 
 #include "gst/support/initialize.hpp"
 #include "job/fingerprint.hpp"
-#include "job/folder_contents.hpp"
-#include "media/file_kinds.hpp"
-#include "media/frame_lists.hpp"
-#include "model/executor.hpp"
-#include "monitor/metrics.hpp"
+#include "pipeline/clip_cutters.hpp"
 #include "pipeline/input_needs.hpp"
 #include "pipeline/input_run.hpp"
+#include "pipeline/job_models.hpp"
+#include "pipeline/job_monitor.hpp"
+#include "pipeline/planned_files.hpp"
+#include "pipeline/record_run.hpp"
 #include "pipeline/resume_log.hpp"
-#include "pipeline/source_threads.hpp"
+#include "pipeline/source_changes.hpp"
 #include "rtsp/media_server.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
 #include "util/log.hpp"
 #include "util/processor.hpp"
-#include "util/text_file.hpp"
+#include "vidette/camera.hpp"
 
 namespace vidette {
 namespace {
-
-Summary::Step stepOf(std::string name, const StepClock& clock) {
-  const StepClock::Reading time = clock.read();
-  return {std::move(name), time.calls, time.cpuSeconds, time.wallSeconds};
-}
 
 std::vector<Input> checked(std::vector<Input> inputs) {
   const SourceSettings* last = nullptr;
   for (const Input& input : inputs) {
     if (std::exchange(last, input.settings.get()) == input.settings.get()) continue;
-    for (const std::string& url : last->outputs.publish) brokerAddressOf(url);
+    for (const std::string& url : last->destinations()) brokerAddressOf(url);
   }
   return inputs;
 }
 
+/// A live source's clips need its encoded frames, which only a shared connection hands out.
+Input withCameraForClips(Input input) {
+  if (!input.live() || input.camera || input.clipStart.empty()) return input;
+  Source source = input.settings->source;
+  source.id = slugOf(input.id);
+  input.camera = std::make_shared<Camera>(source);
+  input.liveLocation = input.path;
+  return input;
+}
+
 }  // namespace
 
-struct ModelCache::Impl {
-  std::mutex mutex;
-  std::vector<LoadedStage> loaded;
-};
+struct ModelCache::Impl : LoadedModels {};
 
 ModelCache::ModelCache() : impl_(std::make_shared<Impl>()) {}
 
 class Pipeline::Impl {
  public:
   Impl(Job job, const ModelCache& models)
-      : job_(std::move(job)), planned_(checked(planInputs(job_))), models_(models.impl_) {
+      : job_(std::move(job)),
+        planned_(checked(planInputs(job_))),
+        models_(models.impl_, callbacks.noteTaker()) {
     requireDescriptorsFor(planned_);
     for (const Input& input : planned_) {
       if (input.live()) {
@@ -60,31 +64,70 @@ class Pipeline::Impl {
                     [&](const std::vector<Input>& /*running*/) { return std::vector{input}; });
       } else {
         files_.push_back(input);
+        knownFiles_.insert(input.id);
       }
     }
   }
 
   void add(const Source& source) {
+    const Job job = currentJob();
     threads.add(source.id.empty() ? source.location : source.id, [&](std::vector<Input> running) {
-      std::ranges::copy_if(planned_, std::back_inserter(running), std::not_fn(&Input::live));
-      return checked(planAddition(job_, source, std::move(running)));
+      return planBeside(job, source, std::move(running));
     });
+  }
+
+  void change(const Source& source) {
+    const std::scoped_lock changing(changeMutex_);
+    std::vector<Input> others = threads.running();
+    std::erase_if(others, [&](const Input& own) { return own.live() && own.id == source.id; });
+    std::ranges::move(planBeside(currentJob(), source, others), std::back_inserter(others));
+    ++holds_;
+    const std::shared_ptr<void> hold(this, [this](void* /*self*/) { --holds_; });
+    SourceChanges changes(threads, others, {});
+    changes.begin();
+    changes.finish();
+  }
+
+  std::vector<std::string> reload(const Job& job) {
+    const std::scoped_lock changing(changeMutex_);
+    ++holds_;
+    const std::shared_ptr<void> hold(this, [this](void* /*self*/) { --holds_; });
+    if (!isRunning_) fail<UsageError>("the job is not running, so it cannot be reloaded");
+    const std::vector<Input> plan = checked(planInputs(job));
+    std::vector<Stages> used;
+    for (const Input& input : plan) {
+      used.push_back(models_.load(input));
+      SharedOutputs::check(input.settings->outputs);
+      if (!input.live() && !knownFiles_.contains(input.id))
+        requireRunnable(input, callbacks.noteTaker());
+    }
+    SourceChanges changes(threads, plan, knownFiles_);
+    std::vector<std::string> sentences = changes.sentences();
+    if (const Job earlier = currentJob();
+        job.metrics != earlier.metrics || job.telemetry != earlier.telemetry)
+      sentences.emplace_back("metrics and telemetry change only with a restart");
+    changes.begin();
+    // An output that changes must be closed before it is opened again.
+    threads.awaitRemoved([this] { return stopping.load(); });
+    outputs_.changeJob(job.outputs);
+    std::unique_lock lock(mutex_);
+    job_ = job;
+    lock.unlock();
+    for (const Input& input : plan) {
+      if (!input.live()) knownFiles_.insert(input.id);
+    }
+    changes.finish();
+    if (!job.keepOpen) models_.keepOnly(used);
+    return sentences;
   }
 
   void check() {
     loadPlanned();
-    for (const auto& [settings, stages] : plannedStages_) SharedOutputs::check(settings->outputs);
-    for (const Input& input : files_) {
-      if (!input.problem.empty()) fail(input.problem);
-      if (isFramePattern(input.path)) {
-        framesAt(input.path, callbacks.noteTaker());
-      } else if (!isPipe(input.path) && !std::filesystem::is_directory(input.path)) {
-        requireFile(input.path, "input");
-      }
-      for (const std::string& path : {input.annotated, input.mot}) {
-        if (!path.empty()) requireWritable(path);
-      }
+    for (const auto& [settings, stages] : plannedStages_) {
+      SharedOutputs::check(settings->outputs);
+      if (!settings->outputs.dataset.empty()) Dataset::check(settings->outputs.dataset);
     }
+    for (const Input& input : files_) requireRunnable(input, callbacks.noteTaker());
   }
 
   std::string fingerprint() {
@@ -106,20 +149,24 @@ class Pipeline::Impl {
 
   Summary runToEnd() {
     prepare();
-    std::optional<MetricsServer> metrics;
-    if (!job_.metrics.empty())
-      note("metrics are at " + metrics.emplace(job_.metrics, [this] { return readings(); }).url());
-    if (!job_.telemetry.empty()) telemetryFile_.emplace(job_.telemetry, "", false, host_).write("");
-
+    std::optional<JobMonitor> monitor(std::in_place, job_, [this] { return readings(); }, host_);
+    const bool keepsOpen = job_.keepOpen;
+    isRunning_ = true;
     const auto start = std::chrono::steady_clock::now();
-    threads.run([this](SourceThread& thread) { work(thread); },
-                std::bind_front(&Impl::giveUp, this),
-                [this] {
-                  watchModels();
-                  writeTelemetry();
-                },
-                [this] { return job_.keepOpen && !stopping; });
+    threads.run(
+        [this](SourceThread& thread) { work(thread); }, std::bind_front(&Impl::giveUp, this),
+        [&] {
+          // A file can wait for a model, and a camera cannot.
+          using enum Executor::OnHang;
+          models_.watch(stopping ? GiveUpSoon : threads.telemetries().empty() ? Wait : GiveUp);
+          monitor->tick();
+        },
+        [&] {
+          isRunning_ = holds_ > 0 || (keepsOpen && !stopping);
+          return isRunning_.load();
+        });
     const auto end = std::chrono::steady_clock::now();
+    monitor.reset();
     servers_.clear();
     closeOutputs();
     callbacks.rethrow();
@@ -131,10 +178,11 @@ class Pipeline::Impl {
     if (!toldFailures_.empty())
       summary.failedInputs = std::max<std::uint64_t>(summary.failedInputs, 1);
     summary.brokers = outputs_.brokers();
-    addSharedSteps(summary.steps);
+    const std::vector<Summary::Step> ofModels = models_.steps();
+    summary.steps.insert(summary.steps.begin(), ofModels.begin(), ofModels.end());
+    summary.steps.push_back(stepOf("write results", statistics.writing));
     plannedStages_.clear();
-    watched_.clear();
-    models_.reset();
+    models_.release();
     return summary;
   }
 
@@ -148,6 +196,17 @@ class Pipeline::Impl {
  private:
   void note(const std::string& text) { callbacks.tell({Notice::Kind::Note, text}); }
 
+  Job currentJob() {
+    const std::scoped_lock lock(mutex_);
+    return job_;
+  }
+
+  std::vector<Input> planBeside(const Job& job, const Source& source,
+                                std::vector<Input> running) const {
+    std::ranges::copy_if(planned_, std::back_inserter(running), std::not_fn(&Input::live));
+    return checked(planAddition(job, source, std::move(running)));
+  }
+
   /// The failure of a table that many inputs share is told once.
   void tellOfOutput(const Notice& notice) {
     if (const std::scoped_lock lock(mutex_);
@@ -160,7 +219,7 @@ class Pipeline::Impl {
     initializeGStreamer();
     for (const Input& input : planned_) {
       if (!plannedStages_.contains(input.settings))
-        plannedStages_[input.settings] = loadStages(input);
+        plannedStages_[input.settings] = models_.load(input);
     }
   }
 
@@ -180,8 +239,8 @@ class Pipeline::Impl {
     if (std::ranges::any_of(files_, isShown)) window_.emplace();
     loadPlanned();
     for (const Input& input : planned_) noteLeftOut(input);
-    keepUsable();
-    noteUntracked();
+    keepUsable(files_, planned_.size(), plannedStages_, callbacks.noteTaker());
+    noteUntracked(files_, callbacks.noteTaker());
     leaseOutputs();
     if (ResumeLog::suits(planned_)) resumeLog_.emplace(job_);
     if (job_.resume) skipFinished();
@@ -196,16 +255,6 @@ class Pipeline::Impl {
     for (std::size_t i = 0; i < fileThreads_; ++i) threads.addUnnamed();
   }
 
-  Stages loadStages(const Input& input) {
-    const std::scoped_lock lock(models_->mutex);
-    return Stages::load(*input.settings, models_->loaded, callbacks.noteTaker());
-  }
-
-  std::vector<LoadedStage> loadedModels() const {
-    const std::scoped_lock lock(models_->mutex);
-    return models_->loaded;
-  }
-
   /// Null if the input is not served.
   const MediaServer* serverFor(const Input& input) {
     if (input.servedPath.empty()) return nullptr;
@@ -218,45 +267,10 @@ class Pipeline::Impl {
     for (const std::string& text : input.notes) note(text);
   }
 
-  /// Drops the files of folders that their models have no use for.
-  void keepUsable() {
-    std::vector<std::string> sounds;
-    std::vector<std::string> images;
-    std::erase_if(files_, [&](const Input& input) {
-      if (isUsable(input, plannedStages_.at(input.settings))) return false;
-      (input.sound ? sounds : images).push_back(input.path);
-      return true;
-    });
-    if (!sounds.empty())
-      note(leftOutNote(sounds, "sound file, as no model listens",
-                       "sound files, as no model listens"));
-    if (!images.empty())
-      note(leftOutNote(images, "image, as no model looks", "images, as no model looks"));
-    if (!planned_.empty() && sounds.size() + images.size() == planned_.size())
-      fail("there are no videos or ", sounds.empty() ? "sound files" : "images", " in ",
-           std::filesystem::path(planned_.front().path).parent_path().string());
-  }
-
-  void noteUntracked() {
-    const auto needsTracks = [](const Input& input) {
-      const SourceSettings& settings = *input.settings;
-      return input.still && (!settings.site.lines.empty() || !settings.outputs.tracks.empty());
-    };
-    if (std::ranges::any_of(files_, needsTracks))
-      note(
-          "images are not tracked, so nothing in them crosses a line or has a track. If a "
-          "folder's pictures are the frames of a video, set fps.");
-  }
-
-  static bool isUsable(const Input& input, const Stages& stages) {
-    return !input.inFolder ||
-           !((input.sound && stages.onSound.empty()) || (input.still && stages.onFrames.empty()));
-  }
-
   void leaseOutputs() {
     for (const Input& input : planned_) {
       if (!leases_.contains(input.settings))
-        leases_[input.settings] = outputs_.lease(input.settings->outputs);
+        leases_[input.settings] = outputs_.lease(input.settings->outputs, input.settings->site);
     }
     // A source whose name is fit for a topic comes before those that only turn into it.
     for (const bool plain : {true, false}) {
@@ -274,12 +288,10 @@ class Pipeline::Impl {
     if (const auto held = leases_.find(input.settings); held != leases_.end())
       return input.live() ? std::move(leases_.extract(held).mapped()) : held->second;
     lock.unlock();
-    return outputs_.lease(input.settings->outputs);
+    return outputs_.lease(input.settings->outputs, input.settings->site);
   }
 
   void closeOutputs() {
-    if (telemetryFile_) telemetryFile_->drain();
-    telemetryFile_.reset();
     leases_.clear();
     outputs_.close();
   }
@@ -338,12 +350,13 @@ class Pipeline::Impl {
     try {
       const auto planned = plannedStages_.find(input.settings);
       const bool added = planned == plannedStages_.end();
-      const Stages stages = added ? loadStages(input) : planned->second;
+      const Stages stages = added ? models_.load(input) : planned->second;
       if (added) noteLeftOut(input);
       if (added) requireThreadsFor({input}, 1);
       if (!lease) lease = leaseFor(input);
       if (isUsable(input, stages)) {
-        failed = !runStages(input, stages, thread, *lease);
+        failed = !(input.records ? runRecords(input, thread, lease)
+                                 : runStages(input, stages, thread, lease));
       } else {
         note(concat("left out ", input.path, ", as no model has a use for it"));
       }
@@ -357,30 +370,65 @@ class Pipeline::Impl {
     }
   }
 
-  /// False if one of its outputs has failed, which has been told.
-  bool runStages(const Input& input, const Stages& stages, const SourceThread& thread,
-                 const OutputLease& lease) {
-    logInfo(Topic::Job, "starting ", input.id);
-    const bool resumes = resumeLog_ && plannedStages_.contains(input.settings);
-    const std::string fingerprint = resumes ? fingerprintOf(input) : "";
-    InputSinks sinks(input, lease, host_, stages.chosenLabels);
-    const auto isInVain = [&] { return sinks.exhausted() && !input.settings->draws(); };
+  /// `window` takes one that is the input's own.
+  GraphContext contextFor(const Input& input, const Stages& stages, const SourceThread& thread,
+                          std::optional<Window>& window) {
     GraphContext context{&stages,
                          {.enlargement = stages.enlargement,
                           .windowClosed = &stopping,
                           .notify = callbacks.noteTaker()},
                          thread.telemetry,
-                         [&] { return stopping || thread.removed || isInVain(); }};
-    std::optional<Window> ownWindow;
+                         [this, &thread] { return stopping || thread.removed; }};
     if (input.settings->outputs.show)
-      context.pictures.window = thread.inputs.empty() && window_ ? &*window_ : &ownWindow.emplace();
+      context.pictures.window = thread.inputs.empty() && window_ ? &*window_ : &window.emplace();
     if (const MediaServer* server = serverFor(input)) {
       context.pictures.servedUrl = server->urlToPublish(input.servedPath);
       note(concat(input.id, " is served at ", server->urlToPlay(input.servedPath)));
     }
+    return context;
+  }
+
+  // These two give false if one of the input's outputs has failed, which has been told.
+
+  bool runRecords(const Input& input, const SourceThread& thread,
+                  const std::shared_ptr<const OutputLease>& lease) {
+    const Stages none;
+    std::optional<Window> window;
+    return RecordRun(input, services_, lease).run(contextFor(input, none, thread, window));
+  }
+
+  bool runStages(const Input& planned, const Stages& stages, const SourceThread& thread,
+                 std::shared_ptr<const OutputLease>& lease) {
+    logInfo(Topic::Job, "starting ", planned.id);
+    const bool resumes = resumeLog_ && plannedStages_.contains(planned.settings);
+    const std::string fingerprint = resumes ? fingerprintOf(planned) : "";
+    const Input input = withCameraForClips(planned);
+    InputResults results(input, services_, lease, stages.classes,
+                         input.clipStart.empty() || input.still || input.sound ? nullptr
+                         : input.camera
+                             ? cutterOfCamera(*input.camera, host_)
+                             : cutterOfFile(input.path, input.settings->source.videoTrack));
+    InputSinks& sinks = results.sinks();
+    const auto isInVain = [&] { return sinks.exhausted() && !input.settings->draws(); };
+    std::optional<Window> window;
+    GraphContext context = contextFor(input, stages, thread, window);
+    context.shouldStop = [&, asked = context.shouldStop] { return asked() || isInVain(); };
+    std::shared_ptr<const SourceSettings> applied;
+    context.follow = [&](InputGraph& graph) {
+      const auto changed = input.live() ? threads.changedSettingsOf(thread) : nullptr;
+      if (std::exchange(applied, changed) == changed) return;
+      try {
+        models_.load({.settings = changed});  // For its check of the classes.
+        lease = outputs_.lease(changed->outputs, changed->site);
+        sinks.changeSite(changed->site, lease);
+        graph.changeSite(changed->site);
+      } catch (const std::exception& error) {
+        callbacks.tell(
+            {Notice::Kind::Failure, concat(input.id, " keeps its earlier site: ", error.what())});
+      }
+    };
     const bool whole =
-        !isInVain() &&
-        InputRun(input, context, sinks, statistics, callbacks).run(callbacks.noteTaker());
+        !isInVain() && InputRun(input, context, &results, statistics).run(callbacks.noteTaker());
     logInfo(Topic::Job, whole ? "finished " : "stopped ", input.id);
     if (resumeLog_ && resumes && whole && sinks.complete())
       resumeLog_->noteFinished(input, fingerprint, sinks.checksum(), sinks.hidNothing());
@@ -388,44 +436,7 @@ class Pipeline::Impl {
     return sinks.failure().empty();
   }
 
-  /// A file can wait, and a camera cannot.
-  void watchModels() {
-    using enum Executor::OnHang;
-    std::unique_lock lock(models_->mutex, std::try_to_lock);  // Held while a model loads.
-    if (lock) watched_ = models_->loaded;
-    lock = {};
-    const auto onHang = stopping ? GiveUpSoon : threads.telemetries().empty() ? Wait : GiveUp;
-    for (const LoadedStage& stage : watched_) {
-      if (stage.executor->watch(onHang) && onHang == Wait)
-        note(concat("the model ", stage.executor->model().stage(),
-                    " has not answered for a long time, and may have hung"));
-    }
-  }
-
-  void writeTelemetry() {
-    if (!telemetryFile_ || steadyNowNs() < telemetryDueNs_) return;
-    telemetryDueNs_ = (steadyNowNs() / kSecondNs + 1) * kSecondNs;
-    std::string lines;
-    for (const StreamTelemetry::Reading& source : readings().sources) lines += source.json() + "\n";
-    telemetryFile_->post(std::move(lines));
-  }
-
-  void addSharedSteps(std::vector<Summary::Step>& steps) const {
-    std::vector<Summary::Step> first;
-    for (const LoadedStage& stage : loadedModels()) {
-      const Model& model = stage.executor->model();
-      const RunnerClocks& clocks = stage.executor->clocks();
-      first.push_back(stepOf("preprocess", clocks.preprocess));
-      first.push_back(stepOf(
-          concat("infer ", model.stage(), " (", model.backend, ", ", model.network->device, ")"),
-          clocks.inference));
-      first.push_back(stepOf("postprocess", clocks.decode));
-    }
-    steps.insert(steps.begin(), first.begin(), first.end());
-    steps.push_back(stepOf("write results", statistics.writing));
-  }
-
-  const Job job_;
+  Job job_;
   const std::vector<Input> planned_;
 
  public:
@@ -439,22 +450,25 @@ class Pipeline::Impl {
   std::vector<Input> files_;  ///< The planned ones, which a few threads share.
   std::atomic<std::size_t> nextFile_ = 0;
   std::size_t fileThreads_ = 0;
-  std::map<std::shared_ptr<const SourceSettings>, Stages> plannedStages_;
+  StagesBySource plannedStages_;
   std::optional<ResumeLog> resumeLog_;
   std::optional<Window> window_;  ///< For those files.
 
-  std::mutex mutex_;  ///< Guards the next two, and the leases while sources run.
+  std::mutex mutex_;  ///< Guards the next two, and the job and the leases while sources run.
   std::map<std::shared_ptr<const SourceSettings>, std::string> modelFingerprints_;
   std::set<std::string> toldFailures_;
   std::atomic<std::size_t> exhausted_ = 0;  ///< Planned inputs whose outputs have all failed.
   const OutputHost host_{std::bind_front(&Impl::tellOfOutput, this), stopping};
   SharedOutputs outputs_{job_.outputs, host_};
   std::map<std::shared_ptr<const SourceSettings>, std::shared_ptr<const OutputLease>> leases_;
-  std::optional<TableFile> telemetryFile_;
-  std::int64_t telemetryDueNs_ = 0;
+  const JobServices services_{statistics, callbacks, host_};
 
-  std::shared_ptr<ModelCache::Impl> models_;
-  std::vector<LoadedStage> watched_;
+  std::mutex changeMutex_;  ///< Held for the whole of a change or a reload, and guards the next.
+  std::set<std::string> knownFiles_;
+  std::atomic<int> holds_ = 0;  ///< Changes under way, during which there may be no source.
+  std::atomic<bool> isRunning_ = false;
+
+  JobModels models_;
   std::mutex serversMutex_;
   std::map<std::string, MediaServer> servers_;
 };
@@ -492,6 +506,14 @@ void Pipeline::stop() noexcept {
 
 void Pipeline::add(const Source& source) {
   impl_->add(source);
+}
+
+void Pipeline::change(const Source& source) {
+  impl_->change(source);
+}
+
+std::vector<std::string> Pipeline::reload(const Job& job) {
+  return impl_->reload(job);
 }
 
 bool Pipeline::remove(const std::string& id) {

@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 std::string entryFor(const Input& input, const std::string& fingerprint, std::uint64_t rows,
                      bool hidNothing) {
   const std::string hidden = input.settings->hides() ? concat(" hid ", !hidNothing) : "";
-  return sha256Of(concat(fingerprint, stampOf(input.annotated), stampOf(input.mot), rows, hidden));
+  return sha256Of(concat(fingerprint, stampOf(input.annotated), stampOf(input.mot),
+                         stampOf(input.heatmap), rows, hidden));
 }
 
 }  // namespace
@@ -32,8 +33,7 @@ bool ResumeLog::suits(const std::vector<Input>& inputs) {
     std::error_code absent;
     return !paths.empty() && !input.settings->outputs.show && !input.live() &&
            input.pushUrl.empty() && input.servedPath.empty() &&
-           input.settings->outputs.publish.empty() &&
-           input.settings->outputs.contactSheet.empty() &&
+           input.settings->destinations().empty() && !input.settings->hasJobWideOutput() &&
            std::ranges::none_of(paths, [&](const std::string& path) {
              return path == "-" || fs::is_other(path, absent);
            });

@@ -15,12 +15,7 @@ void SourceThreads::add(const std::string& id, const Plan& plan) {
     fail<UsageError>("the pipeline has ended. Set the job's keepOpen to add sources at any time.");
   if (threads_.size() >= kMaxThreads)
     fail<UsageError>("at most ", kMaxThreads, " sources can run at once");
-  std::vector<Input> running;
-  for (const SourceThread& thread : threads_) {
-    if (!thread.removed && !thread.done)
-      running.insert(running.end(), thread.inputs.begin(), thread.inputs.end());
-  }
-  std::vector<Input> inputs = plan(std::move(running));
+  std::vector<Input> inputs = plan(runningLocked());
   std::unique_ptr<DescriptorClaim> descriptors;
   if (const Input& first = inputs.front(); first.live())
     descriptors =
@@ -31,6 +26,41 @@ void SourceThreads::add(const std::string& id, const Plan& plan) {
   if (inputs.front().live()) thread.telemetry = std::make_shared<StreamTelemetry>(thread.id);
   thread.inputs = std::move(inputs);
   changed_.notify_all();
+}
+
+std::vector<Input> SourceThreads::runningLocked() const {
+  std::vector<Input> running;
+  for (const SourceThread& thread : threads_) {
+    if (thread.removed || thread.done) continue;
+    running.insert(running.end(), thread.inputs.begin(), thread.inputs.end());
+    if (thread.changed) running.back().settings = thread.changed;
+  }
+  return running;
+}
+
+std::vector<Input> SourceThreads::running() const {
+  const std::scoped_lock lock(mutex_);
+  return runningLocked();
+}
+
+void SourceThreads::awaitRemoved(const std::function<bool()>& giveUp) {
+  std::unique_lock lock(mutex_);
+  const auto isEnding = [](const SourceThread& thread) { return thread.removed && !thread.done; };
+  while (std::ranges::any_of(threads_, isEnding) && !giveUp())
+    changed_.wait_for(lock, std::chrono::milliseconds(100));
+}
+
+void SourceThreads::changeSite(const Input& input) {
+  const std::scoped_lock lock(mutex_);
+  for (SourceThread& thread : threads_) {
+    if (thread.id == input.id && !thread.removed) thread.changed = input.settings;
+  }
+}
+
+std::shared_ptr<const SourceSettings> SourceThreads::changedSettingsOf(
+    const SourceThread& thread) const {
+  const std::scoped_lock lock(mutex_);
+  return thread.changed;
 }
 
 void SourceThreads::addUnnamed() {

@@ -22,6 +22,7 @@ struct SourceThread {
   std::unique_ptr<DescriptorClaim> descriptors{};
   std::atomic<bool> removed = false;
   bool done = false;
+  std::shared_ptr<const SourceSettings> changed{};  ///< Its latest, if it has been given others.
   std::jthread worker{};
 };
 
@@ -34,6 +35,14 @@ class SourceThreads {
   void add(const std::string& id, const Plan& plan);
   void addUnnamed();
   bool remove(const std::string& id);
+  /// Those that have not been removed, as they are set now.
+  std::vector<Input> running() const;
+  /// Waits until the removed ones have ended, or `giveUp` is true.
+  void awaitRemoved(const std::function<bool()>& giveUp);
+  /// Gives a running live source the settings of `input`, which differ only in their site.
+  void changeSite(const Input& input);
+  /// Null if it has been given no others.
+  std::shared_ptr<const SourceSettings> changedSettingsOf(const SourceThread& thread) const;
 
   /// Calls `work` for each thread on its own thread, and `tick` a few times a second, until no
   /// thread is left and `keepsOpen` is false. `giveUp` hears of one that the system has no thread
@@ -45,6 +54,8 @@ class SourceThreads {
   std::vector<std::shared_ptr<StreamTelemetry>> telemetries() const;
 
  private:
+  std::vector<Input> runningLocked() const;
+
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::list<SourceThread> threads_;

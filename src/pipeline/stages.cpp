@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "analytics/class_limits.hpp"
 #include "analytics/site.hpp"
 #include "core/objects.hpp"
 #include "gst/inference/enrol.hpp"
@@ -88,14 +89,9 @@ void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>
   };
   require(settings.outputs.blur, "blur");
   require(settings.outputs.pixelate, "pixelate");
-  for (const Zone& line : settings.site.lines)
-    require(line.classes, "the line '" + line.name + "'");
-  for (const Zone& zone : settings.site.zones)
-    require(zone.classes, "the zone '" + zone.name + "'");
-  for (const Rule& rule : settings.site.rules) {
-    for (const auto* names : {&rule.classes, &rule.with, &rule.without})
-      require(*names, "the rule '" + rule.name + "'");
-  }
+  for (const auto& [user, names] : classesNamedBy(settings.site)) require(names, user);
+  for (const Stage& stage : settings.stages)
+    require(ClassLimits(stage).names(), "class-confidence or min-size");
 }
 
 /// Only a box or a map says where to hide, and a frame keeps only the last model's map.
@@ -154,8 +150,9 @@ Stages Stages::load(const SourceSettings& settings, std::vector<LoadedStage>& ea
     if (stage.motion && model.info.sound)
       fail<UsageError>("motion is only for a model that takes pictures");
     loaded.stage.tiles = stage.tiles || (detects && settings.hidesClasses());
-    if (detects && !stage.classes.empty()) {
-      for (const Classification& one : classesOf(loaded)) stages.chosenLabels.push_back(one.label);
+    for (const Classification& one : detects ? classesOf(loaded) : std::vector<Classification>{}) {
+      stages.classes.all.push_back(one.label);
+      if (!stage.classes.empty()) stages.classes.chosen.push_back(one.label);
     }
     if (stage.chained) requireChainable(model.info);
     stages.enlargement = std::max(stages.enlargement, model.info.recognition.match.enlargement);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "job/source_settings.hpp"
+#include "outputs/sink.hpp"
 #include "util/notice.hpp"
 
 namespace vidette {
@@ -22,8 +23,7 @@ struct Stages {
   std::vector<LoadedStage> onSound;
   int enlargement = 0;
 
-  /// The classes that the user chose of the detectors', as the models name them.
-  std::vector<std::string> chosenLabels{};
+  KnownClasses classes{};
 
   /// Of the files that they were loaded from.
   std::string fingerprint() const;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "draw/picture_file.hpp"
 #include "gst/source/first_frame.hpp"
 #include "gst/support/initialize.hpp"
-#include "gst/support/picture_file.hpp"
 #include "preprocess/preprocessor.hpp"
 
 namespace vidette {
@@ -40,7 +40,7 @@ void dumpInputTensor(const PreprocessSpec& spec, const std::string& sample,
   Preprocessor preprocessor(spec);
   preprocessor.writePadding(placement, tensor.bytes.data());
   preprocessor.writeContent(frame.view(), placement, tensor.bytes.data());
-  writePicture(asRgb(spec, toFloats(tensor)), placement.input, png);
+  writePicture({placement.input, asRgb(spec, toFloats(tensor))}, png);
 }
 
 }  // namespace vidette

@@ -16,9 +16,10 @@ std::string sha256Of(std::string_view bytes) {
 
 std::string eventIdOf(const Scene& scene, std::string_view facts) {
   constexpr std::size_t kDigits = 16;
-  // A camera's generations start again with the process, and its time does not.
+  // A camera's generations start again with the process, and its time does not. A record has that
+  // to the millisecond.
   return sha256Of(concat(scene.source, "\n", scene.generation, "\n", facts,
-                         scene.utcNs ? concat("\n", *scene.utcNs) : ""))
+                         scene.utcNs ? concat("\n", (*scene.utcNs + 500'000) / 1'000'000) : ""))
       .substr(0, kDigits);
 }
 

@@ -106,6 +106,17 @@ std::vector<std::string> charactersOf(std::string_view text) {
   return characters;
 }
 
+std::string base64Of(std::string_view bytes) {
+  const auto* data = reinterpret_cast<const guchar*>(bytes.data());
+  return Owned<char, g_free>(g_base64_encode(data, bytes.size())).get();
+}
+
+std::string fromBase64(const std::string& text) {
+  gsize size = 0;
+  const Owned<guchar, g_free> bytes(g_base64_decode(text.c_str(), &size));
+  return {reinterpret_cast<const char*>(bytes.get()), size};
+}
+
 std::string hexColor(std::uint32_t color) {
   std::array<char, 11> text{};
   std::snprintf(text.data(), text.size(), "0x%08X", color);

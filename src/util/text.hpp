@@ -35,6 +35,9 @@ std::string formatFixed(double value, int decimals);
 /// The shortest decimal that reads back as the same float. 0 for one that is not finite.
 double shortestDecimal(float value);
 
+std::string base64Of(std::string_view bytes);
+std::string fromBase64(const std::string& text);
+
 /// Such as "0x00FF00FF".
 std::string hexColor(std::uint32_t color);
 

@@ -27,10 +27,6 @@ std::string unescaped(std::string_view text) {
   return plain ? plain.get() : std::string(text);
 }
 
-std::string percentEscaped(const std::string& text) {
-  return GlibText(g_uri_escape_string(text.c_str(), nullptr, FALSE)).get();
-}
-
 /// The last '@' ends the login, unless it stands in the path of a plain HOST or HOST:PORT.
 std::size_t loginEnd(std::string_view text) {
   const std::string_view authority = text.substr(0, text.find('/'));
@@ -74,6 +70,10 @@ std::string replaceMatches(const char* pattern, const std::string& text, const c
 
 }  // namespace
 
+std::string percentEscaped(const std::string& text) {
+  return GlibText(g_uri_escape_string(text.c_str(), nullptr, FALSE)).get();
+}
+
 bool Url::isOne(std::string_view text) {
   const std::size_t end = text.find("://");
   return end != kNowhere && end > 0 && std::ranges::all_of(text.substr(0, end), [](char letter) {
@@ -95,7 +95,7 @@ Url Url::parse(std::string_view text) {
         password.find_first_of("@#/?") != kNowhere ? std::string(password) : unescaped(password);
     text.remove_prefix(at + 1);
   }
-  std::string_view place = text.substr(0, text.find_first_of("/?"));
+  std::string_view place = text.substr(0, text.find_first_of("/?#"));
   url.rest = text.substr(place.size());
   url.host = takeHost(place);
   if (!place.empty()) url.port = portFrom(place, 1);

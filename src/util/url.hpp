@@ -32,6 +32,9 @@ struct Url {
   std::string withLogin() const;
 };
 
+/// Fit for any part of a URL.
+std::string percentEscaped(const std::string& text);
+
 /// Any text, without the logins of its URLs or the values of keys such as password and token.
 std::string withoutSecrets(std::string_view text);
 

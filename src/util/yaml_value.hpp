@@ -48,6 +48,8 @@ class YamlValue {
   double seconds() const;
   /// Such as 500MB or 2GiB. Only 0 may be bare.
   std::uint64_t bytes() const;
+  /// A number times the size of its unit. `what` says what is expected.
+  double quantity(const std::map<std::string, double>& units, const char* what) const;
 
   /// Gives an error of `check` this value's line.
   void verify(const std::function<void()>& check) const;
@@ -56,8 +58,6 @@ class YamlValue {
 
  private:
   YamlValue(const YAML::Node& node, std::string origin, std::string key, int line);
-
-  double quantity(const std::map<std::string, double>& units, const char* what) const;
 
   std::shared_ptr<const YAML::Node> node_;
   std::string origin_;

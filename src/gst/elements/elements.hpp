@@ -41,7 +41,7 @@ void useExecutor(GstElement* infer, std::shared_ptr<Executor> executor);
 void useSettings(GstElement* infer, const InferSettings& settings);
 /// Tells vdtoverlay what to hide.
 void useHiding(GstElement* overlay, const HidingStyle& hiding);
-/// Gives vdtzones more to watch than its properties do.
+/// Gives vdtzones more to watch than its properties do, also while it plays.
 void useSite(GstElement* zones, const Site& site);
 
 }  // namespace vidette

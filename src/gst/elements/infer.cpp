@@ -53,6 +53,8 @@ class Infer final : public QueuedElement {
         (tensorsIn || onObjects() || model.info.sound || model.options.undecoded ||
          model.info.preprocess.resize == Resize::Tiles))
       fail<UsageError>("motion is only for a model whose results are decoded from whole frames");
+    if (!ClassLimits(settings).empty() && (tensorsIn || onObjects() || model.options.undecoded))
+      fail<UsageError>("class-confidence and min-size are for objects found in whole frames");
     if (!model.info.inputs.states.empty() && settings.tiles && settings.motion)
       fail<UsageError>(model.stage(), " carries a state, so it cannot skip still tiles");
     if (settings.deviceTensors && model.network->memory.empty())
@@ -210,6 +212,7 @@ class Infer final : public QueuedElement {
                           static_cast<unsigned>(settings.refresh), nullptr, warner()};
     options.everyTurn = settings.everyTurn && model.family().findsObjects();
     options.motion = settings.motion && !options.everyTurn;
+    options.limits = ClassLimits(settings);
     if (settings.tiles) options.tileSize = settings.tileSize;
     if (model.info.sound) return makeSoundFeeder(model.info, options);
     if (!model.options.gallery.empty()) {

@@ -2,8 +2,8 @@
 #include "gst/elements/elements.hpp"
 #include "gst/meta/sound_meta.hpp"
 #include "gst/python/interpreter.hpp"
-#include "gst/support/picture_file.hpp"
 #include "gst/support/video_frame.hpp"
+#include "preprocess/rgb_copy.hpp"
 #include "util/fail.hpp"
 #include "util/text_file.hpp"
 

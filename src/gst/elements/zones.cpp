@@ -1,5 +1,8 @@
+#include <mutex>
+
+#include "analytics/recount.hpp"
 #include "analytics/site.hpp"
-#include "analytics/site_watch.hpp"
+#include "analytics/site_reader.hpp"
 #include "gst/base/filter_element.hpp"
 #include "gst/elements/elements.hpp"
 #include "gst/meta/events.hpp"
@@ -16,43 +19,61 @@ class Zones final : public FilterElement {
   void declare(Properties& properties) override {
     properties.text("lines", "NAME=x1,y1,x2,y2 in pixels or like 50%, with semicolons between",
                     lines_);
-    properties.text("zones", "NAME=x,y,x,y,x,y... likewise", zones_);
+    properties.text("zones", "Polygons: NAME=x,y,x,y,x,y... with semicolons between", zones_);
     properties.list("classes", "The labels or ids that those watch, with commas (unset: all)",
                     classes_);
     properties.choice("anchor", "The point of a box that those test", anchor_, "VdtAnchor",
                       {{"center", "Its centre"}, {"foot", "The middle of its bottom edge"}});
     properties.text("config",
-                    "A YAML file, or text in braces, with lines, zones, rules and stationary",
+                    "A YAML file, or text in braces, with a job file's lines, zones, rules, "
+                    "stationary, ignore and ground",
                     config_);
     properties.makeLastLive(5);
+    properties.text("start-time", "Dates a file, for rules with hours: like 2026-03-01T08:00:00Z",
+                    startTime_);
   }
 
   void start() override {
-    watch_ = std::make_unique<SiteWatch>(wholeSite());
+    watch_ = std::make_unique<SiteWatch>(
+        wholeSite(), startTime_.empty() ? std::nullopt : std::optional(WallTime(startTime_)));
     tracked_ = false;
     untrackedFrames_ = 0;
   }
 
-  Site given;  ///< In addition to the properties.
+  /// In addition to the properties. Any thread may call it, at any time.
+  void give(const Site& site) {
+    const std::scoped_lock lock(mutex_);
+    given_ = site;
+    givenAnew_ = true;
+  }
 
  protected:
   void process(BufferRef& buffer) override {
     applyChanges([this](const auto& /*names*/) { watch_->change(wholeSite()); });
+    if (givenAnew_) watch_->change(wholeSite());
+    watched_ = watched_ || !isEmpty(watch_->site());
+    if (!watched_) return;
     Annotations annotations = read(buffer.get());
     Scene& scene = annotations.scene();
+    if (needsTracks(watch_->site()) && std::exchange(annotations.record().stored, false))
+      forgetSite(scene);
     noteTracking(annotations.record());
     const std::size_t earlier = scene.events.size();
     watch_->update(scene, annotations.record().detected(), tracked_);
     for (std::size_t i = earlier; i < scene.events.size(); ++i)
       postEvent(gst(), scene.events[i], scene);
+    for (const std::string& doubt : watch_->takeDoubts()) postWarning(gst(), doubt);
     std::move(annotations).write(buffer);
   }
 
  private:
   enum class Anchor : std::uint8_t { Center, Foot };
 
-  Site wholeSite() const {
-    Site site = combined(given, {zonesIn(lines_), zonesIn(zones_)});
+  Site wholeSite() {
+    std::unique_lock lock(mutex_);
+    givenAnew_ = false;
+    Site site = combined(given_, {zonesIn(lines_), zonesIn(zones_)});
+    lock.unlock();
     if (!config_.empty()) {
       const bool isText = trim(config_).starts_with('{');
       SiteReader reader;
@@ -84,7 +105,8 @@ class Zones final : public FilterElement {
     tracked_ = tracked_ || record.tracked || std::ranges::any_of(objects, [](const Object& object) {
                  return object.trackingId.has_value();
                });
-    if (!tracked_ && !objects.empty() && ++untrackedFrames_ == kPatience)
+    if (!tracked_ && !objects.empty() && needsTracks(watch_->site()) &&
+        ++untrackedFrames_ == kPatience)
       postWarning(gst(),
                   "the objects have no tracking ids, so nothing can cross, enter or fire. Put "
                   "vdttrack before vdtzones.");
@@ -95,7 +117,13 @@ class Zones final : public FilterElement {
   std::vector<std::string> classes_;
   Anchor anchor_ = Anchor::Center;
   std::string config_;
+  std::string startTime_;
 
+  std::mutex mutex_;  ///< Guards the next.
+  Site given_;
+  std::atomic<bool> givenAnew_ = false;
+
+  bool watched_ = false;  ///< A site that has been emptied still has events to give.
   std::unique_ptr<SiteWatch> watch_;
   bool tracked_ = false;
   std::uint64_t untrackedFrames_ = 0;
@@ -117,7 +145,7 @@ GType zonesType() {
 }
 
 void useSite(GstElement* zones, const Site& site) {
-  dynamic_cast<Zones&>(*Element::of(zones)).given = site;
+  dynamic_cast<Zones&>(*Element::of(zones)).give(site);
 }
 
 }  // namespace vidette

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analytics/class_limits.hpp"
 #include "gst/base/stream_state.hpp"
 #include "gst/meta/tensor_stream.hpp"
 #include "model/executor.hpp"
@@ -60,6 +61,7 @@ struct FeederOptions {
   std::optional<unsigned> tileSize{};  ///< Set for tiles. 0 is by the model's input.
   bool motion = false;
   bool everyTurn = false;  ///< Not with `motion`.
+  ClassLimits limits{};
 };
 
 /// The model, and the gallery, must outlive a feeder and its work.

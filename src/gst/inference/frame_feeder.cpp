@@ -47,6 +47,7 @@ class FrameFeeder final : public Feeder {
         cadence_(options.interval),
         tileSize_(options.tileSize),
         everyTurn_(options.everyTurn),
+        limits_(std::make_shared<const ClassLimits>(options.limits)),
         latest_(options.motion ? std::make_shared<std::vector<Scene>>() : nullptr) {}
 
   Work take(GstBuffer* buffer, StreamState& stream, bool overloaded) override {
@@ -78,8 +79,8 @@ class FrameFeeder final : public Feeder {
     work.shares.resize(work.tasks.size());
     for (std::size_t i = 0; i < sight.tiles.size(); ++i)
       work.shares[i].trusted = sight.tiles[i].trusted;
-    work.attach = [&model = model_, gallery = gallery_, latest = latest_, annotations, sight](
-                      BufferRef& out, std::span<Scene> results) {
+    work.attach = [&model = model_, gallery = gallery_, limits = limits_, latest = latest_,
+                   annotations, sight](BufferRef& out, std::span<Scene> results) {
       SceneRecord& record = annotations->record();
       const bool held = results.empty() && !sight.verdicts.empty();
       if (!std::exchange(record.offeredToModel, true)) {
@@ -103,6 +104,7 @@ class FrameFeeder final : public Feeder {
       }
       for (std::size_t i = 0; i < results.size(); ++i) {
         if (!sight.tiles.empty()) mapObjects(results[i], {}, sight.tiles[i].trusted);
+        limits->apply(results[i], uprightSize(record.scene.size, record.scene.orientation));
         if (held) markAsCarried(results[i]);
         identify(results[i], gallery, model);
         absorb(record.scene, std::move(results[i]));
@@ -150,6 +152,7 @@ class FrameFeeder final : public Feeder {
   Cadence cadence_;
   std::optional<unsigned> tileSize_;
   bool everyTurn_;
+  std::shared_ptr<const ClassLimits> limits_;
 
   std::shared_ptr<std::vector<Scene>> latest_;  ///< The source task's. Null without a motion gate.
   MotionGate gate_;

@@ -19,12 +19,16 @@ void postEvent(GstElement* element, const Event& event, const Scene& scene) {
                                   {"name", event.name},
                                   {"direction", event.direction},
                                   {"label", event.label},
-                                  {"reason", event.reason}}) {
+                                  {"reason", event.reason},
+                                  {"direction-name", event.directionName},
+                                  {"from", event.from}}) {
     if (!text.empty())
       gst_structure_set(fields, key, G_TYPE_STRING, validUtf8(text).c_str(), nullptr);
   }
   if (event.trackingId)
     gst_structure_set(fields, "tracking-id", G_TYPE_UINT64, *event.trackingId, nullptr);
+  if (event.speedKmh)
+    gst_structure_set(fields, "speed-kmh", G_TYPE_DOUBLE, double{*event.speedKmh}, nullptr);
   if (event.count) gst_structure_set(fields, "count", G_TYPE_UINT64, *event.count, nullptr);
   gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), fields));
 }

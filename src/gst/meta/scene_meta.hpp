@@ -32,6 +32,7 @@ struct SceneRecord {
   unsigned undecodedBefore = 0;  ///< Frames since the last one that the source passed over.
   /// The way up in which a detector found the most, if it looked at several.
   std::optional<Orientation> likelyOrientation{};
+  bool stored = false;  ///< It was read from text, so any events of a site are an earlier run's.
 
   /// Other detectors do not say when they skip a frame, so theirs all count as seen.
   bool detected() const { return scene.inferred || !offeredToModel; }

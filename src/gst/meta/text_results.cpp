@@ -32,7 +32,8 @@ std::vector<SceneRecord> TextResults::take(GstBuffer* buffer) {
   for (std::size_t end = unfinished_.find('\n', before); end != std::string::npos;
        end = unfinished_.find('\n', start)) {
     const std::string_view line = trim(std::string_view(unfinished_).substr(start, end - start));
-    if (!line.empty()) records.push_back({readRecord(line), true});
+    if (!line.empty())
+      records.push_back({.scene = readRecord(line), .offeredToModel = true, .stored = true});
     start = end + 1;
   }
   unfinished_.erase(0, start);

@@ -8,17 +8,6 @@
 namespace vidette {
 namespace {
 
-/// Results that are upright, or of another size, in the pixels of a frame as it is stored.
-void bringInto(const Scene& frame, Scene& other) {
-  if (other.size == Size{}) return;
-  const Mapping upright = Mapping::toUpright(other.orientation, other.size)
-                              .then(Mapping::scaling(uprightSize(other.size, other.orientation),
-                                                     uprightSize(frame.size, frame.orientation)));
-  if (other.size != frame.size || other.orientation != frame.orientation)
-    mapScene(other, upright.then(Mapping::toUpright(frame.orientation, frame.size).inverse()),
-             frame.size);
-}
-
 void mergeRecord(SceneRecord& record, SceneRecord other) {
   Scene& scene = record.scene;
   if (other.cut) {
@@ -32,6 +21,7 @@ void mergeRecord(SceneRecord& record, SceneRecord other) {
   if (!other.scene.durationNs) scene.inferred = scene.inferred || other.scene.inferred;
   if (!other.chainedStage.empty()) record.chainedStage = other.chainedStage;
   record.tracked = record.tracked || other.tracked;
+  record.stored = record.stored || other.stored;
   bringInto(scene, other.scene);
   merge(scene, std::move(other.scene));
 }

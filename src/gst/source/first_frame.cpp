@@ -4,16 +4,23 @@
 #include "gst/source/source.hpp"
 #include "gst/support/graph.hpp"
 #include "util/fail.hpp"
+#include "util/url.hpp"
 
 namespace vidette {
 
 void forEachFrame(const std::string& path, const std::function<bool(GstSample*)>& visit,
                   unsigned decoderThreads) {
+  forEachFrame(Source{.location = path}, visit, GST_CLOCK_TIME_NONE, decoderThreads);
+}
+
+void forEachFrame(const Source& source, const std::function<bool(GstSample*)>& visit,
+                  GstClockTime patience, unsigned decoderThreads) {
   const ElementRef pipeline = hold(gst_pipeline_new(nullptr));
   GstElement* filter = addElement(pipeline.get(), "capsfilter", {{"caps", kPixelCaps}});
-  link({addElement(pipeline.get(), sourceType(),
-                   {{"location", path}, {"decoder-threads", std::to_string(decoderThreads)}}),
-        filter});
+  GstElement* reader = addElement(pipeline.get(), sourceType(),
+                                  {{"decoder-threads", std::to_string(decoderThreads)}});
+  useSource(reader, source);
+  link({reader, filter});
   addDiscardingSink(pipeline.get(), filter);
   bool any = false;
   bool wanted = true;
@@ -26,9 +33,10 @@ void forEachFrame(const std::string& path, const std::function<bool(GstSample*)>
     wanted = visit(sample.get());
     if (!wanted) gst_bus_post(GST_ELEMENT_BUS(pipeline.get()), gst_message_new_eos(nullptr));
   });
-  const std::string error = playToEnd(pipeline.get());
+  const std::string error = playToEnd(pipeline.get(), patience);
   if (!any || !error.empty())
-    fail("cannot read a frame from ", path, error.empty() ? "" : ": ", error);
+    fail("cannot read a frame from ", withoutSecrets(source.location), error.empty() ? "" : ": ",
+         error);
 }
 
 std::unique_ptr<VideoFrame> mapFrame(GstSample* sample) {

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "media/ffmpeg/camera_decoder.hpp"
+#include "media/ffmpeg/clip_copier.hpp"
 #include "media/ffmpeg/hardware.hpp"
 #include "media/ffmpeg/picture_reader.hpp"
 #include "media/ffmpeg/picture_sequence.hpp"
@@ -45,7 +46,18 @@ class OpenFile final : public MediaFile {
     return openSoundTrack(std::move(file_), request_, asStored);
   }
 
+  std::string clipExtension() const override { return clip().fitsMp4() ? ".mp4" : ".mkv"; }
+
+  void copyClip(std::int64_t fromNs, std::int64_t toNs, const std::string& path) override {
+    clip().write(fromNs, toNs, path);
+  }
+
  private:
+  ClipCopier clip() const {
+    if (!file_) fail("a clip can be cut from a video, and not from pictures");
+    return {*file_, request_.videoTrack};
+  }
+
   MediaRequest request_;
   std::unique_ptr<InputFile> file_;  ///< Null for pictures.
 };

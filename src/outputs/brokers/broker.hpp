@@ -17,7 +17,7 @@
 namespace vidette {
 
 struct BrokerAddress {
-  std::string kind{};  ///< mqtt, kafka or redis.
+  std::string kind{};  ///< mqtt, kafka, redis or http.
   std::string host{};
   int port = 0;
   bool tls = false;
@@ -29,6 +29,10 @@ struct BrokerAddress {
   std::string clientId{};
   std::string topic{};                           ///< {source} stands for a record's source.
   std::map<std::string, std::string> options{};  ///< For this kind alone.
+  std::string format = "record";       ///< Or compact, ntfy or slack, which are for alerts.
+  std::vector<std::string> headers{};  ///< For HTTP, each as it is sent.
+  std::string secret{};                ///< For HTTP: what to sign with.
+  std::string discovery{};             ///< For MQTT: Home Assistant's prefix.
 
   std::string hostAndPort() const {
     return (host.find(':') != std::string::npos ? "[" + host + "]" : host) + ":" +
@@ -63,6 +67,10 @@ class BrokerClient {
                     std::uint64_t ticket) = 0;
   /// Adds to `receipts`, also if it throws. Waits at most `time` for the first.
   virtual void poll(std::chrono::milliseconds time, std::vector<Receipt>& receipts) = 0;
+  /// For a broker that keeps a topic's last message. An empty one deletes it.
+  virtual void retain(const std::string& /*topic*/, const std::string& /*message*/) {}
+  /// False for one that has no lasting connection, while its last message has failed.
+  virtual bool isUp() const { return true; }
 };
 
 }  // namespace vidette

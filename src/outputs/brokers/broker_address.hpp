@@ -7,6 +7,9 @@ namespace vidette {
 /// Reads a broker's URL. `topic`, if given, stands in for its path. Throws UsageError.
 BrokerAddress brokerAddressOf(const std::string& url, const std::string& topic = "");
 
+/// A rule's destination gets compact messages, unless its URL says otherwise.
+std::string urlForRule(const std::string& url);
+
 /// The topic with a name in the place of {source}.
 std::string topicFor(const BrokerAddress& address, const std::string& name);
 

@@ -6,7 +6,7 @@
 #include "util/log.hpp"
 #include "util/retry.hpp"
 #include "util/threads.hpp"
-#include "util/url.hpp"
+#include "util/wall_time.hpp"
 
 namespace vidette {
 namespace {
@@ -40,13 +40,20 @@ BrokerPublisher::BrokerPublisher(const PublishOptions& options, Notify warn,
       topics_(std::move(topics)),
       warn_(std::move(warn)),
       client_(makeBrokerClient(address_)),
-      outbox_(options, concat(address_.kind, " ", address_.hostAndPort(), " ", address_.topic)),
-      status_{.broker = withoutSecrets(Url::parse(options.url).withoutLogin())},
+      outbox_(options, concat(address_.kind, " ", address_.hostAndPort(), " ", address_.topic,
+                              takesRecords() ? "" : " alerts")),
+      status_{.broker = describeDestination(options.url)},
       thread_(startThread([this](const std::stop_token& stop) { work(stop); })) {
   tellOfSpool();
 }
 
 void BrokerPublisher::publish(const Scene& scene, const FrameTrace& trace) {
+  if (!takesRecords()) {
+    for (const Event& event : scene.events) {
+      if (isNews(event, scene)) publish(Alert::of(event, scene));
+    }
+    return;
+  }
   const bool hasEvents = !scene.events.empty();
   if (options_.eventsOnly && !hasEvents) return;
   std::string record = toJson(scene, {options_.bulk});
@@ -64,6 +71,35 @@ void BrokerPublisher::publish(const Scene& scene, const FrameTrace& trace) {
   warnOnce("size", problem);
   if (hasEvents && (record = toJson(eventsOf(scene))).size() <= kMaxRecordBytes)
     enqueue({0, scene.source, std::move(record), true, trace});
+}
+
+void BrokerPublisher::publish(const Alert& alert) {
+  enqueue({0, alert.source, alert.json(), true});
+}
+
+void BrokerPublisher::retain(const std::string& source,
+                             std::map<std::string, std::string> messages) {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, std::string>& earlier = retained_[source];
+  for (const auto& [topic, message] : earlier) {
+    if (!messages.contains(topic)) toRetain_[topic].clear();
+  }
+  for (const auto& [topic, message] : messages) {
+    if (earlier[topic] != message) toRetain_[topic] = message;
+  }
+  earlier = std::move(messages);
+  changed_.notify_all();
+}
+
+void BrokerPublisher::sendRetained(std::unique_lock<std::mutex>& lock) {
+  while (!toRetain_.empty()) {
+    const auto [topic, message] = *toRetain_.begin();
+    lock.unlock();
+    client_->retain(topic, message);
+    lock.lock();
+    if (toRetain_[topic] == message) toRetain_.erase(topic);
+    changed_.notify_all();
+  }
 }
 
 void BrokerPublisher::enqueue(Message message) {
@@ -86,7 +122,7 @@ bool BrokerPublisher::flush(std::chrono::milliseconds timeout) {
   constexpr std::chrono::milliseconds kLongest = std::chrono::hours(24 * 365);
   std::unique_lock lock(mutex_);
   return changed_.wait_for(lock, std::min(timeout, kLongest),
-                           [this] { return outbox_.waiting() == 0; });
+                           [this] { return outbox_.waiting() == 0 && toRetain_.empty(); });
 }
 
 void BrokerPublisher::close() {
@@ -119,6 +155,9 @@ void BrokerPublisher::work(const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     status_.connected = false;
     outbox_.rewind();
+    // The broker may have lost them.
+    for (const auto& [source, messages] : retained_)
+      toRetain_.insert(messages.begin(), messages.end());
   }
 }
 
@@ -130,11 +169,13 @@ void BrokerPublisher::exchange(const std::stop_token& stop) {
   std::vector<Receipt> receipts;
   while (!stop.stop_requested()) {
     std::unique_lock lock(mutex_);
-    status_.connected = true;
+    status_.connected = client_->isUp();
     if (outbox_.underWay() == 0) {
-      changed_.wait_for(lock, stop, 200ms, [this] { return outbox_.hasNext(); });
+      changed_.wait_for(lock, stop, 200ms,
+                        [this] { return outbox_.hasNext() || !toRetain_.empty(); });
       heard = Clock::now();
     }
+    sendRetained(lock);
     while (const std::optional<Message> message = outbox_.takeNext()) {
       lock.unlock();
       client_->send(topics_->topicOf(address_, message->source), message->source, message->record,
@@ -197,6 +238,25 @@ void BrokerPublisher::warnOnce(const std::string& kind, const std::string& text)
   const bool isNew = said_.insert(kind).second;
   lock.unlock();
   if (isNew && warn_) warn_(concat(status_.broker, ": ", text));
+}
+
+void sendTestAlert(const std::string& url, const std::string& source, const std::string& rule) {
+  BrokerPublisher publisher({.url = urlForRule(url)}, nullptr);
+  const Event event{.id = "test",
+                    .type = "rule",
+                    .label = "test",
+                    .confidence = 1,
+                    .name = rule.empty() ? "test" : rule};
+  publisher.publish(Scene{.source = source, .events = {event}, .utcNs = utcNowNs()});
+  // The first failure is the answer.
+  constexpr int kSteps = 80;
+  for (int step = 0; step < kSteps && publisher.status().errors == 0; ++step) {
+    if (publisher.flush(std::chrono::milliseconds(100))) break;
+  }
+  const PublishStatus status = publisher.status();
+  if (status.delivered == 0)
+    fail(status.broker, ": ",
+         status.errors > 0 ? status.lastError : "it did not answer within 8 s");
 }
 
 Publisher::Publisher(const PublishOptions& options, std::function<void(const std::string&)> warn)

@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "outputs/brokers/alert.hpp"
 #include "outputs/brokers/broker.hpp"
 #include "outputs/brokers/outbox.hpp"
 #include "outputs/brokers/topic_owners.hpp"
@@ -26,7 +27,16 @@ class BrokerPublisher {
   BrokerPublisher(const BrokerPublisher&) = delete;
   BrokerPublisher& operator=(const BrokerPublisher&) = delete;
 
+  const BrokerAddress& address() const { return address_; }
+  /// Else it takes alerts.
+  bool takesRecords() const { return address_.format == "record"; }
+
+  /// Sends its record, or else an alert without a picture for each of its events.
   void publish(const Scene& scene, const FrameTrace& trace = {});
+  void publish(const Alert& alert);
+  /// Has the broker keep these messages, by topic, in place of the source's earlier ones. Only the
+  /// latest of each is sent, and all are sent again after an outage.
+  void retain(const std::string& source, std::map<std::string, std::string> messages);
   /// Settles the topic of a source before its first record.
   void expect(const std::string& source) { topics_->topicOf(address_, source); }
   bool flush(std::chrono::milliseconds timeout);
@@ -38,6 +48,7 @@ class BrokerPublisher {
   void enqueue(Message message);
   void work(const std::stop_token& stop);
   void exchange(const std::stop_token& stop);
+  void sendRetained(std::unique_lock<std::mutex>& lock);
   void settle(std::vector<Receipt>& receipts);
   void tellOfSpool();
   void noteError(const std::string& text);
@@ -55,6 +66,8 @@ class BrokerPublisher {
   Outbox outbox_;
   PublishStatus status_;
   std::set<std::string> said_;
+  std::map<std::string, std::map<std::string, std::string>> retained_;  ///< By source and topic.
+  std::map<std::string, std::string> toRetain_;
   std::jthread thread_;
 };
 

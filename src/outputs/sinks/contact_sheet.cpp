@@ -59,7 +59,7 @@ class ContactSheetSink final : public Sink {
       if (pick.tile.alarming) pick.tile.remark += "nothing found to hide";
       tiles.push_back(std::move(pick.tile));
     }
-    context_.lease.sheet->add(std::move(tiles));
+    context_.lease->sheet->add(std::move(tiles));
   }
 
  private:
@@ -100,7 +100,7 @@ class ContactSheetSink final : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> openContactSheet(SinkContext& context) {
-  const bool wanted = context.lease.sheet && context.input.settings->hides();
+  const bool wanted = context.lease->sheet && context.input.settings->hides();
   return wanted ? std::make_unique<ContactSheetSink>(context) : nullptr;
 }
 

@@ -1,45 +1,48 @@
-#include "outputs/answer_tables.hpp"
+// The tables that have rows for each period.
+
+#include "outputs/period_table.hpp"
 #include "outputs/sink.hpp"
 
 namespace vidette {
 namespace {
 
-class CountSink final : public Sink {
+template <typename Table>
+class PeriodSink final : public Sink {
  public:
-  explicit CountSink(SinkContext& context)
-      : input_(context.input),
-        table_(context, context.outputs.counts),
-        counts_(input_.settings->site.lines, context.outputs.everySeconds, context.labels) {}
+  PeriodSink(SinkContext& context, const std::string& path)
+      : still_(context.input.still),
+        file_(context, path),
+        table_(context.site, Periods(context.outputs, context.input.settings->start),
+               context.classes.chosen) {}
 
   void write(const SinkItem& item) override {
-    table_.put("");
-    if (!item.frame) return;
-    start_ = startOf(item.scene, input_.settings->start);
-    if (!onClock_) onClock_ = item.scene.utcNs.has_value();
-    table_.put(onClock_ == true ? counts_.addLive(item.scene) : counts_.add(item.scene, start_));
+    file_.put(item.isSound() || still_ ? "" : table_.add(item.scene));
   }
-
-  void gap(const Scene& /*news*/) override {
-    table_.put(onClock_ == true ? counts_.breakOff() : "");
-  }
+  void gap(const Scene& /*news*/) override { close(); }
 
   void close() override {
-    if (onClock_ == true) table_.put(counts_.breakOff());
-    if (onClock_ == false && !input_.still) table_.put(counts_.finish(start_));
+    if (std::string rows = table_.breakOff(); !rows.empty()) file_.put(std::move(rows));
   }
 
  private:
-  const Input& input_;
-  TableWriter table_;
-  CountTable counts_;
-  StartTime start_;
-  std::optional<bool> onClock_;  ///< Unknown before the first frame.
+  bool still_;
+  TableWriter file_;
+  Table table_;
 };
+
+template <typename Table>
+std::unique_ptr<Sink> openPeriods(SinkContext& context, const std::string& path) {
+  return path.empty() ? nullptr : std::make_unique<PeriodSink<Table>>(context, path);
+}
 
 }  // namespace
 
 std::unique_ptr<Sink> openCounts(SinkContext& context) {
-  return context.outputs.counts.empty() ? nullptr : std::make_unique<CountSink>(context);
+  return openPeriods<CountTable>(context, context.outputs.counts);
+}
+
+std::unique_ptr<Sink> openMovements(SinkContext& context) {
+  return openPeriods<MovementTable>(context, context.outputs.movements);
 }
 
 }  // namespace vidette

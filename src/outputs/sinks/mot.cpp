@@ -11,7 +11,7 @@ class MotSink final : public Sink {
       : input_(context.input), table_(input_.mot, "", false, context.host) {}
 
   void write(const SinkItem& item) override {
-    if (!item.frame) return;
+    if (item.isSound()) return;
     const bool tracked = input_.settings->track && !input_.still;
     ++frames_;
     if (tracked && input_.settings->outputs.refine) {

@@ -1,4 +1,4 @@
-#include "core/timeline.hpp"
+#include "core/open_tracks.hpp"
 #include "outputs/sink.hpp"
 #include "outputs/track_table.hpp"
 
@@ -13,36 +13,24 @@ class TrackSink final : public Sink {
 
   void write(const SinkItem& item) override {
     table_.put("");
-    if (!item.frame) return;
-    const Scene& scene = item.scene;
-    start_ = startOf(scene, context_.input.settings->start);
-    const Timeline::Tick tick = timeline_.advance(scene.ptsNs);
-    if (tick.jumped) endTracks(INT64_MAX);
-    for (const Object& object : scene.objects) {
-      // In an image, each object is its own story.
-      if (!object.trackingId && !context_.input.still) continue;
-      Followed& track = tracks_[object.trackingId.value_or(object.id)];
-      track.aliveNs = tick.timeNs;
-      if (object.predicted) continue;
-      track.story.add(object, scene);
+    if (item.isSound()) return;
+    start_ = startOf(item.scene, context_.input.settings->start);
+    const auto follow = [&](const Object& object, Followed& track) {
+      if (object.predicted) return;
+      track.story.add(object, item.scene);
       if (!context_.outputs.snapshots.empty()) keepIfBest(track, object, item);
-    }
-    for (const std::uint64_t id : scene.hiddenTracks) {
-      if (const auto track = tracks_.find(id); track != tracks_.end())
-        track->second.aliveNs = tick.timeNs;
-    }
-    endTracks(tick.timeNs - kTrackGraceNs);
+    };
+    tracks_.update(item.scene, follow, context_.input.still);
   }
 
-  void gap(const Scene& /*news*/) override { endTracks(INT64_MAX); }
-  void close() override { endTracks(INT64_MAX); }
+  void gap(const Scene& /*news*/) override { tracks_.endAll(); }
+  void close() override { tracks_.endAll(); }
 
  private:
   struct Followed {
     TrackStory story{};
     Image best{};
     float quality = 0;
-    std::int64_t aliveNs = 0;
   };
 
   void keepIfBest(Followed& track, const Object& object, const SinkItem& item) const {
@@ -53,28 +41,20 @@ class TrackSink final : public Sink {
     track.quality = quality;
   }
 
-  void endTracks(std::int64_t aliveBeforeNs) {
-    for (auto entry = tracks_.begin(); entry != tracks_.end();) {
-      if (entry->second.aliveNs >= aliveBeforeNs) {
-        ++entry;
-        continue;
-      }
-      const auto ended = tracks_.extract(entry++);
-      Followed& track = ended.mapped();
-      try {
-        if (!track.best.rgb.empty())
-          track.story.snapshot = context_.pictures.save(track.best, std::to_string(ended.key()));
-      } catch (const Error& error) {
-        context_.report(error.what());
-      }
-      table_.put(track.story.row(context_.input.id, start_));
+  void end(std::uint64_t id, Followed& track) {
+    if (track.story.frames == 0) return;
+    try {
+      if (!track.best.rgb.empty())
+        track.story.snapshot = context_.pictures.save(track.best, std::to_string(id));
+    } catch (const Error& error) {
+      context_.report(error.what());
     }
+    table_.put(track.story.row(context_.input.id, start_));
   }
 
   SinkContext& context_;
   TableWriter table_;
-  std::map<std::uint64_t, Followed> tracks_;
-  Timeline timeline_;
+  OpenTracks<Followed> tracks_{std::bind_front(&TrackSink::end, this)};
   StartTime start_;
 };
 

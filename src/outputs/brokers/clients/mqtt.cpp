@@ -32,7 +32,7 @@ class MqttClient final : public BrokerClient {
     for (const auto& [key, value] : address_.options) {
       if (key != "version")
         fail<UsageError>("MQTT has no option '", key,
-                         "'; expected ca, cert, key, client-id or version");
+                         "'; expected ca, cert, key, client-id, discovery or version");
       if (value != "5" && value != "3.1.1")
         fail<UsageError>("the MQTT version is '", value, "'; expected 5 or 3.1.1");
       versions_ = {value == "5" ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311};
@@ -75,6 +75,11 @@ class MqttClient final : public BrokerClient {
     receipts.insert(receipts.end(), receipts_.begin(), receipts_.end());
     receipts_.clear();
     check(status);
+  }
+
+  void retain(const std::string& topic, const std::string& message) override {
+    check(mosquitto_publish(client_.get(), nullptr, topic.c_str(), static_cast<int>(message.size()),
+                            message.data(), 0, true));
   }
 
  private:

@@ -1,0 +1,52 @@
+#include "site_arguments.hpp"
+
+namespace vidette::cli {
+
+void addPreview(CLI::App& parent, Command& command) {
+  struct Arguments {
+    PreviewJob preview{.picture = "preview.png"};
+    Source source;
+    Stage stage;
+  };
+  const auto given = std::make_shared<Arguments>();
+  CLI::App& app = *parent.add_subcommand(
+      "preview", "Draw a frame with a grid, the lines and zones, and the paths");
+  app.add_option("input", given->source.location,
+                 "Records, a video, an image, a camera or a JOB.yaml")
+      ->required()
+      ->type_name("PATH");
+  app.add_option("--out", given->preview.picture, "Default: preview.png")->type_name("FILE.png");
+  addDuration(app, "--at", given->preview.atSeconds, "The time of the frame (default: 1s)");
+  addDuration(app, "--duration", given->preview.seconds,
+              "How much video a model looks at for the paths (default: 30s)");
+  for (const char* key : {"video", "only", "fps"})
+    addOption(app, *optionNamed(kSourceOptions, key),
+              [given]() -> Source& { return given->source; });
+  addModelOption(app, "--model", given->stage.model, "NAME|FILE",
+                 "Find the paths in a video. Records need none");
+  addStageOptions(
+      app, given->stage,
+      {"model-info", "labels", "classes", "confidence", "class-confidence", "min-size"});
+  const auto site = std::make_shared<SiteArguments>(app);
+  app.callback([&command, given, site] {
+    command = [given, own = site->site()] {
+      Job& job = given->preview.job;
+      if (isJobFile(given->source.location)) {
+        job = loadJob(given->source.location);
+        if (own != Site{}) throw UsageError("a job file has its own lines and zones");
+        const std::string& id = given->source.only;
+        const auto isOther = [&](const Source& source) {
+          return !id.empty() && source.id != id && source.location != id;
+        };
+        if (std::erase_if(job.sources, isOther); job.sources.empty())
+          throw UsageError("the job has no source '" + id + "'");
+      } else {
+        job = {.sources = {given->source}, .site = own};
+        if (given->stage != Stage{}) job.stages = {given->stage};
+      }
+      return drawPreview(given->preview);
+    };
+  });
+}
+
+}  // namespace vidette::cli
