@@ -31,16 +31,17 @@ bool StudyReport::claimPictures() {
   return pictured_++ < kMaxPictured;
 }
 
-void StudyReport::add(const std::string& source, std::string json) {
+void StudyReport::add(const std::string& source, std::string json, bool hasFrames) {
   const std::scoped_lock lock(mutex_);
   if (studies_.size() == kMaxInputs)
     fail("a report covers at most ", kMaxInputs, " inputs, so it lacks ", source);
+  hasFrames_ = hasFrames_ || hasFrames;
   studies_.emplace_back(source, std::move(json));
 }
 
 void StudyReport::flush() {
   const std::scoped_lock lock(mutex_);
-  if (studies_.empty()) return;
+  if (!hasFrames_) return;
   std::ranges::stable_sort(studies_, {}, [](const auto& study) { return study.first; });
   std::string data = "[";
   for (const auto& [source, json] : studies_) {

@@ -21,8 +21,8 @@ class StudyReport final : public JobWideOutput {
 
   /// Whether there is room for another input's pictures. Asking takes it.
   bool claimPictures();
-  /// `json` is one input's Study.
-  void add(const std::string& source, std::string json);
+  /// `json` is one input's Study. Unless one `hasFrames`, an earlier page is left as it is.
+  void add(const std::string& source, std::string json, bool hasFrames);
   void flush() override;
 
  private:
@@ -30,6 +30,7 @@ class StudyReport final : public JobWideOutput {
   std::mutex mutex_;
   std::vector<std::pair<std::string, std::string>> studies_;
   std::size_t pictured_ = 0;
+  bool hasFrames_ = false;
 };
 
 }  // namespace vidette

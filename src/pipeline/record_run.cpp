@@ -217,6 +217,8 @@ bool RecordRun::run(GraphContext context) {
     count(context.shouldStop);
   } catch (const std::exception& error) {
     closeAll(error.what());
+    // A report must name an input that gave nothing, too.
+    if (!firstSource_) InputResults(input_, job_, lease_, {}, nullptr).close(error.what());
     throw;
   }
   closeAll(context.shouldStop() ? kStoppedEarly : "");

@@ -86,7 +86,8 @@ class StudySink final : public Sink {
       pictures.heat = encodeJpeg(heat.rgb, heat.size);
     }
     if (report)
-      report->add(context_.input.id, study_.json(context_.input.id, context_.cutShort, pictures));
+      report->add(context_.input.id, study_.json(context_.input.id, context_.cutShort, pictures),
+                  seen);
     if (saves) writePicture(heat, context_.input.heatmap);
   }
 
