@@ -53,6 +53,7 @@ Box uprightBox(const Box& box, const Scene& scene) {
 
 SiteWatch::SiteWatch(Site site, std::optional<WallTime> start) : start_(std::move(start)) {
   change(std::move(site));
+  changed_ = false;
 }
 
 void SiteWatch::change(Site site) {
@@ -78,6 +79,19 @@ void SiteWatch::change(Site site) {
   }
   layOut(site, size_);
   site_ = std::move(site);
+  changed_ = true;
+}
+
+void SiteWatch::adoptTracks(const Scene& scene) {
+  std::vector<std::uint64_t> ids = scene.hiddenTracks;
+  for (const Object& object : scene.objects) {
+    if (object.trackingId && !object.firstBox) ids.push_back(*object.trackingId);
+  }
+  for (const std::uint64_t id : ids) {
+    tracks_.try_emplace(id,
+                        Track{.passages = std::vector<Passage>(site_.lines.size()),
+                              .visits = std::vector(site_.zones.size(), Visit{.redrawn = true})});
+  }
 }
 
 void SiteWatch::layOut(const Site& site, Size size) {
@@ -112,6 +126,7 @@ void SiteWatch::update(Scene& scene, bool detected, bool tracked) {
     std::ranges::for_each(rules_, &RuleWatch::restart);
   }
   ignore(scene);
+  if (std::exchange(changed_, false)) adoptTracks(scene);
   for (RuleWatch& rule : rules_) rule.advance(nowNs_, scene, start_);
 
   const std::vector<ZoneState>& zones = layout_.zones;

@@ -60,6 +60,8 @@ class SiteWatch {
   };
 
   void layOut(const Site& site, Size size);
+  /// A site that was empty has not been shown the frames, and so does not know their tracks.
+  void adoptTracks(const Scene& scene);
   void observe(Track& track, const Object& object, const Box& box, const Scene& scene);
   void followLine(Track& track, std::size_t index, const Box& box);
   void followZone(Track& track, std::size_t index, const Box& box);
@@ -82,6 +84,7 @@ class SiteWatch {
   Size size_{};
   std::uint64_t generation_ = 0;
   std::int64_t nowNs_ = 0;
+  bool changed_ = false;
 };
 
 }  // namespace vidette
