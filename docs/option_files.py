@@ -53,6 +53,8 @@ def schema_of(row: Row) -> dict[str, Any]:
     if row["type"] in ("integer", "number"):
         least = row["least"] if row["default"] is None else min(row["least"], row["default"])
         return {"type": row["type"], "minimum": plain(least), "maximum": plain(row["most"])}
+    if row["form"] == "dataset":
+        return {"type": "string", "pattern": "^(coco|yolo):."}
     if row["form"] == "polygons":
         return {"type": ["string", "array"], "maxItems": plain(row["most"])}
     if row["type"] == "list":
@@ -101,6 +103,8 @@ def python_type(row: Row) -> str:
         return "Path | Mapping[str, Any]" if "JSON" in row["value"] else "Path"
     if row["form"] == "polygons":
         return "str | Sequence[str | Sequence[Any]]"
+    if "A=" in row["value"]:
+        return "float | str | Mapping[str, float | str]"
     if row["type"] == "list":
         return "Sequence[str]" if row["form"] == "repeated" else "Sequence[str | int]"
     if row["form"] == "address":

@@ -11,6 +11,7 @@
 #include "option_rows.hpp"
 #include "running_job.hpp"
 #include "vidette/architecture.hpp"
+#include "vidette/scene_tracker.hpp"
 #include "vidette/tools.hpp"
 
 namespace nb = nanobind;
@@ -39,25 +40,89 @@ nb::object arrayOf(std::vector<Value> values, const std::vector<std::size_t>& sh
   return nb::ndarray<nb::numpy, Value>(held->data(), shape.size(), shape.data(), owner).cast();
 }
 
+nb::object arrayOf(Image image) {
+  const std::size_t width = image.size.width;
+  const std::size_t height = image.size.height;
+  return arrayOf(std::move(image.rgb), {height, width, 3});
+}
+
+Picture pictureOf(const Pixels& pixels, bool bgr) {
+  using Format = Picture::Format;
+  const Format three = bgr ? Format::Bgr : Format::Rgb;
+  const Format four = bgr ? Format::Bgrx : Format::Rgbx;
+  const Size size{static_cast<int>(pixels.shape(1)), static_cast<int>(pixels.shape(0))};
+  return {pixels.data(), size, 0, pixels.shape(2) == 4 ? four : three};
+}
+
+/// Rows of left, top, right, bottom, confidence and class id.
+void addObjects(const Rows& rows, Scene& scene) {
+  for (std::size_t i = 0; i < rows.shape(0); ++i) {
+    const float* row = &rows(i, 0);
+    scene.objects.push_back({.classId = static_cast<int>(row[5]),
+                             .confidence = row[4],
+                             .box = {row[0], row[1], row[2] - row[0], row[3] - row[1]}});
+  }
+}
+
 nb::object imageOf(RunningJob& job) {
   std::optional<Image> image;
   {
     const nb::gil_scoped_release released;
     image = job.image();
   }
-  if (!image) return nb::none();
-  const std::size_t width = image->size.width;
-  const std::size_t height = image->size.height;
-  return arrayOf(std::move(image->rgb), {height, width, 3});
+  return image ? arrayOf(std::move(*image)) : nb::none();
 }
 
-Scene runOn(const ImageModel& model, const Pixels& pixels, bool bgr) {
-  using Format = Picture::Format;
-  const Format three = bgr ? Format::Bgr : Format::Rgb;
-  const Format four = bgr ? Format::Bgrx : Format::Rgbx;
-  const Size size{static_cast<int>(pixels.shape(1)), static_cast<int>(pixels.shape(0))};
+Scene runOn(const ImageModel& model, const Pixels& pixels, bool bgr, const nb::bytes& source) {
+  const std::string name(source.c_str(), source.size());
   const nb::gil_scoped_release released;
-  return model.run({pixels.data(), size, 0, pixels.shape(2) == 4 ? four : three});
+  Scene scene = model.run(pictureOf(pixels, bgr));
+  scene.source = name;
+  return scene;
+}
+
+Scene sceneOf(const Rows& rows, const std::vector<std::string>& labels, float confidence, int width,
+              int height) {
+  Scene all;
+  addObjects(rows, all);
+  Scene scene{.size = {width, height}, .inferred = true};
+  for (std::size_t i = 0; i < all.objects.size(); ++i) {
+    all.objects[i].label = labels.at(i);
+    (all.objects[i].confidence >= confidence ? scene.objects : scene.candidates)
+        .push_back(all.objects[i]);
+  }
+  return scene;
+}
+
+nb::dict summaryAsDict(const Summary& summary) {
+  using namespace nb::literals;
+  const nb::object dict = nb::module_::import_("builtins").attr("dict");
+  const auto text = [](const std::string& own) {
+    return bytesOf(own).attr("decode")("utf-8", "replace");
+  };
+  nb::list classes;
+  nb::list events;
+  nb::list steps;
+  nb::list brokers;
+  for (const Summary::Class& own : summary.classes)
+    classes.append(dict("label"_a = text(own.label), "detections"_a = own.detections,
+                        "tracks"_a = own.tracks));
+  for (const Summary::Events& own : summary.events)
+    events.append(
+        dict("name"_a = text(own.name), "kind"_a = text(own.kind), "count"_a = own.count));
+  for (const Summary::Step& own : summary.steps)
+    steps.append(dict("name"_a = text(own.name), "calls"_a = own.calls,
+                      "cpu_seconds"_a = own.cpuSeconds, "wall_seconds"_a = own.wallSeconds));
+  for (const PublishStatus& own : summary.brokers)
+    brokers.append(dict("url"_a = text(own.broker), "delivered"_a = own.delivered,
+                        "dropped"_a = own.dropped, "waiting"_a = own.waiting,
+                        "errors"_a = own.errors));
+  return nb::cast<nb::dict>(
+      dict("inputs"_a = summary.inputs, "failed_inputs"_a = summary.failedInputs,
+           "frames"_a = summary.frames, "windows"_a = summary.windows,
+           "lost_frames"_a = summary.lostFrames, "seconds"_a = summary.seconds,
+           "stopped"_a = summary.stopped, "classes"_a = classes, "events"_a = events,
+           "steps"_a = steps, "destinations"_a = brokers));
 }
 
 void decodeWith(nb::handle decoder, std::span<const OwnedTensor> outputs, Size input,
@@ -68,13 +133,7 @@ void decodeWith(nb::handle decoder, std::span<const OwnedTensor> outputs, Size i
     arrays.append(arrayOf(toFloats(output), {output.info.shape.begin(), output.info.shape.end()}));
   const nb::object answer = decoder(arrays, input.width, input.height);
   if (nb::isinstance<nb::str>(answer)) throw Error(nb::cast<std::string>(answer));
-  const Rows rows = nb::cast<Rows>(answer);
-  for (std::size_t i = 0; i < rows.shape(0); ++i) {
-    const float* row = &rows(i, 0);
-    scene.objects.push_back({.classId = static_cast<int>(row[5]),
-                             .confidence = row[4],
-                             .box = {row[0], row[1], row[2] - row[0], row[3] - row[1]}});
-  }
+  addObjects(nb::cast<Rows>(answer), scene);
 }
 
 void translate(const std::exception_ptr& thrown, void* module) {
@@ -95,7 +154,8 @@ void bindJobs(nb::module_& module) {
   nb::class_<ModelCache>(module, "ModelCache").def(nb::init<>());
   nb::class_<Summary>(module, "Summary")
       .def_ro("frames", &Summary::frames)
-      .def_ro("stopped", &Summary::stopped);
+      .def_ro("stopped", &Summary::stopped)
+      .def("as_dict", summaryAsDict);
   nb::class_<RunningJob>(module, "RunningJob")
       .def("__init__", [](RunningJob* self, const nb::bytes& job, const ModelCache& models,
                           bool results) { new (self) RunningJob(jobIn(job), models, results); })
@@ -114,6 +174,12 @@ void bindJobs(nb::module_& module) {
     const nb::gil_scoped_release released;
     return pipeline.fingerprint();
   });
+  module.def("check", [](const nb::bytes& job) {
+    Pipeline pipeline(jobIn(job));
+    const nb::gil_scoped_release released;
+    pipeline.check();
+  });
+  module.def("is_job_file", [](const nb::bytes& path) { return isJobFile(path.c_str()); });
   module.def("options", optionRows);
   module.def("load_job", [](const std::string& path) { return bytesOf(toJson(loadJob(path))); });
   module.def("split_job", [](const nb::bytes& job) {
@@ -128,9 +194,9 @@ void bindModels(nb::module_& module) {
   nb::class_<ImageModel>(module, "ImageModel")
       .def("__init__",
            [](ImageModel* self, const nb::bytes& job, const nb::callable& note) {
-             const Stage stage = jobIn(job).stages.at(0);
+             const std::vector<Stage> stages = jobIn(job).stages;
              const nb::gil_scoped_release released;
-             new (self) ImageModel(stage, [&](const std::string& text) {
+             new (self) ImageModel(stages, [&](const std::string& text) {
                const nb::gil_scoped_acquire held;
                note(bytesOf(text));
              });
@@ -144,6 +210,41 @@ void bindModels(nb::module_& module) {
   });
 }
 
+void bindScenes(nb::module_& module) {
+  nb::class_<Scene>(module, "Scene")
+      .def("record", [](const Scene& scene, bool bulk) { return toJson(scene, {bulk}); })
+      .def("drawn_on", [](const Scene& scene, const Pixels& pixels) {
+        return arrayOf(annotated(pictureOf(pixels, false), scene));
+      });
+  module.def("scene_of", sceneOf);
+  module.def("read_image", [](const nb::bytes& path) {
+    const std::string name = path.c_str();
+    return arrayOf([&] {
+      const nb::gil_scoped_release released;
+      return readImage(name);
+    }());
+  });
+  nb::class_<SceneTracker>(module, "SceneTracker")
+      .def("__init__",
+           [](SceneTracker* self, const nb::bytes& text) {
+             const Job job = jobIn(text);
+             new (self) SceneTracker(job.site, job.sources.at(0).startTime);
+           })
+      .def("update",
+           [](SceneTracker& tracker, Scene scene, std::uint64_t sequence, std::int64_t ptsNs,
+              bool inferred) {
+             std::tie(scene.sequence, scene.ptsNs) = std::pair(sequence, ptsNs);
+             scene.inferred = scene.inferred && inferred;
+             tracker.update(scene);
+             return scene;
+           })
+      .def("take_notes", [](SceneTracker& tracker) {
+        std::vector<nb::bytes> notes;
+        for (const std::string& note : tracker.takeNotes()) notes.push_back(bytesOf(note));
+        return notes;
+      });
+}
+
 }  // namespace
 
 NB_MODULE(_native, module) {  // NOLINT(readability-identifier-naming, performance-*, modernize-*)
@@ -151,9 +252,7 @@ NB_MODULE(_native, module) {  // NOLINT(readability-identifier-naming, performan
   nb::register_exception_translator(translate,
                                     nb::module_::import_("vidette._errors").release().ptr());
   module.def("version", version);
-  nb::class_<Scene>(module, "Scene").def("record", [](const Scene& scene, bool bulk) {
-    return toJson(scene, {bulk});
-  });
+  bindScenes(module);
   bindJobs(module);
   bindModels(module);
 }

@@ -8,6 +8,20 @@ from vidette._errors import Error, UsageError
 from vidette._frame import Frame
 from vidette._job import Decoder, ModelOptions
 from vidette._model import Model
-from vidette._run import Run, run
+from vidette._run import Run, check, run
+from vidette._tables import to_pandas
+from vidette._tracker import Tracker
 
-__all__ = ["Decoder", "Error", "Frame", "Model", "ModelOptions", "Run", "UsageError", "run"]
+__all__ = [
+    "Decoder",
+    "Error",
+    "Frame",
+    "Model",
+    "ModelOptions",
+    "Run",
+    "Tracker",
+    "UsageError",
+    "check",
+    "run",
+    "to_pandas",
+]

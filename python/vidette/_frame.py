@@ -6,16 +6,30 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from vidette._errors import Error
+from vidette._errors import Error, UsageError
+from vidette._tables import Rows, to_pandas
 
 if TYPE_CHECKING:
+    import pandas
     import supervision
 
     from vidette._native import Scene
 
 Image = NDArray[np.uint8]
+
+
+def pixels_of(image: ArrayLike) -> Image:
+    """Takes grey, or three or four bytes a pixel. Gives tight rows of three or four."""
+    given = np.asarray(image)
+    pixels = np.dstack([given] * 3) if given.shape[2:] in ((), (1,)) and given.ndim > 1 else given
+    if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)):
+        raise UsageError(
+            f"the image is {given.dtype} of shape {given.shape}; "
+            "expected uint8 of height by width, by 1, 3 or 4"
+        )
+    return np.ascontiguousarray(pixels)
 
 
 class Frame(dict[str, Any]):
@@ -71,8 +85,13 @@ class Frame(dict[str, Any]):
         return np.array(self._column("tracking_id", -1), np.int64)
 
     @property
+    def speeds(self) -> NDArray[np.float32]:
+        """In km/h. NaN until it has been measured."""
+        return np.array(self._column("speed_kmh", np.nan), np.float32)
+
+    @property
     def keypoints(self) -> NDArray[np.float32]:
-        """Objects by points by x, y and confidence. Those that an object lacks are NaN."""
+        """Array of shape (N, K, 3): x, y, confidence. Points that an object lacks are NaN."""
         lists = self._column("keypoints", [])
         points = np.full((len(lists), max(map(len, lists), default=0), 3), np.nan, np.float32)
         for row, own in zip(points, lists, strict=True):
@@ -89,7 +108,7 @@ class Frame(dict[str, Any]):
 
     @cached_property
     def masks(self) -> NDArray[np.bool_] | None:
-        """Objects by rows by columns. None if no object has one."""
+        """Array of shape (N, height, width). None if no object has a mask."""
         if not any(self._column("mask")):
             return None
         masks = np.zeros((len(self["objects"]), self["height"], self["width"]), np.bool_)
@@ -108,8 +127,24 @@ class Frame(dict[str, Any]):
         """Reads `image` anew."""
         image = self._read_image() if self._read_image else None
         if image is None:
-            raise Error("pixels can be had only of video, and only during the call or loop's turn")
+            raise Error(
+                "frame.image is only available for video, and only until the next frame is read"
+            )
         return image
+
+    def plot(self, image: ArrayLike | None = None, *, bgr: bool = False) -> Image:
+        """A copy of the picture with the results drawn on it, in RGB unless `bgr` is set.
+
+        It draws on `image` if that is given, which is then BGR too.
+        """
+        if self._scene is None:
+            raise Error("this frame has only its plain record")
+        order = slice(2, None, -1) if bgr else slice(3)
+        rgb = self.image if image is None else pixels_of(image)[..., order]
+        return np.ascontiguousarray(self._scene.drawn_on(np.ascontiguousarray(rgb))[..., order])
+
+    def to_pandas(self, rows: Rows = "objects") -> "pandas.DataFrame":
+        return to_pandas([self], rows)
 
     def to_supervision(self) -> "supervision.Detections":
         import supervision

@@ -7,14 +7,14 @@ import logging
 import os
 import re
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from vidette._errors import UsageError
-from vidette._options import JobOptions, OutputOptions, SourceOptions, StageOptions
+from vidette._options import JobOptions, OutputOptions, Path, SourceOptions, StageOptions
 
 Decoder = Callable[[list[NDArray[np.float32]], tuple[int, int]], ArrayLike]
 """Takes a model's outputs, and its input's width and height. Gives rows of left, top, right,
@@ -27,13 +27,58 @@ class ModelOptions(StageOptions, total=False):
     decoder: Decoder
 
 
-class RunOptions(ModelOptions, SourceOptions, OutputOptions, JobOptions, total=False):
+Chain = Sequence[Path | Mapping[str, Any]] | Path | Mapping[str, Any]
+
+
+class SiteOptions(TypedDict, total=False):
+    """The command line's flags for what to watch, beside lines, zones and rules."""
+
+    anchor: Literal["center", "foot"]
+    dwell: float | str
+    directions: Mapping[str, str | Sequence[str]]
+    stationary: float | str
+    ignore: str | Sequence[Any]
+    ground: str | Sequence[Any]
+
+
+class RunOptions(ModelOptions, SiteOptions, SourceOptions, OutputOptions, JobOptions, total=False):
     """The command line's flags."""
 
 
 def take(options: dict[str, Any], kind: type) -> dict[str, Any]:
     """Removes the options of one kind, and gives them as a job file spells them."""
     return keys_of({key: options.pop(key) for key in kind.__annotations__ if key in options})
+
+
+def stages_of(model: Path | None, options: Mapping[str, Any], then: Chain) -> list[dict[str, Any]]:
+    stages = [keys_of({"model": model or "", **options})]
+    for given in [then] if isinstance(then, str | os.PathLike | Mapping) else then:
+        stage = keys_of(given if isinstance(given, Mapping) else {"model": given})
+        stages.append({"then": stage.pop("model", ""), **stage})
+    return stages
+
+
+def site_of(options: dict[str, Any], **named: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Removes the site's options, and gives them with the lines, zones and rules."""
+    site = take(options, SiteOptions)
+    anchor, dwell, directions = (site.pop(key, None) for key in ("anchor", "dwell", "directions"))
+    if unknown := set(directions or ()) - set(named["lines"] or ()):
+        raise UsageError(f"directions names {unknown.pop()!r}, and there is no such line")
+
+    def whole(kind: str, name: str, own: Any) -> Any:
+        if kind == "rules":
+            return keys_of(own) if isinstance(own, Mapping) else own
+        more = {"dwell": dwell} if kind == "zones" else {"directions": (directions or {}).get(name)}
+        return keys_of(
+            {"anchor": anchor, **more, **(own if isinstance(own, Mapping) else {"points": own})}
+        )
+
+    for kind, items in named.items():
+        if isinstance(items, Mapping):
+            site[kind] = {name: whole(kind, name, own) for name, own in items.items()}
+        elif items is not None:
+            site[kind] = items  # The reader says what is wrong with it.
+    return site
 
 
 def note(text: bytes) -> None:
@@ -46,6 +91,9 @@ def keys_of(options: Mapping[str, Any]) -> dict[str, Any]:
     for key in keys.keys() & {"model-info", "settings"}:
         if isinstance(keys[key], Mapping):
             keys[key] = json.dumps(keys[key])
+    for key in keys.keys() & {"class-confidence", "min-size"}:
+        if isinstance(keys[key], Mapping):
+            keys[key] = [f"{label}={value}" for label, value in keys[key].items()]
     if "decoder" in keys:
         keys["module"] = _module_for(keys.pop("decoder"))
     return keys

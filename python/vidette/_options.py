@@ -15,6 +15,8 @@ class StageOptions(TypedDict, total=False):
     prompts: Sequence[str | int]
     classes: Sequence[str | int]
     confidence: float
+    class_confidence: float | str | Mapping[str, float | str]
+    min_size: float | str | Mapping[str, float | str]
     nms_threshold: float
     results: int
     alphabet: str
@@ -42,6 +44,8 @@ class StageOptions(TypedDict, total=False):
 class SourceOptions(TypedDict, total=False):
     id: str
     start_time: str
+    video: Path
+    only: str
     fps: float
     video_track: int
     reader: Literal["auto", "ffmpeg", "gstreamer"]
@@ -68,7 +72,14 @@ class OutputOptions(TypedDict, total=False):
     spool: Path
     events: Path
     counts: Path
+    movements: Path
     every: float | str
+    on_clock: bool
+    report: Path
+    heatmap: Path
+    export: str
+    clips: Path
+    link: str
     tracks: Path
     snapshots: Path
     blur: Sequence[str | int]

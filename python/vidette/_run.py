@@ -2,14 +2,19 @@
 
 import atexit
 import os
+import time
 import weakref
 from collections.abc import Mapping, Sequence
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from vidette import _job
 from vidette._errors import Error, UsageError
 from vidette._frame import Frame
 from vidette._options import JobOptions, OutputOptions, Path, SourceOptions
+from vidette._tables import Rows, to_pandas
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Run:
@@ -21,11 +26,12 @@ class Run:
     _closed = True
     _frame: Frame | None = None
 
-    def __init__(self, job: bytes) -> None:
+    def __init__(self, job: bytes, duration: float | None = None) -> None:
         from vidette import _native
 
         self._job = _native.RunningJob(job, _native.ModelCache(), True)
         self._failures: list[str] = []
+        self._end = None if duration is None else time.monotonic() + duration
         self._closed = False
         _open.add(self)
 
@@ -36,8 +42,9 @@ class Run:
         try:
             self._end_turn()
             while not self._closed:
-                scene = self._job.next()
-                over = scene is None and self._job.summary() is not None
+                late = self._end is not None and time.monotonic() > self._end
+                scene = None if late else self._job.next()
+                over = late or (scene is None and self._job.summary() is not None)
                 self._take_notices()
                 if scene is not None:
                     self._frame = Frame._of(scene, self._job.image)
@@ -50,6 +57,24 @@ class Run:
             self._stop()
             raise
         raise StopIteration
+
+    def wait(self) -> dict[str, Any]:
+        """Runs the job to its end, for its outputs alone, and gives the summary."""
+        for _ in self:
+            pass
+        return self.summary
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What the command line prints at the end, with where the time went."""
+        summary = self._job.summary() if self._closed else None
+        if summary is None:
+            raise Error("the summary comes when the run has ended. Call wait() or close() first")
+        return summary.as_dict()
+
+    def to_pandas(self, rows: Rows = "objects") -> "pandas.DataFrame":
+        """Takes all the frames that are left, and gives a row for each object, or each event."""
+        return to_pandas(self, rows)
 
     def close(self) -> None:
         """Finishes the frames under way and closes the job's files."""
@@ -95,46 +120,64 @@ def _stop_all() -> None:
         each._stop()
 
 
+Sources = Path | Sequence[Path] | Mapping[str, Any]
+
+
 def run(
-    source: Path | Sequence[Path] | Mapping[str, Any],
+    source: Sources,
     model: Path | None = None,
     *,
-    then: Sequence[Path | Mapping[str, Any]] | Path | Mapping[str, Any] = (),
+    then: _job.Chain = (),
     track: bool = True,
     lines: Mapping[str, Any] | None = None,
     zones: Mapping[str, Any] | None = None,
     rules: Mapping[str, Any] | None = None,
     outputs: Mapping[str, Any] | None = None,
+    duration: float | None = None,
+    resume: bool = False,
     **options: Unpack[_job.RunOptions],
 ) -> Run:
-    """Starts a model on videos, images, sound, folders or cameras, or starts a job file.
+    """Starts a model on videos, images, sound, folders or cameras. Or records, or a job file.
 
     Each of `then` runs on the objects of the model before it: a model, or a dict of `model` and
     its options. Named sources, `lines`, `zones`, `rules` and `outputs` are as in a job file.
+    It stops after `duration` seconds. With `resume`, it skips what it has finished of a folder.
     """
+    named = {"lines": lines, "zones": zones, "rules": rules, "outputs": outputs}
+    job = _job_for(source, model, then=then, track=track, resume=resume, **named, **options)
+    with _job.errors_about_arguments():
+        return Run(job, duration)
+
+
+def check(source: Sources, model: Path | None = None, **arguments: Any) -> None:
+    """Takes run()'s arguments, loads the models and raises what is wrong, but runs nothing."""
     from vidette import _native
 
-    if isinstance(source, str | os.PathLike) and _is_job_file(os.fspath(source)):
-        if model or then or lines or zones or rules or outputs or options or not track:
+    job = _job_for(source, model, **arguments)
+    with _job.errors_about_arguments():
+        _native.check(job)
+
+
+def _job_for(source: Sources, model: Path | None, **arguments: Any) -> bytes:
+    from vidette import _native
+
+    track, resume = arguments.pop("track", True), arguments.pop("resume", False)
+    if isinstance(source, str | os.PathLike) and _native.is_job_file(os.fsencode(source)):
+        if model or not track or any(own not in (None, ()) for own in arguments.values()):
             raise UsageError("a job file takes no other arguments. Put them in the file.")
-        job = _job.decode(_native.load_job(os.fspath(source)))
-        return Run(_job.encode({**job, "resume": False}))
-    rest = dict(options)
-    of_sources = _job.take(rest, SourceOptions)
+        return _job.encode({**_job.decode(_native.load_job(os.fspath(source))), "resume": resume})
+    shapes = {kind: arguments.pop(kind, None) for kind in ("lines", "zones", "rules")}
+    then, outputs = arguments.pop("then", ()), arguments.pop("outputs", None)
+    of_sources = _job.take(arguments, SourceOptions)
     job = {
         "sources": _with_options(source, of_sources) if of_sources else source,
-        "outputs": {**_job.take(rest, OutputOptions), **_job.keys_of(outputs or {})},
+        "outputs": {**_job.take(arguments, OutputOptions), **_job.keys_of(outputs or {})},
         "track": track,
-        "resume": False,
-        **_job.take(rest, JobOptions),
-        **_job.keys_of({"lines": lines, "zones": zones, "rules": rules}),
+        "resume": resume,
+        **_job.take(arguments, JobOptions),
+        **_job.site_of(arguments, **shapes),
     }
-    stages = [_job.keys_of({"model": model or "", **rest})]
-    for given in [then] if isinstance(then, str | os.PathLike | Mapping) else then:
-        stage = _job.keys_of(given if isinstance(given, Mapping) else {"model": given})
-        stages.append({"then": stage.pop("model", ""), **stage})
-    with _job.errors_about_arguments():
-        return Run(_job.encode_arguments({**job, "stages": stages}))
+    return _job.encode_arguments({**job, "stages": _job.stages_of(model, arguments, then)})
 
 
 def _with_options(sources: Any, options: Mapping[str, Any]) -> Any:
@@ -146,7 +189,3 @@ def _with_options(sources: Any, options: Mapping[str, Any]) -> Any:
     return [
         one(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)
     ]
-
-
-def _is_job_file(name: str) -> bool:
-    return "://" not in name and name.lower().endswith((".yaml", ".yml", ".json"))

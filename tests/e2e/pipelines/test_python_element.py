@@ -42,7 +42,7 @@ def test_it_passes_drops_and_attaches(source, finder, embedded):
         ("def process(", ["SyntaxError"]),
         (
             "kept = []\ndef process(frame):\n    kept.append(frame)\n    kept[0].pixels()",
-            ["only during the call"],
+            ["until the next frame"],
         ),
     ],
 )

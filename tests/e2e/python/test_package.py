@@ -37,7 +37,7 @@ def test_frames_have_the_command_lines_results_as_arrays(finder):
 
     empty, *_ = vidette.run("in.mkv", finder, classes=["blue"])
     assert (empty.boxes.shape, empty.keypoints.shape, empty.masks) == ((0, 4), (0, 0, 3), None)
-    with pytest.raises(vidette.Error, match="loop's turn"):
+    with pytest.raises(vidette.Error, match="until the next frame"):
         empty.pixels()
 
 
