@@ -7,7 +7,9 @@
 
 #include "analytics/mot_detections.hpp"
 #include "analytics/outline.hpp"
+#include "analytics/schedule.hpp"
 #include "analytics/site.hpp"
+#include "analytics/site_reader.hpp"
 #include "core/decoder_spec.hpp"
 #include "core/record_reader.hpp"
 #include "decoders/external/module_caps.hpp"
@@ -108,7 +110,10 @@ void fuzzZones(const std::string& bytes) {
     SiteReader reader;
     YamlValue::parse(bytes, "zones").read(reader.fields());
     check(reader.finish());
+    doubtsAbout(reader.finish(), {640, 360});
   });
+  mayRefuse([&] { Schedule(bytes).holds(0); });
+  mayRefuse([&] { doubtsAbout({.ground = bytes}, {640, 360}); });
 }
 
 void fuzzConfigs(const std::string& bytes) {

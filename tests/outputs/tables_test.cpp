@@ -1,8 +1,8 @@
 #include "outputs/tables.hpp"
 
 #include "core/timeline.hpp"
-#include "outputs/answer_tables.hpp"
 #include "outputs/output_file.hpp"
+#include "outputs/period_table.hpp"
 #include "support/basics.hpp"
 
 namespace vidette::test {
@@ -38,26 +38,26 @@ TEST(Tables, RowsAreInUprightPixels) {
 }
 
 TEST(Counts, AFilesPeriodsAreGivenAsTheyEndAndALateClassGetsItsZeros) {
-  CountTable counts({{.name = "g"}}, 10, {});
+  CountTable counts({.lines = {{.name = "g"}}}, Periods({.everySeconds = 10}, {}), {});
   const auto at = [&](int second, const std::string& crosser = "") {
     Scene scene{.source = "a", .ptsNs = second * kSecondNs};
     if (!crosser.empty()) {
       scene.objects = {{.label = crosser, .trackingId = 1}};
       scene.events = {{.type = "crossing", .label = crosser, .name = "g", .direction = "in"}};
     }
-    return counts.add(scene, {});
+    return counts.add(scene);
   };
   const auto rows = [](int from, int span, const char* label, int in) {
     const std::string start =
         "a," + std::to_string(from) + ".000,," + std::to_string(span) + ".000";
-    return start + ",g,in," + label + "," + std::to_string(in) + "\n" + start + ",g,out," + label +
-           ",0\n";
+    return start + ",g,in," + label + "," + std::to_string(in) + ",,,,,\n" + start + ",g,out," +
+           label + ",0,,,,,\n";
   };
   EXPECT_EQ(at(0) + at(9, "car"), "");
   EXPECT_EQ(at(10, "car"), rows(0, 10, "car", 1));
   EXPECT_EQ(at(3, "bus"), "");  // A time that steps back counts in the period that is open.
   EXPECT_EQ(at(21), rows(0, 10, "bus", 0) + rows(10, 10, "bus", 1) + rows(10, 10, "car", 1));
-  EXPECT_EQ(counts.finish({}), rows(20, 2, "bus", 0) + rows(20, 2, "car", 0));
+  EXPECT_EQ(counts.breakOff(), rows(20, 2, "bus", 0) + rows(20, 2, "car", 0));
 }
 
 TEST(OutputFile, NamesAFullDisk) {

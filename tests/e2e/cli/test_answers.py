@@ -100,7 +100,7 @@ def test_lines_lie_in_the_upright_picture_and_are_drawn(walk, finder):
         (("--line", "1,2,3,4"), "NAME="),
         (("--line", GATE, "--line", GATE), "twice"),
         (("--line", GATE, "--no-track"), "tracking"),
-        (("--counts", "c.csv"), "no line"),
+        (("--counts", "c.csv"), "no line or zone"),
         (("--start-time", "01/02/2026"), "2026-03-01"),
         (("--blur", "redd", "--out", "o.png"), "nearest is 'red'"),
         (("--blur", "red", "--classes", "blue", "--out", "o.png"), "keeps"),

@@ -84,7 +84,7 @@ def test_folders_are_mirrored_and_names_never_collide(finder):
         (("rtsp://me:secret@/a",), "has no host"),
         (("rtsp://me:secret@127.0.0.1:99999/a",), "no port from 1 to 65535"),
         (("--out", "ftp://me:secret@127.0.0.1/a"), "cannot push video to ftp://"),
-        (("--publish", "amqp://me:secret@127.0.0.1/a"), "expected mqtt, kafka or redis"),
+        (("--publish", "amqp://me:secret@127.0.0.1/a"), "expected mqtt, kafka, redis or http"),
         (("--publish", "mqtt://me:secret@127.0.0.1/a/+"), "cannot be a topic"),
         (("--publish", "mqtt://127.0.0.1/a?ca=m.onnx"), "TLS needs mqtts://"),
         (("--publish", "redis://127.0.0.1/a?colour=red"), "no option 'colour'"),
