@@ -7,21 +7,15 @@
 
 #include "gst/support/initialize.hpp"
 #include "job/fingerprint.hpp"
-#include "pipeline/clip_cutters.hpp"
 #include "pipeline/input_needs.hpp"
-#include "pipeline/input_run.hpp"
-#include "pipeline/job_models.hpp"
+#include "pipeline/input_runner.hpp"
 #include "pipeline/job_monitor.hpp"
 #include "pipeline/planned_files.hpp"
-#include "pipeline/record_run.hpp"
 #include "pipeline/resume_log.hpp"
 #include "pipeline/source_changes.hpp"
-#include "rtsp/media_server.hpp"
 #include "util/digest.hpp"
 #include "util/fail.hpp"
-#include "util/log.hpp"
 #include "util/processor.hpp"
-#include "vidette/camera.hpp"
 
 namespace vidette {
 namespace {
@@ -33,16 +27,6 @@ std::vector<Input> checked(std::vector<Input> inputs) {
     for (const std::string& url : last->destinations()) brokerAddressOf(url);
   }
   return inputs;
-}
-
-/// A live source's clips need its encoded frames, which only a shared connection hands out.
-Input withCameraForClips(Input input) {
-  if (!input.live() || input.camera || input.clipStart.empty()) return input;
-  Source source = input.settings->source;
-  source.id = slugOf(input.id);
-  input.camera = std::make_shared<Camera>(source);
-  input.liveLocation = input.path;
-  return input;
 }
 
 }  // namespace
@@ -109,7 +93,7 @@ class Pipeline::Impl {
     changes.begin();
     // An output that changes must be closed before it is opened again.
     threads.awaitRemoved([this] { return stopping.load(); });
-    outputs_.changeJob(job.outputs);
+    outputs_.shared().changeJob(job.outputs);
     std::unique_lock lock(mutex_);
     job_ = job;
     lock.unlock();
@@ -142,14 +126,15 @@ class Pipeline::Impl {
     try {
       return runToEnd();
     } catch (...) {
-      closeOutputs();
+      outputs_.close();
       throw;
     }
   }
 
   Summary runToEnd() {
     prepare();
-    std::optional<JobMonitor> monitor(std::in_place, job_, [this] { return readings(); }, host_);
+    std::optional<JobMonitor> monitor(
+        std::in_place, job_, [this] { return readings(); }, outputs_.host());
     const bool keepsOpen = job_.keepOpen;
     isRunning_ = true;
     const auto start = std::chrono::steady_clock::now();
@@ -167,15 +152,17 @@ class Pipeline::Impl {
         });
     const auto end = std::chrono::steady_clock::now();
     monitor.reset();
-    servers_.clear();
-    closeOutputs();
+    runner_.closeServers();
+    // A reload that began too late must be over before its models go.
+    const std::scoped_lock changing(changeMutex_);
+    outputs_.close();
     callbacks.rethrow();
     if (!planned_.empty() && exhausted_ == planned_.size())
-      fail("the job has no output left: ", *toldFailures_.begin());
+      fail("the job has no output left: ", outputs_.firstFailure());
     Summary summary = statistics.summary();
     summary.seconds = std::chrono::duration<double>(end - start).count();
     summary.stopped = stopping;
-    if (!toldFailures_.empty())
+    if (!outputs_.firstFailure().empty())
       summary.failedInputs = std::max<std::uint64_t>(summary.failedInputs, 1);
     summary.brokers = outputs_.brokers();
     const std::vector<Summary::Step> ofModels = models_.steps();
@@ -207,14 +194,6 @@ class Pipeline::Impl {
     return checked(planAddition(job, source, std::move(running)));
   }
 
-  /// The failure of a table that many inputs share is told once.
-  void tellOfOutput(const Notice& notice) {
-    if (const std::scoped_lock lock(mutex_);
-        notice.kind == Notice::Kind::Failure && !toldFailures_.insert(notice.text).second)
-      return;
-    callbacks.tell(notice);
-  }
-
   void loadPlanned() {
     initializeGStreamer();
     for (const Input& input : planned_) {
@@ -236,75 +215,34 @@ class Pipeline::Impl {
     initializeGStreamer();
     const auto isShown = [](const Input& input) { return input.settings->outputs.show; };
     if (std::ranges::any_of(planned_, isShown)) Window::requireDisplay();
-    if (std::ranges::any_of(files_, isShown)) window_.emplace();
     loadPlanned();
     for (const Input& input : planned_) noteLeftOut(input);
     keepUsable(files_, planned_.size(), plannedStages_, callbacks.noteTaker());
     noteUntracked(files_, callbacks.noteTaker());
-    leaseOutputs();
+    outputs_.open(planned_);
     if (ResumeLog::suits(planned_)) resumeLog_.emplace(job_);
     if (job_.resume) skipFinished();
     statistics.expect(files_);
-    for (const Input& input : planned_) serverFor(input);
+    runner_.prepare(planned_);
     // An image is one frame, so it takes several at once to keep the workers busy.
     constexpr std::size_t kMaxAtOnce = 32;
     const std::size_t most =
-        window_ ? 1 : std::min(2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce);
+        runner_.sharesWindow() ? 1
+                               : std::min(2 * static_cast<std::size_t>(usableCores()), kMaxAtOnce);
     fileThreads_ = std::min(files_.size(), most);
     requireThreadsFor(planned_, fileThreads_);
     for (std::size_t i = 0; i < fileThreads_; ++i) threads.addUnnamed();
-  }
-
-  /// Null if the input is not served.
-  const MediaServer* serverFor(const Input& input) {
-    if (input.servedPath.empty()) return nullptr;
-    const Endpoint endpoint = Endpoint::parse(input.settings->outputs.serve);
-    const std::scoped_lock lock(serversMutex_);
-    return &servers_.try_emplace(endpoint.address(), endpoint, callbacks.noteTaker()).first->second;
   }
 
   void noteLeftOut(const Input& input) {
     for (const std::string& text : input.notes) note(text);
   }
 
-  void leaseOutputs() {
-    for (const Input& input : planned_) {
-      if (!leases_.contains(input.settings))
-        leases_[input.settings] = outputs_.lease(input.settings->outputs, input.settings->site);
-    }
-    // A source whose name is fit for a topic comes before those that only turn into it.
-    for (const bool plain : {true, false}) {
-      for (const Input& input : planned_) {
-        for (const auto& [key, publisher] : leases_[input.settings]->publishers) {
-          if ((slugOf(input.id) == input.id) == plain) publisher->expect(input.id);
-        }
-      }
-    }
-  }
-
-  /// A planned live source takes its lease along, so that the lease ends with it.
-  std::shared_ptr<const OutputLease> leaseFor(const Input& input) {
-    std::unique_lock lock(mutex_);
-    if (const auto held = leases_.find(input.settings); held != leases_.end())
-      return input.live() ? std::move(leases_.extract(held).mapped()) : held->second;
-    lock.unlock();
-    return outputs_.lease(input.settings->outputs, input.settings->site);
-  }
-
-  void closeOutputs() {
-    leases_.clear();
-    outputs_.close();
-  }
-
   void skipFinished() {
-    std::set<TableFile*> tables;
-    for (const auto& [settings, lease] : leases_) {
-      for (const auto& [path, table] : lease->tables) tables.insert(table.get());
-    }
     const std::size_t count = files_.size();
     if (!resumeLog_) return;
     for (const std::string& id : resumeLog_->skipFinished(
-             files_, std::bind_front(&Impl::fingerprintOf, this), {tables.begin(), tables.end()}))
+             files_, std::bind_front(&Impl::fingerprintOf, this), outputs_.tables()))
       statistics.addNothingHidden(id);
     if (files_.size() != count)
       note(concat(
@@ -315,20 +253,17 @@ class Pipeline::Impl {
   void work(SourceThread& thread) {
     if (thread.inputs.empty()) {
       for (std::size_t i = nextFile_++; i < files_.size() && !stopping; i = nextFile_++) {
-        std::shared_ptr<const OutputLease> lease;
+        JobOutputs::Lease lease;
         runInput(files_[i], thread, lease);
       }
       return;
     }
     statistics.expect(thread.inputs);
-    std::shared_ptr<const OutputLease> lease;
+    JobOutputs::Lease lease;
     for (const Input& input : thread.inputs) {
       if (!stopping && !thread.removed) runInput(input, thread, lease);
     }
-    // It may have been removed before it began.
-    std::unique_lock lock(mutex_);
-    const auto unused = leases_.extract(thread.inputs.front().settings);
-    lock.unlock();
+    outputs_.forget(thread.inputs.front());
   }
 
   void giveUp(const SourceThread& thread, const Error& error) {
@@ -344,8 +279,7 @@ class Pipeline::Impl {
   }
 
   /// Takes `lease` for the input's source, unless that is there.
-  void runInput(const Input& input, const SourceThread& thread,
-                std::shared_ptr<const OutputLease>& lease) {
+  void runInput(const Input& input, const SourceThread& thread, JobOutputs::Lease& lease) {
     bool failed = false;
     try {
       const auto planned = plannedStages_.find(input.settings);
@@ -353,10 +287,15 @@ class Pipeline::Impl {
       const Stages stages = added ? models_.load(input) : planned->second;
       if (added) noteLeftOut(input);
       if (added) requireThreadsFor({input}, 1);
-      if (!lease) lease = leaseFor(input);
+      if (!lease) lease = outputs_.leaseFor(input);
       if (isUsable(input, stages)) {
-        failed = !(input.records ? runRecords(input, thread, lease)
-                                 : runStages(input, stages, thread, lease));
+        const bool resumes = resumeLog_ && !added;
+        const std::string fingerprint = resumes ? fingerprintOf(input) : "";
+        const InputRunner::Outcome outcome = runner_.run(input, stages, thread, lease);
+        if (resumeLog_ && resumes && outcome.complete)
+          resumeLog_->noteFinished(input, fingerprint, outcome.checksum, outcome.hidNothing);
+        if (outcome.exhausted && !added) ++exhausted_;
+        failed = outcome.outputFailed;
       } else {
         note(concat("left out ", input.path, ", as no model has a use for it"));
       }
@@ -368,72 +307,6 @@ class Pipeline::Impl {
     if (input.settings->outputs.show && input.still && !failed && !stopping) {
       std::this_thread::sleep_for(std::chrono::seconds(2));  // Long enough to look at.
     }
-  }
-
-  /// `window` takes one that is the input's own.
-  GraphContext contextFor(const Input& input, const Stages& stages, const SourceThread& thread,
-                          std::optional<Window>& window) {
-    GraphContext context{&stages,
-                         {.enlargement = stages.enlargement,
-                          .windowClosed = &stopping,
-                          .notify = callbacks.noteTaker()},
-                         thread.telemetry,
-                         [this, &thread] { return stopping || thread.removed; }};
-    if (input.settings->outputs.show)
-      context.pictures.window = thread.inputs.empty() && window_ ? &*window_ : &window.emplace();
-    if (const MediaServer* server = serverFor(input)) {
-      context.pictures.servedUrl = server->urlToPublish(input.servedPath);
-      note(concat(input.id, " is served at ", server->urlToPlay(input.servedPath)));
-    }
-    return context;
-  }
-
-  // These two give false if one of the input's outputs has failed, which has been told.
-
-  bool runRecords(const Input& input, const SourceThread& thread,
-                  const std::shared_ptr<const OutputLease>& lease) {
-    const Stages none;
-    std::optional<Window> window;
-    return RecordRun(input, services_, lease).run(contextFor(input, none, thread, window));
-  }
-
-  bool runStages(const Input& planned, const Stages& stages, const SourceThread& thread,
-                 std::shared_ptr<const OutputLease>& lease) {
-    logInfo(Topic::Job, "starting ", planned.id);
-    const bool resumes = resumeLog_ && plannedStages_.contains(planned.settings);
-    const std::string fingerprint = resumes ? fingerprintOf(planned) : "";
-    const Input input = withCameraForClips(planned);
-    InputResults results(input, services_, lease, stages.classes,
-                         input.clipStart.empty() || input.still || input.sound ? nullptr
-                         : input.camera
-                             ? cutterOfCamera(*input.camera, host_)
-                             : cutterOfFile(input.path, input.settings->source.videoTrack));
-    InputSinks& sinks = results.sinks();
-    const auto isInVain = [&] { return sinks.exhausted() && !input.settings->draws(); };
-    std::optional<Window> window;
-    GraphContext context = contextFor(input, stages, thread, window);
-    context.shouldStop = [&, asked = context.shouldStop] { return asked() || isInVain(); };
-    std::shared_ptr<const SourceSettings> applied;
-    context.follow = [&](InputGraph& graph) {
-      const auto changed = input.live() ? threads.changedSettingsOf(thread) : nullptr;
-      if (std::exchange(applied, changed) == changed) return;
-      try {
-        models_.load({.settings = changed});  // For its check of the classes.
-        lease = outputs_.lease(changed->outputs, changed->site);
-        sinks.changeSite(changed->site, lease);
-        graph.changeSite(changed->site);
-      } catch (const std::exception& error) {
-        callbacks.tell(
-            {Notice::Kind::Failure, concat(input.id, " keeps its earlier site: ", error.what())});
-      }
-    };
-    const bool whole =
-        !isInVain() && InputRun(input, context, &results, statistics).run(callbacks.noteTaker());
-    logInfo(Topic::Job, whole ? "finished " : "stopped ", input.id);
-    if (resumeLog_ && resumes && whole && sinks.complete())
-      resumeLog_->noteFinished(input, fingerprint, sinks.checksum(), sinks.hidNothing());
-    if (isInVain() && plannedStages_.contains(input.settings)) ++exhausted_;
-    return sinks.failure().empty();
   }
 
   Job job_;
@@ -452,16 +325,10 @@ class Pipeline::Impl {
   std::size_t fileThreads_ = 0;
   StagesBySource plannedStages_;
   std::optional<ResumeLog> resumeLog_;
-  std::optional<Window> window_;  ///< For those files.
 
-  std::mutex mutex_;  ///< Guards the next two, and the job and the leases while sources run.
+  std::mutex mutex_;  ///< Guards the next, and the job while sources run.
   std::map<std::shared_ptr<const SourceSettings>, std::string> modelFingerprints_;
-  std::set<std::string> toldFailures_;
   std::atomic<std::size_t> exhausted_ = 0;  ///< Planned inputs whose outputs have all failed.
-  const OutputHost host_{std::bind_front(&Impl::tellOfOutput, this), stopping};
-  SharedOutputs outputs_{job_.outputs, host_};
-  std::map<std::shared_ptr<const SourceSettings>, std::shared_ptr<const OutputLease>> leases_;
-  const JobServices services_{statistics, callbacks, host_};
 
   std::mutex changeMutex_;  ///< Held for the whole of a change or a reload, and guards the next.
   std::set<std::string> knownFiles_;
@@ -469,8 +336,8 @@ class Pipeline::Impl {
   std::atomic<bool> isRunning_ = false;
 
   JobModels models_;
-  std::mutex serversMutex_;
-  std::map<std::string, MediaServer> servers_;
+  JobOutputs outputs_{job_.outputs, callbacks, stopping};
+  InputRunner runner_{{statistics, callbacks, outputs_.host()}, models_, outputs_, threads};
 };
 
 Pipeline::Pipeline(Job job) : Pipeline(std::move(job), ModelCache()) {}
