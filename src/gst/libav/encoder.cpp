@@ -13,8 +13,6 @@
 namespace vidette::libav {
 namespace {
 
-using OwnedFrame = Owned<AVFrame, freeThrough<AVFrame, av_frame_free>>;
-
 const AVCodec* encoderFor(const EncoderSettings& settings) {
   if (!settings.hardware.empty()) {
     const AVCodec* found = avcodec_find_encoder_by_name(settings.hardware.c_str());
@@ -70,7 +68,7 @@ class Run {
 
   /// Null drains the encoder.
   GstFlowReturn encode(GstVideoCodecFrame* input) {
-    OwnedFrame frame(input != nullptr ? av_frame_alloc() : nullptr);
+    Frame frame(input != nullptr ? av_frame_alloc() : nullptr);
     GstVideoFrame pixels{};
     if (input != nullptr) {
       if (!gst_video_frame_map(&pixels, &info_, input->input_buffer, GST_MAP_READ))
@@ -123,8 +121,8 @@ class Run {
     check(av_hwframe_ctx_init(context_->hw_frames_ctx), "its device has no room for such frames");
   }
 
-  int upload(OwnedFrame& frame) {
-    OwnedFrame onDevice(av_frame_alloc());
+  int upload(Frame& frame) {
+    Frame onDevice(av_frame_alloc());
     int status = av_hwframe_get_buffer(context_->hw_frames_ctx, onDevice.get(), 0);
     if (status >= 0) status = av_hwframe_transfer_data(onDevice.get(), frame.get(), 0);
     if (status >= 0) status = av_frame_copy_props(onDevice.get(), frame.get());

@@ -115,6 +115,17 @@ Frame TrackDecoder::receive() {
   return nullptr;
 }
 
+Frame TrackDecoder::decodeAlone(const AVPacket& keyframe) {
+  send(&keyframe);
+  Frame frame = receive();
+  if (!frame) {
+    send(nullptr);
+    frame = receive();
+  }
+  flush();
+  return frame;
+}
+
 void TrackDecoder::flush() {
   avcodec_flush_buffers(context_.get());
   draining_ = ended_ = false;

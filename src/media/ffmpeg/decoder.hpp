@@ -38,6 +38,8 @@ class TrackDecoder {
   Frame receive();
   bool ended() const { return ended_; }
   void flush();
+  /// Null if a keyframe gives no picture by itself. The decoder is left flushed.
+  Frame decodeAlone(const AVPacket& keyframe);
 
   /// How many packets it has failed on.
   unsigned failures() const { return failures_; }

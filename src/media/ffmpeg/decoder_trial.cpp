@@ -43,14 +43,8 @@ TrialDecoding decodeKeyframe(const AVCodecParameters& parameters, const AVPacket
   TrialDecoding best;
   for (int run = 0; run < runs; ++run) {
     const auto start = std::chrono::steady_clock::now();
-    decoder.send(&keyframe);
-    best.frame = decoder.receive();
-    if (!best.frame) {
-      decoder.send(nullptr);
-      best.frame = decoder.receive();
-    }
+    best.frame = decoder.decodeAlone(keyframe);
     best.time = std::min(best.time, std::chrono::steady_clock::now() - start);
-    decoder.flush();
   }
   return best;
 }

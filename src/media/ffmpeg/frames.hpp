@@ -7,8 +7,6 @@
 
 namespace vidette::libav {
 
-using Frame = Owned<AVFrame, freeThrough<AVFrame, av_frame_free>>;
-
 /// A picture as its decoder gave it. The frame's time and duration are in nanoseconds.
 struct Decoded {
   Frame frame{};

@@ -20,6 +20,7 @@ void freeThrough(T* object) {
 inline constexpr AVRational kNanoseconds{1, 1'000'000'000};
 inline constexpr AVRational kMilliseconds{1, 1000};
 
+using Frame = Owned<AVFrame, freeThrough<AVFrame, av_frame_free>>;
 using Packet = Owned<AVPacket, freeThrough<AVPacket, av_packet_free>>;
 
 inline int check(int status, const char* what) {

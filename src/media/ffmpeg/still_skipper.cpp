@@ -71,14 +71,7 @@ void StillSkipper::lookAtNewest() {
 Frame StillSkipper::decodeAlone(const AVPacket& packet) {
   flushed_ = true;
   decoder_.flush();
-  decoder_.send(&packet);
-  Frame frame = decoder_.receive();
-  if (!frame) {
-    decoder_.send(nullptr);
-    frame = decoder_.receive();
-  }
-  decoder_.flush();
-  return frame;
+  return decoder_.decodeAlone(packet);
 }
 
 void StillSkipper::giveStillStretch(Frame keyframe) {
