@@ -27,9 +27,11 @@ double greatestDifference(const Answer& a, const Answer& b) {
   for (std::size_t output = 0; output < std::min(a.outputs.size(), b.outputs.size()); ++output) {
     const std::vector<float> first = toFloats(a.outputs[output]);
     const std::vector<float> second = toFloats(b.outputs[output]);
-    for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i)
+    for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+      if (std::isnan(first[i]) != std::isnan(second[i])) return INFINITY;
       greatest =
           std::max<double>(greatest, std::abs(first[i] - second[i]) / (1 + std::abs(first[i])));
+    }
   }
   return greatest;
 }

@@ -65,8 +65,7 @@ struct StepOutcome {
   double perSecond = 0;
 };
 
-/// The time is that from the step's input until its result is on the host, without the first
-/// frame's, which sets it up.
+/// The time is the median of those from the step's input until its result is on the host.
 StepOutcome runStep(const Frames& frames, bool drawing, bool onGpu) {
   const ElementRef pipeline = hold(gst_pipeline_new(nullptr));
   GstElement* bin = pipeline.get();
