@@ -113,7 +113,12 @@ int demo(const std::string& folder) {
               .stages = {stage},
               .outputs = {.json = out / "bikes.jsonl",
                           .annotated = out / "bikes.mp4",
-                          .show = prepared.canShow}},
+                          .show = prepared.canShow,
+                          .counts = out / "counts.csv",
+                          .report = out / "report.html"},
+              .site = {.lines = {{.name = "middle",
+                                  .points = "50%,0,50%,100%",
+                                  .directions = {"right", "left"}}}}},
              {});
 }
 

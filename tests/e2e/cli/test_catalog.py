@@ -7,7 +7,7 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from support.cli import ROOT, box, iou, parse_records, refusal, run, unavailable, vidette
+from support.cli import ROOT, box, iou, parse_records, refusal, run, table, unavailable, vidette
 from support.media import frame_times, picture
 from support.server import serving
 
@@ -41,6 +41,8 @@ def test_the_demo_downloads_its_model_once(server, yolox):
     assert str(Path("vidette-demo/bikes.mp4").absolute()) in done.stderr
     assert len(parse_records(Path("vidette-demo/bikes.jsonl").read_text())) == 250
     assert len(frame_times("vidette-demo/bikes.mp4")) == 250
+    assert sum(int(row["count"]) for row in table("vidette-demo/counts.csv")) > 0
+    assert "middle" in Path("vidette-demo/report.html").read_text()
 
     picture().save("in.png")
     assert "note" not in vidette("run", "in.png").stderr
