@@ -1,5 +1,7 @@
 #include "recording/archive_clock.hpp"
 
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "recording/deletion.hpp"
