@@ -21,11 +21,14 @@ class OverlayElement final : public FilterElement {
  public:
   void declare(Properties& properties) override {
     properties.flag("show-labels", "Write each object's name beside its box", labels_);
-    properties.number("thickness", "Of lines, in pixels (0: by the picture's size)", thickness_, 0,
-                      100);
-    properties.number("font-size", "In pixels (0: by the picture's size)", fontSize_, 0, 400);
+    properties.number("thickness", "The width of lines, in pixels (0: by the picture's size)",
+                      thickness_, 0, 100);
+    properties.number("font-size", "The height of text, in pixels (0: by the picture's size)",
+                      fontSize_, 0, 400);
     properties.list("blur", "The labels or ids of the objects to hide, with commas", hiding.blur);
-    properties.list("pixelate", "Likewise, in blocks", hiding.pixelate);
+    properties.list("pixelate",
+                    "The labels or ids of the objects to hide under blocks, with commas",
+                    hiding.pixelate);
     properties.text("hide-area", "Polygons to hide: x,y,x,y,... with semicolons between them",
                     areas_);
     properties.fraction("blur-margin", "How much more to hide on each side of a box", margin_,

@@ -19,9 +19,14 @@ class Preprocess final : public ConvertElement {
     gpu().declare(properties);
     properties.text("model-info", "Describes the input, unless vdtinfer follows",
                     options_.modelInfo);
-    properties.number("tensor-width", "Unless vdtinfer follows (0: from model-info or the caps)",
-                      width_, 0, kMaxInputSide);
-    properties.number("tensor-height", "Likewise", height_, 0, kMaxInputSide);
+    properties.number(
+        "tensor-width",
+        "The tensor's width, unless vdtinfer follows (0: from model-info or the caps)", width_, 0,
+        kMaxInputSide);
+    properties.number(
+        "tensor-height",
+        "The tensor's height, unless vdtinfer follows (0: from model-info or the caps)", height_, 0,
+        kMaxInputSide);
   }
 
   void start() override {

@@ -25,15 +25,16 @@ class Publish final : public FilterElement {
                        {"redis", "A Redis stream and channel"}});
     properties.text("file-path", "The file for method=file (unset or -: standard output)", path_);
     properties.text("address", "The broker: HOST:PORT, or a URL with a login and TLS", address_);
-    properties.text("topic", "{source} in it stands for a record's source", topic_);
+    properties.text("topic", "The broker's topic. {source} in it stands for a record's source",
+                    topic_);
     properties.flag("events-only", "Leave out records without events", options_.eventsOnly);
     properties.flag("bulk", "Write out masks, maps, embeddings and tensors", options_.bulk);
     properties.number("queue-limit", "The most records that wait for a broker in memory",
                       options_.recordLimit, 1, 65536);
-    properties.number("byte-limit", "The most bytes of them", byteLimit_,
+    properties.number("byte-limit", "The most bytes of records that wait in memory", byteLimit_,
                       BrokerPublisher::kMaxRecordBytes, UINT32_MAX);
-    properties.text("spool", "A folder in which events wait for a broker instead", options_.spool);
-    properties.number("spool-limit", "The most bytes of them", spoolLimit_,
+    properties.text("spool", "A folder in which events wait on disk for a broker", options_.spool);
+    properties.number("spool-limit", "The most bytes of records in the spool", spoolLimit_,
                       BrokerPublisher::kMaxRecordBytes, UINT32_MAX);
     const auto count = [&](const char* name, const char* blurb, auto member) {
       properties.counter(name, blurb, [this, member] { return status().*member; });
@@ -43,7 +44,8 @@ class Publish final : public FilterElement {
     count("dropped", "Records given up on", &PublishStatus::dropped);
     count("waiting", "Records not yet acknowledged", &PublishStatus::waiting);
     count("errors", "Failed writes and connections, and refused records", &PublishStatus::errors);
-    properties.report("last-error", "The latest of those", [this] { return status().lastError; });
+    properties.report("last-error", "The latest error's message",
+                      [this] { return status().lastError; });
   }
 
   void start() override {

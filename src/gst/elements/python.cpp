@@ -13,9 +13,10 @@ namespace {
 class Python final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.text("module", "A Python file", file_);
+    properties.text("module", "The Python file that has the function", file_);
     properties.text("function",
-                    "It takes a frame's record, and returns None, False to drop it, or a dict",
+                    "The function to call with each frame's record. It returns None, a dict, or "
+                    "False to drop the frame",
                     function_);
   }
 

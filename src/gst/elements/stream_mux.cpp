@@ -18,8 +18,10 @@ namespace {
 class StreamMux final : public Element {
  public:
   void declare(Properties& properties) override {
-    properties.choice("output-mode", "There is only one", mode_, "VdtOutputMode",
-                      {{"container", "Each stream keeps its own caps and memory"}});
+    properties.choice(
+        "output-mode",
+        "How streams are combined. It is there for ported pipelines, and has one value", mode_,
+        "VdtOutputMode", {{"container", "Each stream keeps its own caps and memory"}});
   }
 
   void construct() override {

@@ -10,11 +10,13 @@ class Track final : public FilterElement {
  public:
   void declare(Properties& properties) override {
     properties.choice(
-        "tracking-type", "The tracker is the same for all", type_, "VdtTrackingType",
+        "tracking-type",
+        "Whether predicted boxes are given. The tracker is the same for all values", type_,
+        "VdtTrackingType",
         {{"short-term-imageless", "Carry boxes over frames in which they were not found"},
-         {"short-term", "The same"},
+         {"short-term", "As short-term-imageless"},
          {"zero-term-imageless", "Give only boxes that were found"},
-         {"zero-term", "The same"}});
+         {"zero-term", "As zero-term-imageless"}});
   }
 
   void start() override { tracker_ = {}; }

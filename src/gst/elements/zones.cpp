@@ -17,12 +17,15 @@ namespace {
 class Zones final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.text("lines", "NAME=x1,y1,x2,y2 in pixels or like 50%, with semicolons between",
-                    lines_);
+    properties.text(
+        "lines", "Counting lines: NAME=x1,y1,x2,y2 in pixels or like 50%, with semicolons between",
+        lines_);
     properties.text("zones", "Polygons: NAME=x,y,x,y,x,y... with semicolons between", zones_);
-    properties.list("classes", "The labels or ids that those watch, with commas (unset: all)",
+    properties.list("classes",
+                    "The labels or ids that lines and zones watch, with commas (unset: all)",
                     classes_);
-    properties.choice("anchor", "The point of a box that those test", anchor_, "VdtAnchor",
+    properties.choice("anchor", "The point of a box that lines and zones test", anchor_,
+                      "VdtAnchor",
                       {{"center", "Its centre"}, {"foot", "The middle of its bottom edge"}});
     properties.text("config",
                     "A YAML file, or text in braces, with a job file's lines, zones, rules, "

@@ -19,18 +19,18 @@ class Encode final : public Element {
   void declare(Properties& properties) override {
     properties.choice("codec", "The video format", settings_.codec, "VdtCodec",
                       {{"h264", "H.264"}, {"h265", "H.265"}, {"av1", "AV1"}});
-    properties.number("bitrate", "In kbit/s (0: constant quality)", settings_.bitrate, 0,
-                      kMaxBitrate);
+    properties.number("bitrate", "The video's rate in kbit/s (0: constant quality)",
+                      settings_.bitrate, 0, kMaxBitrate);
     properties.number("key-int-max", "The most frames between keyframes", settings_.keyInterval, 1,
                       10'000);
     properties.number("b-frames", "B-frames between two others", settings_.bFrames, 0, 4);
     properties.flag("signal-bt709", "State the picture's colours, such as BT.709, in the stream",
                     settings_.signalsColor);
-    properties.number("threads", "For x264 and x265 (0: their own choice)", settings_.threads, 0,
-                      64);
+    properties.number("threads", "Threads for x264 and x265 (0: their own choice)",
+                      settings_.threads, 0, 64);
     properties.flag("hardware", "Use a hardware encoder if one works", hardware_);
     gpu_.declare(properties);
-    properties.report("encoder", "The one in use, once video flows",
+    properties.report("encoder", "The name of the encoder in use, once video flows",
                       [this] { return orEmpty(encoderName_); });
   }
 

@@ -28,15 +28,15 @@ class SourceBin final : public Element, private FileOutputs {
     for (const Option<Source>& option : kSourceOptions) {
       if (option.property != nullptr) declareOption(properties, option, source, option.help);
     }
-    properties.number("decoder-threads", "For a software decoder (0: its own choice)", threads_, 0,
-                      64);
+    properties.number("decoder-threads", "Threads for a software decoder (0: its own choice)",
+                      threads_, 0, 64);
     properties.text(
         "audio-caps",
         "Adds the pad 'audio' if the file has sound: as it is stored if that fits these "
         "caps, else decoded",
         audioCaps_);
     properties.number("needed-interval",
-                      "Of a file, only every Nth frame and those that others refer to are decoded",
+                      "Decode only every Nth frame of a file, and the frames that those refer to",
                       neededInterval_, 1, 100'000);
     properties.flag("skip-still", "Decode only keyframes while the scene is still", skipsStill_);
     properties.report("telemetry", "A live source's health and timing, as JSON", [this] {

@@ -32,7 +32,7 @@ void GpuAccess::declare(Properties& properties) {
       "require-zero-copy",
       "It is an error if a whole frame is on the CPU here, or a tensor has to leave the GPU",
       required_);
-  properties.counter("bytes-moved", "Between the GPU and the CPU",
+  properties.counter("bytes-moved", "Bytes copied between the GPU and the CPU",
                      [this] { return bytesMoved_->load(); });
 }
 
