@@ -29,6 +29,7 @@ nanobind::list rowsOf(const Table& table, const Owner& usual) {
     row["default"] = option.in(usual, [](const auto& value) { return nanobind::cast(value); });
     row["flag"] = option.flagName();
     row["property"] = option.property != nullptr ? option.property : "";
+    row["table"] = option.has(kTable);
     row["per_source"] = option.has(kPerSource);
     rows.append(row);
   }

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from vidette import _job, _native
 
-TABLES = ("json", "csv", "events", "counts", "tracks")
+TABLES = [row["key"] for row in _native.options()["outputs"] if row["table"]]
 Notice = tuple[bool, bytes]  # Whether it is a failure, and its text.
 
 
@@ -42,7 +42,7 @@ class Part:
             key: self.outputs[key] for key in TABLES if key in self.outputs
         }
         if "spool" in self.outputs:  # One process at a time can use a spool.
-            self.outputs["spool"] += "/" + digest(self.source["id"])
+            self.outputs["spool"] += "/" + digest(self.source.get("id", self.source["location"]))
         for stage in self.source["stages"]:
             stage.setdefault("workers", cores)
             stage.setdefault("threads", 1)

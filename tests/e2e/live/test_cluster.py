@@ -18,7 +18,7 @@ from support.media import RED, frame_times, moving
 from support.processes import Process, free_port
 
 HOSTS = itertools.count(2)  # Ray would swap 127.0.0.1 for an outer address.
-TABLES = ("json", "csv", "events", "counts", "tracks")
+TABLES = ("json", "csv", "events", "counts", "movements", "tracks")
 
 
 class Node(Process):
@@ -67,7 +67,12 @@ def archive(count):
 def job(model, folder):
     tables = [word for name in TABLES for word in (f"--{name}", f"{folder}/{name}")]
     own = ("--out", f"{folder}/out", "--mot", f"{folder}/mot")
-    line = ("--line", "gate=100,0,100,100%")
+    line = (
+        "--line",
+        "gate=100,0,100,100%",
+        "--zone=a=0,0,90,0,0,400",
+        "--zone=b=120,0,320,0,120,400",
+    )
     return "archive", "--model", model, "--backend", "onnxruntime", *line, *tables, *own
 
 
