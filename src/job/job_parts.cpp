@@ -11,7 +11,7 @@ Job jobFor(const Input& input) {
   const SourceSettings& settings = *input.settings;
   Source source = settings.source;
   source.location = input.live() ? input.liveLocation : input.path;
-  source.id = input.id;
+  if (!input.records) source.id = input.id;  // Records name their own sources.
   source.stages = settings.stages;
   source.site = settings.site;
   source.outputs = settings.outputs;

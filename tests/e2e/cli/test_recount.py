@@ -289,3 +289,8 @@ def test_a_job_file_can_count_its_own_records(finder):
         )
         vidette("run", "job.yaml")
     assert Path("again.jsonl").read_text() == Path("direct.jsonl").read_text()
+
+
+def test_a_preview_names_the_video_that_is_missing():
+    write_records("r.jsonl", [drive(0)], 1)
+    assert "'road.mp4' is not there" in vidette("preview", "r.jsonl").stderr
