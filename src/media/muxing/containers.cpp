@@ -5,6 +5,8 @@ extern "C" {
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -37,6 +39,14 @@ class DecodeOrder {
     packet.dts = last_ = std::max(coming_.extract(coming_.begin()).value(), last_ + 1);
     packet.pts = std::max(packet.pts, packet.dts);
     packet.duration = std::max<std::int64_t>(*coming_.begin() - packet.dts, 1);
+  }
+
+  /// The median of those between the coming frames.
+  std::int64_t usualStepMs() const {
+    std::vector<std::int64_t> steps(coming_.size());
+    std::adjacent_difference(coming_.begin(), coming_.end(), steps.begin());
+    std::sort(steps.begin() + 1, steps.end());
+    return std::max<std::int64_t>(steps[steps.size() / 2], 1);
   }
 
  private:
@@ -88,6 +98,10 @@ class PacketMuxer final : public Muxer {
       return;  // It refers to frames before the first.
     } else {
       order_.stamp(*packet);
+      // A file ends where a frame's time and duration reach, and this frame is shown after any gap
+      // that its decoding time has yet to cross.
+      if (setup_.container != Container::FragmentedMp4)
+        packet->duration = std::min(packet->duration, 2 * order_.usualStepMs());
     }
     av_packet_rescale_ts(packet.get(), kMilliseconds,
                          context_->streams[packet->stream_index]->time_base);
