@@ -54,8 +54,9 @@ class VIDETTE_API Camera {
 struct Fragment {
   std::string bytes{};
   bool header = false;        ///< It starts a new stream.
-  std::string codec{};        ///< h264, h265 or av1.
+  std::string codec{};        ///< h264, h265, av1 or aac.
   std::int64_t originNs = 0;  ///< The stream's time 0, since 1970.
+  bool sound = false;         ///< Sound is a stream of its own, so that it never holds up video.
 };
 
 /// A camera's video for one viewer, from its latest keyframe on. Use it from one thread at a time.
@@ -63,6 +64,8 @@ class VIDETTE_API LiveView {
  public:
   /// Video in a codec that is not among `codecs` is converted to H.264.
   LiveView(const Camera& camera, std::vector<std::string> codecs);
+  /// With `sound`, it also gives the camera's sound, as AAC.
+  LiveView(const Camera& camera, std::vector<std::string> codecs, bool sound);
   ~LiveView();
   LiveView(const LiveView&) = delete;
   LiveView& operator=(const LiveView&) = delete;

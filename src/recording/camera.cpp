@@ -36,41 +36,51 @@ std::shared_ptr<CameraFeed> feedOf(const Camera& camera) {
   return camera.feed_;
 }
 
-class LiveView::Impl {
+/// Makes fragments of one track of a live stream.
+class LiveTrack {
  public:
-  Impl(const Camera& camera, std::vector<std::string> codecs)
-      : codecs_(std::move(codecs)), queue_(camera, std::size_t{12} << 20, 30 * kSecondNs) {}
+  explicit LiveTrack(std::vector<std::string> codecs) : codecs_(std::move(codecs)) {}
+
+  void put(const MediaPacket& packet) {
+    const bool jumps =
+        (packet.key || packet.sound) && std::abs(packet.utcNs - lastNs_) > 2 * kSecondNs;
+    lastNs_ = packet.utcNs;
+    if (std::exchange(format_, packet.format) != packet.format || jumps) restart(packet);
+    for (const MediaPacket& frame : converter_ ? converter_->convert(packet) : std::vector{packet})
+      write(frame);
+  }
 
   std::vector<Fragment> take() {
-    constexpr int kLongestConvertedSide = 1280;
-    const PacketQueue::Batch batch = queue_.take();
-    for (const MediaPacket& packet : batch.packets) {
-      if (packet.sound) continue;
-      const bool jumps = packet.key && std::abs(packet.utcNs - lastNs_) > 2 * kSecondNs;
-      lastNs_ = packet.utcNs;
-      if (std::exchange(format_, packet.format) != packet.format || jumps) {
-        flush();
-        muxer_.reset();
-        const std::string& codec = format_->video.codec;
-        const bool plays = fitsMp4(codec) && std::ranges::count(codecs_, codec) > 0;
-        converter_ = plays ? nullptr : libavPart().makeVideoConverter(kLongestConvertedSide);
-      }
-      for (const MediaPacket& frame :
-           converter_ ? converter_->convert(packet) : std::vector{packet})
-        write(frame);
-    }
     flush();
     return std::exchange(fragments_, {});
   }
 
  private:
+  void restart(const MediaPacket& packet) {
+    constexpr int kLongestConvertedSide = 1280;
+    flush();
+    muxer_.reset();
+    const TrackFormat& track = packet.track();
+    if (fitsMp4(track.codec) && std::ranges::count(codecs_, track.codec) > 0) {
+      converter_.reset();
+    } else if (packet.sound) {
+      converter_ = libavPart().makeSoundConverter(track.rate, track.channels);
+    } else {
+      converter_ = libavPart().makeVideoConverter(kLongestConvertedSide);
+    }
+  }
+
   void write(const MediaPacket& frame) {
     if (!muxer_) {
-      next_ = {
-          .header = true, .codec = frame.track().codec, .originNs = frame.utcNs - kDecodeLeadNs};
+      next_ = {.header = true,
+               .codec = frame.track().codec,
+               .originNs = frame.utcNs - (frame.sound ? 0 : kDecodeLeadNs),
+               .sound = frame.sound};
+      StreamFormat format;
+      (frame.sound ? format.sound : format.video) = frame.track();
       muxer_ =
           libavPart().makeMuxer({.container = Container::FragmentedMp4,
-                                 .format = {frame.track()},
+                                 .format = format,
                                  .originNs = next_.originNs,
                                  .write = [this](std::int64_t /*offset*/, std::string_view bytes) {
                                    next_.bytes += bytes;
@@ -81,13 +91,12 @@ class LiveView::Impl {
 
   void flush() {
     if (muxer_) muxer_->flush();
-    if (!next_.bytes.empty())
-      fragments_.push_back(
-          std::exchange(next_, {.codec = next_.codec, .originNs = next_.originNs}));
+    if (next_.bytes.empty()) return;
+    fragments_.push_back(std::exchange(
+        next_, {.codec = next_.codec, .originNs = next_.originNs, .sound = next_.sound}));
   }
 
   std::vector<std::string> codecs_;
-  PacketQueue queue_;
   std::shared_ptr<const StreamFormat> format_;
   std::int64_t lastNs_ = 0;
   Fragment next_;
@@ -96,8 +105,35 @@ class LiveView::Impl {
   std::unique_ptr<Muxer> muxer_;
 };
 
+class LiveView::Impl {
+ public:
+  Impl(const Camera& camera, std::vector<std::string> codecs, bool sound)
+      : queue_(camera, std::size_t{12} << 20, 30 * kSecondNs), video_(std::move(codecs)) {
+    if (sound) sound_.emplace(std::vector<std::string>{"aac"});
+  }
+
+  std::vector<Fragment> take() {
+    const PacketQueue::Batch batch = queue_.take();
+    for (const MediaPacket& packet : batch.packets) {
+      if (!packet.sound) video_.put(packet);
+      if (packet.sound && sound_) sound_->put(packet);
+    }
+    std::vector<Fragment> fragments = video_.take();
+    if (sound_) std::ranges::move(sound_->take(), std::back_inserter(fragments));
+    return fragments;
+  }
+
+ private:
+  PacketQueue queue_;
+  LiveTrack video_;
+  std::optional<LiveTrack> sound_;
+};
+
 LiveView::LiveView(const Camera& camera, std::vector<std::string> codecs)
-    : impl_(std::make_unique<Impl>(camera, std::move(codecs))) {}
+    : LiveView(camera, std::move(codecs), false) {}
+
+LiveView::LiveView(const Camera& camera, std::vector<std::string> codecs, bool sound)
+    : impl_(std::make_unique<Impl>(camera, std::move(codecs), sound)) {}
 
 LiveView::~LiveView() = default;
 

@@ -91,7 +91,7 @@ class PacketMuxer final : public Muxer {
     if (given.sound && setup_.format.sound.codec.empty()) return;
     const Packet packet = packetWith(*given.bytes, given.key || given.sound);
     packet->pts = (given.utcNs - setup_.originNs) / kMillisecondNs;
-    packet->stream_index = given.sound ? 1 : 0;
+    packet->stream_index = given.sound && !setup_.format.video.codec.empty() ? 1 : 0;
     if (given.sound) {
       packet->dts = packet->pts = lastSoundMs_ = std::max(packet->pts, lastSoundMs_ + 1);
     } else if (packet->pts < 0) {
