@@ -25,6 +25,12 @@ struct NvrCamera {
   bool record = true;
 };
 
+struct NvrUser {
+  std::string name{};
+  std::string password{};
+  bool viewer = false;  ///< Sees all, and changes nothing.
+};
+
 /// What `vidette nvr` does.
 struct NvrJob {
   Job job{};  ///< What the cameras share. It has no sources.
@@ -43,6 +49,13 @@ struct NvrJob {
   double leastPersonHeight = 0.1;  ///< Of the frame's, to be embedded.
 
   std::vector<std::string> notes{};  ///< What the file says that has no effect.
+
+  std::vector<NvrUser> users{};  ///< Besides `user`.
+  std::string url{};             ///< Where people reach the page. By default where it listens.
+  std::string tlsCertificate{};  ///< A PEM file, like the next. With both, it serves HTTPS.
+  std::string tlsKey{};
+  std::vector<std::string> proxies{};  ///< Addresses whose X-Forwarded-For is believed.
+  double likelySimilarity = 0.75;      ///< From this on, two people are likely to be one.
 };
 
 /// Reads a job file with the NVR's keys, or a JSON file of the AMD framework's NVR. Throws

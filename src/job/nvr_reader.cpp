@@ -4,6 +4,7 @@
 #include "job/amd_nvr.hpp"
 #include "job/live_location.hpp"
 #include "util/text.hpp"
+#include "util/text_file.hpp"
 #include "util/url.hpp"
 
 namespace vidette {
@@ -48,6 +49,28 @@ class NvrReader : JobReader {
     return {key, [&target](Value own) { target = own.bytes(); }};
   }
 
+  static NvrUser userFrom(Value value) {
+    NvrUser user{.name = value.key(), .viewer = true};
+    const auto role = [&](Value own) {
+      user.viewer = own.text() == "viewer";
+      if (!user.viewer && own.text() != "admin") own.refuse("the role is not admin or viewer");
+    };
+    // Not by read() alone, whose message would quote a password that stands here.
+    if (value.isMap()) value.read({text("password", user.password), {"role", role}});
+    if (user.password.empty() || user.name.find(':') != std::string::npos)
+      value.refuse("a user needs a name without a colon, and {password: ...}");
+    return user;
+  }
+
+  static std::string pageUrlFrom(Value value) {
+    const std::string url = value.text();
+    if (!(url.starts_with("http://") || url.starts_with("https://")) ||
+        url.find_first_of("@?#{} ") != std::string::npos)
+      value.refuse("the url is not like https://HOST/PATH/, without a login or a query");
+    value.verify([&] { Url::parse(url); });
+    return url.ends_with('/') ? url : url + "/";
+  }
+
   void readSettings(Value value) {
     StorageOptions& storage = nvr_.storage;
     const auto listen = [&](Value own) {
@@ -57,7 +80,16 @@ class NvrReader : JobReader {
     const auto search = [&](Value all) {
       all.read({{"people", [&](Value own) { nvr_.peopleModel = stageFrom(own); }},
                 {"text", [&](Value own) { nvr_.textModel = stageFrom(own); }},
-                {"min-height", [&](Value own) { nvr_.leastPersonHeight = own.number(0, 1); }}});
+                {"min-height", [&](Value own) { nvr_.leastPersonHeight = own.number(0, 1); }},
+                {"likely", [&](Value own) { nvr_.likelySimilarity = own.number(0, 1); }}});
+    };
+    const auto users = [&](Value all) {
+      constexpr std::size_t kMaxUsers = 256;
+      for (Value one : all.members(kMaxUsers)) nvr_.users.push_back(userFrom(one));
+    };
+    const auto tls = [&](Value all) {
+      all.read({path("cert", nvr_.tlsCertificate), path("key", nvr_.tlsKey)});
+      if (nvr_.tlsCertificate.empty() || nvr_.tlsKey.empty()) all.refuse("tls needs cert and key");
     };
     value.read(
         {path("recordings", storage.folder),
@@ -73,11 +105,24 @@ class NvrReader : JobReader {
          text("user", nvr_.user),
          text("password", nvr_.password),
          path("changes", nvr_.changes),
-         {"search", search}});
+         {"search", search},
+         {"users", users},
+         {"url", [&](Value own) { nvr_.url = pageUrlFrom(own); }},
+         {"tls", tls},
+         names("proxies", nvr_.proxies)});
   }
 
   NvrJob& nvr_;
 };
+
+/// A site may begin with nothing, and get its cameras on the page.
+YamlValue parseOrEmpty(const std::filesystem::path& file) {
+  const std::string text = readTextFile(file, "job file", YamlValue::kMaxBytes);
+  const bool empty = std::ranges::all_of(split(text, '\n'), [](std::string_view line) {
+    return trim(line).empty() || trim(line).starts_with('#') || trim(line) == "---";
+  });
+  return YamlValue::parse(empty ? "{}" : text, file);
+}
 
 }  // namespace
 
@@ -86,7 +131,7 @@ NvrJob loadNvrJob(const std::string& path) {
   NvrJob nvr{.storage = {file.parent_path() / "recordings"},
              .changes = std::filesystem::path(file).replace_extension(".changes.json")};
   const JobReader reader(file);
-  const YamlValue root = reader.parse();
+  const YamlValue root = parseOrEmpty(file);
   if (isAmdNvrFile(root)) {
     readAmdNvr(reader, root, nvr);
   } else {
