@@ -1,3 +1,4 @@
+#include <atomic>
 #include <filesystem>
 
 #include "console.hpp"
@@ -46,10 +47,7 @@ NvrJob demoJob(const NvrArguments& arguments) {
   return nvr;
 }
 
-int runNvr(const NvrArguments& arguments) {
-  dateMessages();
-  if (!arguments.demo && arguments.files.size() != 1)
-    throw UsageError("expected one job file, or --demo");
+NvrJob nvrJobOf(const NvrArguments& arguments) {
   NvrJob job = arguments.demo ? demoJob(arguments) : loadNvrJob(arguments.files[0]);
   if (job.job.stages.empty()) job.job.stages.emplace_back();
   for (const auto& [flag, setting] : {std::pair(&arguments.listen, &job.listen),
@@ -59,12 +57,22 @@ int runNvr(const NvrArguments& arguments) {
                                       std::pair(&arguments.textModel, &job.textModel.model)}) {
     if (!flag->empty()) *setting = *flag;
   }
+  return job;
+}
+
+int runNvr(const NvrArguments& arguments) {
+  dateMessages();
+  if (!arguments.demo && arguments.files.size() != 1)
+    throw UsageError("expected one job file, or --demo");
+  const NvrJob job = nvrJobOf(arguments);
   unblockLibraries();
-  const StopRequest request(arguments.seconds);
-  const bool worked = nvr::run(job, printNotice, [&](const std::string& url) {
+  std::atomic<bool> reloadAsked = false;
+  const StopRequest request(arguments.seconds, {}, [&] { reloadAsked = true; });
+  const bool worked = nvr::run(job, printNotice, [&](const nvr::Running& running) {
     printNote("recording into " + job.storage.folder);
-    if (!url.empty()) printNote("the page is at " + url);
-    while (request.sleep(3600)) {
+    if (!running.url.empty()) printNote("the page is at " + running.url);
+    while (request.sleep(0.1)) {
+      if (reloadAsked.exchange(false)) running.reload([&] { return nvrJobOf(arguments); });
     }
   });
   return worked ? kSuccess : kFailure;

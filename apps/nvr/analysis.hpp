@@ -18,8 +18,7 @@ class Analysis {
     std::string telemetry{};
   };
 
-  Analysis(const NvrJob& job, const Cameras& cameras, std::function<void(const Result&)> onResult,
-           Tell tell);
+  Analysis(const Cameras& cameras, std::function<void(const Result&)> onResult, Tell tell);
 
   std::map<std::string, Status> statuses() const;
   /// A camera in the background is analysed in full for as long as this is held.
@@ -30,8 +29,9 @@ class Analysis {
   struct Plan {
     const Camera* camera = nullptr;
     NvrCamera::Analysis mode = NvrCamera::Analysis::Off;
-    std::uint64_t siteVersion = 0;
+    std::string signature{};
     int interval = 1;
+    double backgroundSeconds = 0;
 
     bool operator==(const Plan&) const = default;
   };
@@ -47,13 +47,15 @@ class Analysis {
   void work(const std::stop_token& stop);
   void runPipeline(const std::stop_token& stop);
   void follow(Pipeline& pipeline, std::map<std::string, Running>& running);
+  void reload(Pipeline& pipeline, const std::vector<Channel>& channels,
+              std::map<std::string, Running>& running);
   void watchForStall(const std::string& id, Running& running);
   Plan planFor(const Channel& channel, const Plan& earlier) const;
   Source sourceFor(const Channel& channel, const Plan& plan) const;
   void report(const std::vector<SourceStatus>& sources,
               const std::map<std::string, Running>& running);
 
-  const NvrJob& job_;
+  std::shared_ptr<const NvrJob> job_;  ///< What the pipeline was last given.
   const Cameras& cameras_;
   std::function<void(const Result&)> onResult_;
   Tell tell_;

@@ -23,6 +23,12 @@ class Missing : public UsageError {
   using UsageError::UsageError;
 };
 
+/// Someone else has changed what a request was based on.
+class Conflict : public UsageError {
+ public:
+  using UsageError::UsageError;
+};
+
 /// What is asked for cannot be done at present.
 class Unavailable : public Error {
  public:

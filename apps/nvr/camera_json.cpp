@@ -1,78 +1,27 @@
 #include "nvr/camera_json.hpp"
 
-#include <algorithm>
 #include <array>
+
+#include "nvr/addresses.hpp"
+#include "nvr/json_members.hpp"
+#include "nvr/site_json.hpp"
 
 namespace vidette::nvr {
 namespace {
 
 constexpr std::array kAnalyses{"full", "background", "off"};
 
-[[noreturn]] void refuseMember(const std::string& key, const std::string& expected) {
-  throw UsageError("'" + key.substr(0, 60) + "' " + expected);
-}
-
-std::string textIn(const std::string& key, const Json& value, std::size_t maxBytes = 200) {
-  if (value.is_string() && value.get_ref<const std::string&>().size() <= maxBytes &&
-      std::ranges::none_of(value.get_ref<const std::string&>(),
-                           [](unsigned char letter) { return letter < ' '; }))
-    return value;
-  refuseMember(key, "must be one line of text, of at most " + std::to_string(maxBytes) + " bytes");
-}
-
-/// A path, a playlist or a GStreamer fragment could read any file.
-std::string streamIn(const std::string& key, const Json& value) {
-  std::string location = textIn(key, value, 2048);
-  for (const char* scheme : {"rtsp://", "rtsps://", "rtspu://", "rtmp://", "rtmps://"}) {
-    if (location.starts_with(scheme)) return location;
+void resolveDestinations(Json& rules, const std::vector<std::string>& known) {
+  for (Json& rule : rules) {
+    if (!rule.contains("publish")) continue;
+    Json urls = Json::array();
+    for (const Json& given : listIn("publish", rule["publish"]))
+      urls.push_back(destinationIn(given, known));
+    rule["publish"] = urls;
   }
-  refuseMember(key,
-               "must start with rtsp:// or rtmp://. Other kinds can be given in the job file.");
-}
-
-Zone zoneIn(const Json& json) {
-  if (!json.is_object()) throw UsageError("a line or a zone must be an object");
-  Zone zone;
-  for (const auto& [key, value] : json.items()) {
-    if (key == "name") {
-      zone.name = textIn(key, value);
-    } else if (key == "points") {
-      zone.points = textIn(key, value, 8192);
-    } else if (key == "classes" && value.is_array()) {
-      for (const Json& name : value) zone.classes.push_back(textIn(key, name));
-    } else if (key == "anchor" && (value == "foot" || value == "center")) {
-      zone.foot = value == "foot";
-    } else if (key == "dwell_s" && value.is_number()) {
-      zone.dwellSeconds = value;
-    } else {
-      refuseMember(key,
-                   "is wrong here; expected name, points, a list of classes, an anchor of foot or "
-                   "center, or dwell_s");
-    }
-  }
-  return zone;
-}
-
-std::vector<Zone> zonesIn(const std::string& key, const Json& list) {
-  if (!list.is_array()) refuseMember(key, "must be a list");
-  std::vector<Zone> zones;
-  for (const Json& zone : list) zones.push_back(zoneIn(zone));
-  return zones;
 }
 
 }  // namespace
-
-Json parseObject(const std::string& text, const std::string& what) {
-  constexpr int kMaxDepth = 8;
-  const auto guard = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-    if (depth > kMaxDepth) throw UsageError(what + " is nested more than 8 deep");
-    return true;
-  };
-  // The parser's own message could quote a password.
-  Json json = Json::parse(text, guard, false);
-  if (!json.is_object()) throw UsageError(what + " is not a JSON object");
-  return json;
-}
 
 void applyPatch(const Json& patch, NvrCamera& camera) {
   for (const auto& [key, value] : patch.items()) {
@@ -89,38 +38,55 @@ void applyPatch(const Json& patch, NvrCamera& camera) {
       if (name == kAnalyses.end()) refuseMember(key, "must be full, background or off");
       camera.analysis = static_cast<NvrCamera::Analysis>(name - kAnalyses.begin());
     } else if (key == "record" || key == "sound") {
-      if (!value.is_boolean()) refuseMember(key, "must be true or false");
-      (key == "record" ? camera.record : camera.source.sound) = value;
+      (key == "record" ? camera.record : camera.source.sound) = flagIn(key, value);
     } else if (key == "poll") {
-      if (!value.is_number()) refuseMember(key, "must be a number of seconds");
-      camera.source.pollSeconds = value;
+      camera.source.pollSeconds = numberIn(key, value);
     } else if (key == "ca") {
       camera.source.caFile = textIn(key, value, 2048);
     } else if (key == "fingerprint") {
       camera.source.fingerprint = textIn(key, value);
-    } else if (key == "lines" || key == "zones") {
-      (key == "lines" ? camera.source.site.lines : camera.source.site.zones) = zonesIn(key, value);
-    } else {
+    } else if (!applyToSite(key, value, camera.source.site)) {
       refuseMember(key,
                    "is unknown; expected id, name, location, substream, analysis, record, sound, "
-                   "poll, ca, fingerprint, lines or zones");
+                   "poll, ca, fingerprint, lines, zones, rules, ignore or ground");
     }
   }
+}
+
+Json patchFrom(Json body, const NvrCamera& camera, const std::vector<std::string>& destinations) {
+  if (body.contains("revision") && body["revision"] != revisionOf(camera.source.site))
+    throw Conflict("this camera's shapes or rules were changed since you loaded them");
+  std::optional<bool> keepLogin;
+  if (body.contains("keep_login")) keepLogin = flagIn("keep_login", body["keep_login"]);
+  body.erase("revision");
+  body.erase("keep_login");
+  const std::string& main = camera.source.location;
+  for (const auto& [key, earlier] :
+       {std::pair("location", main),
+        std::pair("substream", camera.substream.empty() ? main : camera.substream)}) {
+    if (body.contains(key) && body[key].is_string() && !textIn(key, body[key], 2048).empty())
+      body[key] = withLoginOf(earlier, streamIn(key, body[key]), keepLogin);
+  }
+  if (body.contains("rules")) resolveDestinations(body["rules"], destinations);
+  return body;
 }
 
 const char* nameOf(NvrCamera::Analysis analysis) {
   return kAnalyses.at(static_cast<std::size_t>(analysis));
 }
 
-Json jsonOf(const std::vector<Zone>& zones) {
-  Json list = Json::array();
-  for (const Zone& zone : zones)
-    list.push_back({{"name", zone.name},
-                    {"points", zone.points},
-                    {"classes", zone.classes},
-                    {"anchor", zone.foot ? "foot" : "center"},
-                    {"dwell_s", zone.dwellSeconds}});
-  return list;
+Json settingsOf(const NvrCamera& camera) {
+  const Source& source = camera.source;
+  Json json{{"id", source.id},
+            {"name", camera.name.empty() ? source.id : camera.name},
+            {"analysis", nameOf(camera.analysis)},
+            {"record", camera.record},
+            {"sound", source.sound},
+            {"poll", source.pollSeconds},
+            {"ca", source.caFile},
+            {"fingerprint", source.fingerprint}};
+  json.update(jsonOfSite(source.site));
+  return json;
 }
 
 }  // namespace vidette::nvr

@@ -7,13 +7,15 @@
 
 namespace vidette::nvr {
 
-/// Refuses what is no object, or is nested deeply. `what` names the text in messages.
-Json parseObject(const std::string& text, const std::string& what);
-
 /// Sets what the patch has. Throws UsageError for a member that is unknown or of the wrong type.
 void applyPatch(const Json& patch, NvrCamera& camera);
 
+/// Makes a request's body a patch for the camera as it is now: it checks the revision, and fills in
+/// the logins and the `destinations` that the body only refers to.
+Json patchFrom(Json body, const NvrCamera& camera, const std::vector<std::string>& destinations);
+
 const char* nameOf(NvrCamera::Analysis analysis);
-Json jsonOf(const std::vector<Zone>& zones);
+/// All but the addresses.
+Json settingsOf(const NvrCamera& camera);
 
 }  // namespace vidette::nvr

@@ -4,8 +4,11 @@
 
 namespace vidette::nvr {
 
-/// Until it is stopped, tells of what analysis does not: sound that is left out, and the outages
-/// of streams that are only recorded.
+/// Whether a pipeline's notice says what the watch says. A pipeline forgets an outage when its
+/// source is restarted, and so would not tell of its end.
+bool tellsOfOutage(const Notice& notice);
+
+/// Until it is stopped, tells of outages and their ends, and of sound that is left out.
 void watchCameras(const std::stop_token& stop, const Cameras& cameras, const Tell& tell);
 
 }  // namespace vidette::nvr

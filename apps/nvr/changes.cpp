@@ -1,45 +1,45 @@
 #include "nvr/changes.hpp"
 
-#include <unistd.h>
-
-#include <algorithm>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
+
+#include "nvr/json_members.hpp"
+#include "nvr/secrets.hpp"
 
 namespace vidette::nvr {
 namespace {
 
-constexpr std::size_t kMaxChangesBytes = 32 << 20;
+const std::string& idOfCamera(const NvrCamera& camera) {
+  return camera.source.id;
+}
+
+bool haveSameSetting(const std::string& key, const NvrCamera& one, const NvrCamera& other) {
+  if (key == "location") return one.source.location == other.source.location;
+  if (key == "substream") return one.substream == other.substream;
+  return settingsOf(one)[key] == settingsOf(other)[key];
+}
 
 }  // namespace
 
 Changes::Changes(std::string path) : path_(std::move(path)) {
   if (!std::filesystem::exists(path_)) return;
-  std::ifstream file(path_, std::ios::binary);
-  if (!file) throw Error("cannot read " + path_ + ": " + std::strerror(errno));
-  if (std::filesystem::file_size(path_) > kMaxChangesBytes)
-    throw UsageError(path_ + " is larger than 32 MiB");
-  Json json = parseObject({std::istreambuf_iterator<char>(file), {}}, path_);
+  Json json = parseObject(readPrivateFile(path_), path_);
   cameras_ = json["cameras"];
   if (json["version"] != 1 || !cameras_.is_object() ||
       !std::ranges::all_of(cameras_, &Json::is_object))
     throw UsageError(path_ + " is not a file of changes of version 1");
 }
 
-std::vector<NvrCamera> Changes::appliedTo(std::vector<NvrCamera> cameras, const Tell& tell) const {
+std::vector<NvrCamera> Changes::appliedTo(std::vector<NvrCamera> file) const {
   for (const auto& [id, entry] : cameras_.items()) {
     Json patch = entry;
-    auto camera =
-        std::ranges::find(cameras, id, [](const NvrCamera& own) { return own.source.id; });
+    auto camera = std::ranges::find(file, id, idOfCamera);
     if (patch.erase("added") > 0) {
-      if (camera != cameras.end()) camera = cameras.erase(camera);
-      camera = cameras.insert(camera, {.source = {.id = id}});
+      if (camera != file.end()) camera = file.erase(camera);
+      camera = file.insert(camera, {.source = {.id = id}});
     }
-    if (camera == cameras.end()) continue;
+    if (camera == file.end()) continue;
     if (patch.contains("removed")) {
-      tell({Notice::Kind::Note, "the camera '" + id + "' is left out, as " + path_ + " says"});
-      cameras.erase(camera);
+      file.erase(camera);
       continue;
     }
     try {
@@ -48,43 +48,89 @@ std::vector<NvrCamera> Changes::appliedTo(std::vector<NvrCamera> cameras, const 
       throw UsageError(path_ + ", camera '" + id + "': " + error.what());
     }
   }
-  return cameras;
+  return file;
+}
+
+const NvrCamera* Changes::originalOf(const std::string& id,
+                                     const std::vector<NvrCamera>& file) const {
+  const auto camera = std::ranges::find(file, id, idOfCamera);
+  const bool added = cameras_.contains(id) && cameras_[id].contains("added");
+  return camera != file.end() && !added ? &*camera : nullptr;
+}
+
+Json Changes::overridesOf(const std::string& id, const std::vector<NvrCamera>& file) const {
+  const NvrCamera* original = originalOf(id, file);
+  if (original == nullptr) return nullptr;
+  Json overrides = Json::object();
+  if (!cameras_.contains(id)) return overrides;
+  Json settings = settingsOf(*original);
+  for (const auto& [key, value] : cameras_[id].items()) {
+    if (key != "id") overrides[key] = settings[key];
+  }
+  return overrides;
+}
+
+std::vector<Changes::Oddity> Changes::odditiesIn(const std::vector<NvrCamera>& file) const {
+  std::vector<Oddity> oddities;
+  for (const auto& [id, entry] : cameras_.items()) {
+    const bool inFile = std::ranges::count(file, id, idOfCamera) > 0;
+    const std::string camera = "the camera '" + id + "'";
+    if (inFile && entry.contains("removed")) {
+      oddities.push_back({id, "removed", camera + " is left out, as " + path_ + " says"});
+    } else if (inFile && entry.contains("added")) {
+      oddities.push_back(
+          {id, "replaced", camera + " of the job file is hidden by one added in " + path_});
+    } else if (!inFile && !entry.contains("added")) {
+      oddities.push_back(
+          {id, "unmatched", path_ + " changes " + camera + ", which the job file does not have"});
+    }
+  }
+  return oddities;
 }
 
 void Changes::add(const std::string& id, const Json& settings) {
-  Json cameras = cameras_;
-  cameras[id] = settings;
-  cameras[id]["added"] = true;
-  save(std::move(cameras));
+  cameras_[id] = settings;
+  cameras_[id]["added"] = true;
 }
 
-void Changes::change(const std::string& id, const Json& patch) {
-  Json cameras = cameras_;
-  cameras[id].update(patch);
-  save(std::move(cameras));
-}
-
-void Changes::remove(const std::string& id, bool isInJob) {
-  Json cameras = cameras_;
-  cameras.erase(id);
-  if (isInJob) cameras[id]["removed"] = true;
-  save(std::move(cameras));
-}
-
-void Changes::save(Json cameras) {
-  const std::string text = textOf({{"version", 1}, {"cameras", cameras}}, 2) + "\n";
-  // It holds passwords, and this makes it its owner's alone.
-  std::string partial = path_ + ".XXXXXX";
-  const int file = mkstemp(partial.data());
-  const bool saved = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text) &&
-                     fsync(file) == 0 && rename(partial.c_str(), path_.c_str()) == 0;
-  const std::string reason = std::strerror(errno);
-  if (file >= 0) close(file);
-  if (!saved) {
-    unlink(partial.c_str());
-    throw Error("cannot write " + path_ + ": " + reason + ". Nothing was changed.");
+void Changes::change(const NvrCamera& camera, const Json& patch,
+                     const std::vector<NvrCamera>& file) {
+  const std::string& id = camera.source.id;
+  const NvrCamera* original = originalOf(id, file);
+  Json entry = cameras_.value(id, Json::object());
+  for (const auto& [key, value] : patch.items()) {
+    NvrCamera changed = camera;
+    const bool resets =
+        value.is_null() && (key == "substream" || settingsOf(camera).contains(key) ||
+                            (key == "location" && original != nullptr));
+    if (!resets) applyPatch({{key, value}}, changed);
+    if (changed.source.id != id)
+      throw UsageError("a camera's id cannot change, since its recordings go by it");
+    if (resets || (original != nullptr && haveSameSetting(key, changed, *original))) {
+      entry.erase(key);
+    } else {
+      entry[key] = value;
+    }
   }
-  cameras_ = std::move(cameras);
+  cameras_[id] = entry;
+  if (entry.empty()) cameras_.erase(id);
+}
+
+void Changes::remove(const std::string& id, const std::vector<NvrCamera>& file) {
+  cameras_.erase(id);
+  if (std::ranges::count(file, id, idOfCamera) > 0) cameras_[id]["removed"] = true;
+}
+
+void Changes::forget(const std::string& id) {
+  if (cameras_.erase(id) == 0) throw Missing("no change of a camera '" + id + "' is stored");
+}
+
+void Changes::save() const {
+  try {
+    writePrivateFile(path_, textOf({{"version", 1}, {"cameras", cameras_}}, 2) + "\n");
+  } catch (const Error& error) {
+    throw Error(std::string(error.what()) + ". Nothing was changed.");
+  }
 }
 
 }  // namespace vidette::nvr

@@ -18,6 +18,7 @@ struct Request {
   std::multimap<std::string, std::string> parameters{};
   std::function<std::string(const char* name)> header{};  ///< Empty for one that is absent.
   std::string body{};
+  std::function<bool()> abandoned{};  ///< Whether the client has hung up.
 };
 
 struct Reply {
@@ -28,8 +29,8 @@ struct Reply {
   /// In place of the body: a part of `bytes` bytes, from an offset.
   std::function<std::string(std::size_t offset, std::size_t most)> read{};
   std::size_t bytes = 0;
-  /// Or else a stream, piece by piece, until the client leaves.
-  std::function<std::string()> next{};
+  /// Or else a stream, piece by piece, until it gives nothing or the client leaves.
+  std::function<std::optional<std::string>()> next{};
 };
 
 class WebServer {
@@ -40,8 +41,16 @@ class WebServer {
     std::function<Reply(const Request&)> answer;
   };
 
-  /// Takes the port, which may be 0, or throws.
-  WebServer(const std::string& host, int port);
+  struct Options {
+    std::string host{};
+    int port = 0;               ///< 0 is any.
+    std::string certificate{};  ///< With the key, for HTTPS.
+    std::string key{};
+    std::string prefix{};  ///< Such as "/nvr". It is taken off the paths that have it.
+  };
+
+  /// Takes the port, or throws.
+  explicit WebServer(const Options& options);
   /// Cuts its clients off, and waits for the requests under way.
   ~WebServer();
   WebServer(const WebServer&) = delete;
@@ -55,8 +64,5 @@ class WebServer {
 
   std::unique_ptr<Impl> impl_;
 };
-
-/// The value of the Authorization header for a login.
-std::string credentialsOf(const std::string& user, const std::string& password);
 
 }  // namespace vidette::nvr

@@ -59,7 +59,8 @@ void LiveStream::followChanges() {
     const std::shared_ptr<Camera>& camera = options_.large ? channel.main : channel.analysed;
     if (camera && camera == tile.camera.lock()) continue;
     tile.camera = camera;
-    tile.view = camera ? std::make_unique<LiveView>(*camera, options_.codecs) : nullptr;
+    tile.view =
+        camera ? std::make_unique<LiveView>(*camera, options_.codecs, options_.sound) : nullptr;
   }
 }
 
@@ -76,7 +77,7 @@ std::string LiveStream::next() {
   for (Tile& tile : tiles_) {
     try {
       for (const Fragment& fragment : tile.view ? tile.view->take() : std::vector<Fragment>{})
-        messages += messageOf({{"kind", "video"},
+        messages += messageOf({{"kind", fragment.sound ? "sound" : "video"},
                                {"camera", tile.id},
                                {"header", fragment.header},
                                {"codec", fragment.codec},

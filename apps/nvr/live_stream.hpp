@@ -30,6 +30,7 @@ class LiveStream {
     std::vector<std::string> cameras{};
     std::vector<std::string> codecs{};
     bool large = false;  ///< The main stream, not the substream.
+    bool sound = false;
   };
 
   LiveStream(const Cameras& cameras, RecordFan& records, Options options);

@@ -3,68 +3,77 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "nvr/api.hpp"
-#include "nvr/guard.hpp"
+#include "nvr/listening.hpp"
+#include "nvr/reloading.hpp"
 
 namespace vidette::nvr {
 namespace {
-
-struct Address {
-  std::string host = "127.0.0.1";
-  int port = -1;
-};
-
-Address addressOf(const NvrJob& job) {
-  Address address;
-  const std::string& text = job.listen;
-  const std::size_t colon = text.rfind(':');
-  if (colon != std::string::npos && colon > 0) address.host = text.substr(0, colon);
-  if (address.host.starts_with('[')) address.host = address.host.substr(1, address.host.size() - 2);
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data() + (colon + 1), end, address.port).ptr != end ||
-      address.port < 0 || address.port > UINT16_MAX)
-    throw UsageError("cannot listen on '" + text + "'; expected [HOST:]PORT or off");
-  if (job.user.empty() != job.password.empty() || job.user.find(':') != std::string::npos)
-    throw UsageError("a login needs both nvr.user, without a colon, and nvr.password");
-  if (job.password.empty() && !isLoopback(address.host))
-    throw UsageError("listening on " + address.host +
-                     " needs a login. Set nvr.user and nvr.password.");
-  return address;
-}
 
 /// Each burst of frames leaves free pages in one of the C library's many arenas, which keeps them.
 void giveBackFreeMemory(const std::stop_token& stop) {
   while (rest(stop, std::chrono::seconds(20))) malloc_trim(0);
 }
 
+NvrJob forService(NvrJob nvr, const std::string& url) {
+  nvr.job.keepOpen = true;
+  nvr.job.resume = false;
+  nvr.job.outputs.append = true;
+  // The page takes it from here: a link straight into the API would be refused as cross-site.
+  if (nvr.job.outputs.link.empty() && !url.empty())
+    nvr.job.outputs.link = url + "#/camera?id={source}&event_id={event}&time={from}";
+  return nvr;
+}
+
+void reload(Service& service, Guard& guard, NvrJob job) {
+  const std::string waiting = keepWhatNeedsRestart(*service.cameras.current().job, job);
+  std::vector<NvrUser> users = usersOf(job);
+  for (const std::string& note : job.notes) service.tell({Notice::Kind::Note, note});
+  service.cameras.reload(std::move(job));
+  guard.setUsers(std::move(users));
+  service.tell({Notice::Kind::Note,
+                "the job file was read again" +
+                    (waiting.empty() ? "" : ". These take effect only at a restart: " + waiting)});
+}
+
 }  // namespace
 
 bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
-         const std::function<void(const std::string& url)>& wait) {
+         const std::function<void(const Running&)>& wait) {
+  Guard guard(job, tell);
   std::optional<WebServer> server;
-  std::string url;
+  std::string url = job.url;
   if (job.listen != "off") {
-    const auto [host, port] = addressOf(job);
-    const std::string name = host.find(':') != std::string::npos ? "[" + host + "]" : host;
-    url = "http://" + name + ":" + std::to_string(server.emplace(host, port).port()) + "/";
+    const WebServer::Options options = listeningOf(job);
+    guard.setPort(server.emplace(options).port());
+    if (url.empty()) url = urlOf(options, server->port());
   }
   for (const std::string& note : job.notes) tell({Notice::Kind::Note, note});
   const std::jthread trimmer(giveBackFreeMemory);
 
   std::atomic<bool> failed = false;
-  Service service(job, [&](const Notice& notice) {
+  Service service(forService(job, url), [&](const Notice& notice) {
     if (notice.kind == Notice::Kind::Failure) failed = true;
     tell(notice);
   });
-  Guard guard(job.user, job.password);
-  Api api(service);
+  Api api(service, guard);
   const std::shared_ptr<void> stopping(&server, [&](void* /*server*/) { server.reset(); });
   if (server)
-    server->start(
-        {std::bind_front(&Guard::refusalOf, &guard), std::bind_front(&Api::answer, &api)});
-  wait(url);
+    server->start({std::bind_front(&Api::admit, &api), std::bind_front(&Api::answer, &api)});
+  // Models may take long to load, and a stop must not wait for that to close the recordings.
+  Worker reloader(service.tell);
+  wait({url, [&](std::function<NvrJob()> load) {
+          reloader.give(0, [&, load = std::move(load)] {
+            try {
+              reload(service, guard, forService(load(), url));
+            } catch (const std::exception& error) {
+              service.board.post(
+                  {Notice::Kind::Failure, std::string("the old job goes on: ") + error.what()},
+                  NoticeBoard::Repeat::Always);
+            }
+          });
+        }});
   service.cameras.stopRecording();  // First, whatever else may hang.
   return !failed || std::ranges::any_of(service.analysis.statuses(), [](const auto& entry) {
     return entry.second.inferences > 0;

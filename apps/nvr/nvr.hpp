@@ -7,9 +7,15 @@
 
 namespace vidette::nvr {
 
-/// Records, analyses and serves until `wait` returns, which is given the page's URL, if there is
-/// one. False if there were errors, and no frame was ever analysed. Throws if it cannot start.
+struct Running {
+  std::string url{};  ///< Of the page, if there is one.
+  /// Goes over to the job that `load` gives, without waiting. It tells what came of that.
+  std::function<void(std::function<NvrJob()> load)> reload{};
+};
+
+/// Records, analyses and serves until `wait` returns. False if there were errors, and no frame was
+/// ever analysed. Throws if it cannot start.
 bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
-         const std::function<void(const std::string& url)>& wait);
+         const std::function<void(const Running&)>& wait);
 
 }  // namespace vidette::nvr

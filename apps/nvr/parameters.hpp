@@ -2,16 +2,19 @@
 
 #include <charconv>
 
-#include "nvr/basics.hpp"
 #include "nvr/http.hpp"
+#include "nvr/json_members.hpp"
 #include "vidette/catalog.hpp"
 
 namespace vidette::nvr {
 
-/// A request's query. What is wrong with it is a UsageError.
+/// A request's query and body. What is wrong with it is a UsageError.
 class Parameters {
  public:
-  explicit Parameters(const Request& request) : all_(request.parameters) {}
+  explicit Parameters(const Request& given, std::string step = {})
+      : request(given), lastStep(std::move(step)), all_(given.parameters) {}
+
+  Json body() const { return parseObject(request.body, "the body"); }
 
   bool has(const char* key) const { return !text(key).empty(); }
 
@@ -45,6 +48,15 @@ class Parameters {
 
   std::int64_t id(const char* key) const { return number<std::int64_t>(key, 1, INT64_MAX); }
 
+  /// The time zone that 'tz' names, or else UTC.
+  const std::chrono::time_zone& zone() const {
+    try {
+      return *std::chrono::locate_zone(has("tz") ? text("tz") : "UTC");
+    } catch (const std::runtime_error&) {
+      throw UsageError("the parameter 'tz' must name a time zone, such as Europe/Berlin");
+    }
+  }
+
   std::int64_t timeNs(const char* key) const {
     constexpr std::int64_t kYear2200Ms = 7'258'118'400'000;
     return number<std::int64_t>(key, 0, kYear2200Ms) * kNsPerMs;
@@ -62,6 +74,9 @@ class Parameters {
                        " s");
     return span;
   }
+
+  const Request& request;
+  const std::string lastStep;  ///< Of the path, where a route ends in an id.
 
  private:
   const std::multimap<std::string, std::string>& all_;

@@ -108,6 +108,16 @@ void SearchIndex::add(const StoredEvent& event, const std::shared_ptr<const Imag
   });
 }
 
+std::set<std::int64_t> SearchIndex::knownOf(const std::vector<std::int64_t>& events) const {
+  std::set<std::int64_t> known;
+  if (events.empty()) return known;
+  catalog_.query(
+      "SELECT event FROM embeddings WHERE event IN (SELECT value FROM json_each(?)) AND +model = ?",
+      {textOf(events), modelName_},
+      [&](const std::vector<SqlValue>& row) { known.insert(std::get<std::int64_t>(row[0])); });
+  return known;
+}
+
 std::vector<float> SearchIndex::embeddingOf(std::int64_t event) const {
   std::vector<float> embedding;
   catalog_.query("SELECT levels FROM embeddings WHERE event = ? AND model = ?", {event, modelName_},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "nvr/worker.hpp"
 #include "vidette/catalog.hpp"
 #include "vidette/text_encoder.hpp"
@@ -27,6 +29,8 @@ class SearchIndex {
   void add(const StoredEvent& event, const std::shared_ptr<const Image>& image,
            const Picture& part);
 
+  /// Those of the events that have an embedding.
+  std::set<std::int64_t> knownOf(const std::vector<std::int64_t>& events) const;
   std::vector<float> embeddingOf(std::int64_t event) const;
   std::vector<float> embeddingOf(const Picture& picture) const;
   std::vector<float> embeddingOf(const std::string& words) const;

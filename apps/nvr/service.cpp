@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "nvr/addresses.hpp"
 #include "nvr/camera_watch.hpp"
+#include "nvr/site_json.hpp"
 #include "vidette/tools.hpp"
 
 namespace vidette::nvr {
@@ -35,49 +37,38 @@ Json jsonOf(const Channel& channel, const Analysis::Status& analysis) {
   const RecorderStatus recorder = channel.recorder ? channel.recorder->status() : RecorderStatus{};
   const Json telemetry = Json::parse(analysis.telemetry, nullptr, false);
   const Json::json_pointer delay("/continuous/latency/input_result/p99_ms");
-  return {
-      {"id", channel.id()},
-      {"name", settings.name.empty() ? channel.id() : settings.name},
-      {"analysis", nameOf(settings.analysis)},
-      {"record", settings.record},
-      {"sound", settings.source.sound},
-      {"poll", settings.source.pollSeconds},
-      {"ca", settings.source.caFile},
-      {"fingerprint", settings.source.fingerprint},
-      {"lines", nvr::jsonOf(settings.source.site.lines)},
-      {"zones", nvr::jsonOf(settings.source.site.zones)},
-      {"stream", jsonOf(channel.main->status())},
-      {"substream", channel.analysed != channel.main ? jsonOf(channel.analysed->status()) : Json()},
-      {"recorder",
-       {{"recording", recorder.recording},
-        {"problem", recorder.problem},
-        {"frames", recorder.frames},
-        {"lost_frames", recorder.lostFrames}}},
-      {"analyser",
-       {{"mode", nameOf(analysis.mode)},
-        {"inferences", analysis.inferences},
-        {"per_s", toHundredths(analysis.inferencesPerSecond)},
-        {"delay_p99_ms", telemetry.contains(delay) ? telemetry.at(delay) : Json()}}}};
+  Json json = settingsOf(settings);
+  json.update({{"stream", jsonOf(channel.main->status())},
+               {"substream",
+                channel.analysed != channel.main ? jsonOf(channel.analysed->status()) : Json()},
+               {"recorder",
+                {{"recording", recorder.recording},
+                 {"problem", recorder.problem},
+                 {"frames", recorder.frames},
+                 {"lost_frames", recorder.lostFrames}}},
+               {"analyser",
+                {{"mode", nameOf(analysis.mode)},
+                 {"inferences", analysis.inferences},
+                 {"per_s", toHundredths(analysis.inferencesPerSecond)},
+                 {"delay_p99_ms", telemetry.contains(delay) ? telemetry.at(delay) : Json()}}},
+               {"revision", revisionOf(settings.source.site)},
+               {"overrides", *channel.overrides},
+               {"has_login", hasLogin(settings.source.location) || hasLogin(settings.substream)},
+               {"off", settings.source.off}});
+  return json;
 }
 
 Json jsonOf(const SearchIndex& index) {
   return {{"problem", index.problem()}, {"dropped", index.dropped()}};
 }
 
-NvrJob forService(NvrJob nvr) {
-  nvr.job.keepOpen = true;
-  nvr.job.resume = false;
-  nvr.job.outputs.append = true;
-  return nvr;
-}
-
 }  // namespace
 
-void NoticeBoard::post(const Notice& notice) {
+void NoticeBoard::post(const Notice& notice, Repeat repeat) {
   constexpr std::size_t kKept = 50;
   constexpr std::int64_t kRepeatMs = 600'000;
   std::unique_lock lock(mutex_);
-  if (notice.kind == Notice::Kind::Failure &&
+  if (notice.kind == Notice::Kind::Failure && repeat == Repeat::Seldom &&
       std::ranges::any_of(notices_, [&](const auto& earlier) {
         return earlier.second.text == notice.text && nowMs() - earlier.first < kRepeatMs;
       }))
@@ -98,23 +89,26 @@ Json NoticeBoard::latest() const {
   return list;
 }
 
-Service::Service(NvrJob given, Tell told)
-    : job(forService(std::move(given))),
-      board(std::move(told)),
-      tell(std::bind_front(&NoticeBoard::post, &board)),
+Service::Service(const NvrJob& job, Tell told)
+    : board(std::move(told)),
+      tell([this](const Notice& notice) { board.post(notice, NoticeBoard::Repeat::Seldom); }),
       catalog(job.storage, [this](const std::string& text) { tell({Notice::Kind::Note, text}); }),
       people(SearchIndex::Kind::People, job.peopleModel, catalog, tell),
       things(SearchIndex::Kind::Text, job.textModel, catalog, tell),
       sightings(catalog, people, things, job, tell),
       cameras(job, catalog, tell),
+      counts(catalog),
+      alerts(catalog),
       analysis(
-          job, cameras,
+          cameras,
           [this](const Result& result) {
             if (result.scene.utcNs) catalog.addRecord(result.scene);
             sightings.take(result);
             records.put(result.scene);
           },
-          tell),
+          [this](const Notice& notice) {
+            if (!tellsOfOutage(notice)) tell(notice);
+          }),
       watcher_(watchCameras, std::cref(cameras), tell) {}
 
 Json Service::resources() {
@@ -128,24 +122,54 @@ Json Service::resources() {
 
 Json Service::status() {
   std::map<std::string, Analysis::Status> analyses = analysis.statuses();
+  const std::uint64_t settingsVersion = cameras.version();
+  const auto [job, channels] = cameras.current();
   Json list = Json::array();
-  for (const Channel& channel : cameras.all())
-    list.push_back(jsonOf(channel, analyses[channel.id()]));
+  for (const Channel& channel : channels) list.push_back(jsonOf(channel, analyses[channel.id()]));
+  Json oddities = Json::array();
+  for (const auto& [id, kind, text] : cameras.oddities())
+    oddities.push_back({{"id", id}, {"kind", kind}});
+  Json destinations = Json::array();
+  for (const std::string& url : cameras.destinations())
+    destinations.push_back(jsonOfDestination(url));
   const StorageStatus storage = catalog.status();
-  return {{"version", version()},
-          {"now_ms", nowMs()},
-          {"cameras", list},
-          {"lines", nvr::jsonOf(job.job.site.lines)},
-          {"zones", nvr::jsonOf(job.job.site.zones)},
-          {"storage",
-           {{"used_bytes", storage.usedBytes},
-            {"free_bytes", storage.freeBytes},
-            {"quota_bytes", job.storage.quotaBytes},
-            {"problem", storage.problem}}},
-          {"search", {{"people", jsonOf(people)}, {"text", jsonOf(things)}}},
-          {"dropped_events", sightings.dropped()},
-          {"resources", resources()},
-          {"notices", board.latest()}};
+  Json json{{"version", version()},
+            {"now_ms", nowMs()},
+            {"cameras", list},
+            {"storage",
+             {{"used_bytes", storage.usedBytes},
+              {"free_bytes", storage.freeBytes},
+              {"quota_bytes", job->storage.quotaBytes},
+              {"problem", storage.problem}}},
+            {"search", {{"people", jsonOf(people)}, {"text", jsonOf(things)}}},
+            {"dropped_events", sightings.dropped()},
+            {"resources", resources()},
+            {"notices", board.latest()},
+            {"settings_version", settingsVersion},
+            {"stored_changes", oddities},
+            {"destinations", destinations}};
+  json.update(jsonOfSite(job->job.site));
+  return json;
+}
+
+Json Service::health() const {
+  std::map<std::string, Analysis::Status> analyses = analysis.statuses();
+  const std::vector<Channel> channels = cameras.current().channels;
+  std::size_t healthy = 0;
+  bool stores = catalog.status().problem.empty();
+  for (const Channel& channel : channels) {
+    const bool written = !channel.recorder || channel.recorder->status().problem.empty();
+    const bool analysed = channel.settings.analysis == NvrCamera::Analysis::Off ||
+                          analyses[channel.id()].mode != NvrCamera::Analysis::Off;
+    stores = stores && written;
+    if (written && analysed && channel.main->status().online && channel.analysed->status().online)
+      ++healthy;
+  }
+  return {{"status", !stores                     ? "failing"
+                     : healthy < channels.size() ? "degraded"
+                                                 : "ok"},
+          {"cameras", channels.size()},
+          {"healthy", healthy}};
 }
 
 }  // namespace vidette::nvr

@@ -2,7 +2,9 @@
 
 #include <deque>
 
+#include "nvr/alerts.hpp"
 #include "nvr/analysis.hpp"
+#include "nvr/counts.hpp"
 #include "nvr/live_stream.hpp"
 #include "nvr/sightings.hpp"
 #include "vidette/monitor.hpp"
@@ -12,9 +14,11 @@ namespace vidette::nvr {
 /// Passes notices on, without those that it has just had, and keeps the latest.
 class NoticeBoard {
  public:
+  enum class Repeat : std::uint8_t { Seldom, Always };
+
   explicit NoticeBoard(Tell tell) : tell_(std::move(tell)) {}
 
-  void post(const Notice& notice);
+  void post(const Notice& notice, Repeat repeat);
   Json latest() const;
 
  private:
@@ -26,11 +30,12 @@ class NoticeBoard {
 /// All that the NVR is, apart from its web server. It works for as long as it exists.
 class Service {
  public:
-  Service(NvrJob given, Tell told);
+  Service(const NvrJob& job, Tell told);
 
   Json status();
+  /// For anyone to read, so it has only numbers. Its `status` is ok, degraded or failing.
+  Json health() const;
 
-  const NvrJob job;
   NoticeBoard board;
   const Tell tell;
   Catalog catalog;
@@ -39,6 +44,8 @@ class Service {
   Sightings sightings;
   RecordFan records;
   Cameras cameras;
+  Counts counts;  ///< After the cameras, which need not wait for an old catalog to be counted.
+  Alerts alerts;
   Analysis analysis;
 
  private:

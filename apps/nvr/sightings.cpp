@@ -37,6 +37,18 @@ Box grown(const Box& box, float margin, Size frame) {
           y(box.bottom() + margin) - corner.y};
 }
 
+Json detailsOf(const Event& event) {
+  Json details{{"event_id", event.id}};
+  if (event.trackingId) details["tracking_id"] = *event.trackingId;
+  if (!event.direction.empty()) details["direction"] = event.direction;
+  if (!event.directionName.empty()) details["direction_name"] = event.directionName;
+  if (!event.from.empty()) details["from"] = event.from;
+  if (event.speedKmh) details["speed_kmh"] = std::round(100.0 * *event.speedKmh) / 100;
+  if (event.count) details["count"] = *event.count;
+  if (!event.reason.empty()) details["reason"] = event.reason;
+  return details;
+}
+
 }  // namespace
 
 bool Sightings::View::forget(const std::string& label, const Box& box) {
@@ -139,9 +151,10 @@ void Sightings::storeEvents(const Result& result) {
                     ? shoot(result, *object)
                     : Shot{};
     Json details = shot.event.details.empty() ? Json::object() : Json::parse(shot.event.details);
-    if (event.trackingId) details["tracking_id"] = *event.trackingId;
-    if (!event.direction.empty()) details["direction"] = event.direction;
-    if (!event.reason.empty()) details["reason"] = event.reason;
+    details.update(detailsOf(event));
+    if (!shot.image && event.type == "rule" && result.crop)
+      shot.image = std::make_shared<Image>(result.crop(
+          {0, 0, static_cast<float>(scene.size.width), static_cast<float>(scene.size.height)}));
     shot.event = {.camera = scene.source,
                   .utcNs = scene.utcNs.value_or(0),
                   .type = event.type,
@@ -195,6 +208,7 @@ void Sightings::endTracks(View& view, std::int64_t seenBeforeNs) {
 
 void Sightings::store(Shot shot) {
   constexpr int kThumbnailSide = 256;
+  if (!worker_.hasRoom()) shot.image.reset();  // It still counts without its picture.
   const std::size_t bytes = shot.image ? shot.image->rgb.size() : 0;
   worker_.give(bytes, [this, shot = std::move(shot)] {
     StoredEvent event = shot.event;

@@ -1,6 +1,8 @@
+#define CPPHTTPLIB_OPENSSL_SUPPORT
 #include <httplib.h>
 
 #include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "nvr/http.hpp"
@@ -9,13 +11,14 @@
 namespace vidette::nvr {
 namespace {
 
-Request requestOf(const httplib::Request& request) {
+Request requestOf(const httplib::Request& request, const std::string& prefix) {
   return {request.method,
-          request.path,
+          request.path.substr(request.path.starts_with(prefix + "/") ? prefix.size() : 0),
           request.remote_addr,
           {request.params.begin(), request.params.end()},
           [&](const char* name) { return request.get_header_value(name); },
-          request.body};
+          request.body,
+          request.is_connection_closed};
 }
 
 void respond(const Reply& reply, httplib::Response& response) {
@@ -35,8 +38,8 @@ void respond(const Reply& reply, httplib::Response& response) {
   } else if (reply.next) {
     response.set_chunked_content_provider(
         reply.type, [next = reply.next](std::size_t /*offset*/, httplib::DataSink& sink) {
-          const std::string piece = next();
-          return piece.empty() || sink.write(piece.data(), piece.size());
+          const std::optional<std::string> piece = next();
+          return piece && (piece->empty() || sink.write(piece->data(), piece->size()));
         });
   } else {
     response.set_content(reply.body, reply.type);
@@ -59,16 +62,35 @@ void cutConnections(int port) {
   }
 }
 
+std::unique_ptr<httplib::Server> serverFor(const WebServer::Options& options) {
+  if (options.certificate.empty()) return std::make_unique<httplib::Server>();
+  for (const std::string& path : {options.certificate, options.key}) {
+    if (!std::ifstream(path)) throw UsageError("cannot read " + path + ": " + std::strerror(errno));
+  }
+  // With a password, however wrong, OpenSSL does not ask the terminal for one.
+  auto server = std::make_unique<httplib::SSLServer>(options.certificate.c_str(),
+                                                     options.key.c_str(), nullptr, nullptr, "-");
+  if (!server->is_valid())
+    throw UsageError("cannot serve TLS: expected a certificate in " + options.certificate +
+                     " and its key in " + options.key + ", both in PEM and without a password");
+  return server;
+}
+
 }  // namespace
 
 struct WebServer::Impl {
-  httplib::Server server;
+  std::unique_ptr<httplib::Server> server;
+  std::string prefix;
   int port = 0;
   std::jthread thread;
 };
 
-WebServer::WebServer(const std::string& host, int port) : impl_(std::make_unique<Impl>()) {
-  httplib::Server& server = impl_->server;
+WebServer::WebServer(const Options& options) : impl_(std::make_unique<Impl>()) {
+  const std::string& host = options.host;
+  const int port = options.port;
+  impl_->server = serverFor(options);
+  impl_->prefix = options.prefix;
+  httplib::Server& server = *impl_->server;
   // The default would let a second program share the port.
   server.set_socket_options([](socket_t socket) {
     const int yes = 1;
@@ -94,7 +116,7 @@ WebServer::WebServer(const std::string& host, int port) : impl_(std::make_unique
 }
 
 WebServer::~WebServer() {
-  impl_->server.stop();
+  impl_->server->stop();
   cutConnections(impl_->port);
 }
 
@@ -104,27 +126,28 @@ int WebServer::port() const {
 
 void WebServer::start(Handlers handlers) {
   using Handled = httplib::Server::HandlerResponse;
-  httplib::Server& server = impl_->server;
-  server.set_pre_routing_handler([admit = std::move(handlers.admit)](
+  httplib::Server& server = *impl_->server;
+  server.set_pre_routing_handler([this, admit = std::move(handlers.admit)](
                                      const httplib::Request& request, httplib::Response& response) {
-    const std::optional<Reply> refusal = admit(requestOf(request));
+    if (!impl_->prefix.empty() && request.path == impl_->prefix) {
+      response.set_redirect(impl_->prefix + "/");  // The page's own links are relative.
+      response.set_header("Connection", "close");
+      return Handled::Handled;
+    }
+    const std::optional<Reply> refusal = admit(requestOf(request, impl_->prefix));
     if (!refusal) return Handled::Unhandled;
     respond(*refusal, response);
     response.set_header("Connection", "close");  // Its unread body must not pass for a request.
     return Handled::Handled;
   });
-  const httplib::Server::Handler handle = [answer = std::move(handlers.answer)](
+  const httplib::Server::Handler handle = [this, answer = std::move(handlers.answer)](
                                               const httplib::Request& request,
                                               httplib::Response& response) {
-    respond(answer(requestOf(request)), response);
+    respond(answer(requestOf(request, impl_->prefix)), response);
   };
   server.Get(".*", handle).Post(".*", handle).Patch(".*", handle).Delete(".*", handle);
   impl_->thread = std::jthread([&] { server.listen_after_bind(); });
   server.wait_until_ready();
-}
-
-std::string credentialsOf(const std::string& user, const std::string& password) {
-  return httplib::make_basic_authentication_header(user, password).second;
 }
 
 }  // namespace vidette::nvr

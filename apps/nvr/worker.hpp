@@ -14,12 +14,17 @@ class Worker {
   explicit Worker(Tell tell)
       : tell_(std::move(tell)), thread_(std::bind_front(&Worker::work, this)) {}
 
+  /// Whether it would take a job that holds a picture.
+  bool hasRoom() const {
+    const std::scoped_lock lock(mutex_);
+    return jobs_.size() < kMaxJobs && bytes_ <= kMaxBytes;
+  }
+
   /// `bytes` is what the job holds. It is dropped if too much waits already.
   void give(std::size_t bytes, std::function<void()> job) {
-    constexpr std::size_t kMaxJobs = 256;
-    constexpr std::size_t kMaxBytes = 24 << 20;
     const std::scoped_lock lock(mutex_);
-    if (jobs_.size() >= kMaxJobs || bytes_ > kMaxBytes) {
+    if (bytes == 0 ? jobs_.size() >= kMaxLightJobs
+                   : jobs_.size() >= kMaxJobs || bytes_ > kMaxBytes) {
       ++dropped_;
       return;
     }
@@ -31,6 +36,10 @@ class Worker {
   std::uint64_t dropped() const { return dropped_; }
 
  private:
+  static constexpr std::size_t kMaxJobs = 256;
+  static constexpr std::size_t kMaxLightJobs = 16'384;
+  static constexpr std::size_t kMaxBytes = 24 << 20;
+
   void work(const std::stop_token& stop) {
     // At the end, what waits gets a moment.
     std::optional<Clock::time_point> end;
@@ -53,7 +62,7 @@ class Worker {
   }
 
   Tell tell_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable_any given_;
   std::deque<std::pair<std::size_t, std::function<void()>>> jobs_;
   std::size_t bytes_ = 0;
