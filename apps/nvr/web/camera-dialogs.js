@@ -1,117 +1,162 @@
-import { changeCamera, get, nvr, withQuery } from "./api.js";
-import { dialog, field, make, select } from "./dom.js";
-import { inputTime, timeIn } from "./format.js";
+import { h } from "preact";
+import { change } from "./api.js";
+import { ActionButton, box, choiceField, Dialog, textField } from "./controls.js";
+import { useDraft } from "./hooks.js";
+import { status } from "./store.js";
 
-/** @param {CameraStatus} [camera] */
-function settingsForm(camera) {
-  /** @param {string} placeholder */
-  const address = (placeholder) =>
-    make("input", { autocomplete: "off", spellcheck: false, placeholder });
-  const name = make("input", { value: camera?.name ?? "", required: true, maxLength: 100 });
-  const location = address(camera?.stream.location ?? "rtsp://user:password@host/path");
-  location.required = !camera;
-  const substream = address(camera?.substream?.location ?? "Optional");
-  const analysis = select(
-    [
-      ["full", "Track every frame"],
-      ["background", "Keyframes, unless it is being watched"],
-      ["off", "None"],
-    ],
-    camera?.analysis,
+/** @type {Labels} */
+const LABELS = {
+  name: "Name",
+  location: "Address",
+  substream: "Smaller stream to analyse",
+  analysis: "Analysis",
+  record: "Recording",
+  sound: "Sound",
+  fingerprint: "Certificate fingerprint",
+  poll: "Polling",
+  ca: "Certificate authority",
+  lines: "Lines",
+  zones: "Zones",
+  rules: "Rules",
+  ignore: "Ignored areas",
+  ground: "Ground points",
+};
+/** @type {Record<string, string[][]>} */
+const CHOICES = {
+  analysis: [
+    ["full", "Track every frame"],
+    ["background", "Keyframes, unless it is being watched"],
+    ["off", "None"],
+  ],
+  record: [
+    ["true", "All the time"],
+    ["false", "Never"],
+  ],
+  sound: [
+    ["true", "On"],
+    ["false", "Off"],
+  ],
+};
+const LOGINS = [
+  ["true", "Keep the stored user and password"],
+  ["false", "Use only what the address says"],
+];
+
+/** @param {string} name */
+function freeIdFor(name) {
+  const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  const stem = [...(words?.join("-") ?? "camera")].slice(0, 40).join("");
+  const { cameras, stored_changes: stored } = status();
+  const taken = [...cameras, ...stored].map((own) => own.id);
+  let id = stem;
+  for (let copy = 2; taken.includes(id); ++copy) id = `${stem}-${copy}`;
+  return id;
+}
+
+/** Adds a camera, or changes one. @param {{camera?: CameraStatus}} props */
+export function CameraDialog({ camera }) {
+  const { initial, draft, bind } = useDraft(() => ({
+    name: camera?.name ?? "",
+    location: camera?.stream.location ?? "",
+    substream: camera?.substream?.location ?? "",
+    analysis: camera?.analysis ?? "full",
+    record: String(camera?.record ?? true),
+    sound: String(camera?.sound ?? true),
+    fingerprint: camera?.fingerprint ?? "",
+    keep_login: "true",
+  }));
+  // Only these are sent, so that the job file and other people keep their say in the rest.
+  /** @type {Record<string, string | boolean>} */
+  const changed = Object.fromEntries(
+    Object.entries(draft)
+      .filter(([key, value]) => value !== initial[/** @type {keyof typeof draft} */ (key)])
+      .map(([key, value]) => [
+        key,
+        ["record", "sound"].includes(key) ? value === "true" : value.trim(),
+      ]),
   );
-  const record = select(
-    [
-      ["true", "All the time"],
-      ["false", "Never"],
-    ],
-    String(camera?.record),
-  );
-  const sound = select(
-    [
-      ["true", "On"],
-      ["false", "Off"],
-    ],
-    String(camera?.sound),
-  );
-  const fingerprint = address("Only for a self-signed rtsps:// camera");
-  fingerprint.value = camera?.fingerprint ?? "";
-  return {
-    fields: [
-      field("Name", name),
-      field("Address", location),
-      field("Smaller stream to analyse", substream),
-      field("Analysis", analysis),
-      field("Recording", record),
-      field("Sound", sound),
-      field("Certificate fingerprint (SHA-256)", fingerprint),
-    ],
-    // The page never learns a password, so an address that is left empty stays as it is.
-    read: () => ({
-      name: name.value,
-      location: location.value.trim() || undefined,
-      substream: substream.value.trim() || undefined,
-      analysis: analysis.value,
-      record: record.value === "true",
-      sound: sound.value === "true",
-      fingerprint: fingerprint.value.trim(),
-    }),
+  delete changed.keep_login;
+  const moves = camera?.has_login && Boolean(changed.location || changed.substream);
+  if (moves) changed.keep_login = draft.keep_login === "true";
+  /** @param {AbortSignal} signal */
+  const action = (signal) => {
+    if (!camera)
+      return change("POST", "cameras", "", { id: freeIdFor(draft.name), ...changed }, signal);
+    return (
+      Object.keys(changed).length > 0 && change("PATCH", "cameras", camera.id, changed, signal)
+    );
   };
-}
-
-export function addCamera() {
-  const form = settingsForm();
-  dialog("Add a camera", form.fields, "Add", () => {
-    const settings = form.read();
-    const stem =
-      settings.name
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu)
-        ?.join("-")
-        .slice(0, 40) ?? "camera";
-    let id = stem;
-    for (let copy = 2; nvr.status?.cameras.some((camera) => camera.id === id); ++copy)
-      id = `${stem}-${copy}`;
-    return changeCamera("POST", id, { id, ...settings });
-  });
-}
-
-/** @param {CameraStatus} camera */
-export function editCamera(camera) {
-  const form = settingsForm(camera);
-  dialog(camera.name, form.fields, "Save", () => changeCamera("PATCH", camera.id, form.read()));
-}
-
-/** @param {CameraStatus} camera */
-export function removeCamera(camera) {
-  const text = make("p", {}, "Its recordings and events stay until they expire.");
-  dialog(`Remove ${camera.name}?`, [text], "Remove", () => changeCamera("DELETE", camera.id));
-}
-
-/** @param {string} camera @param {number} aroundMs */
-export function downloadClip(camera, aroundMs) {
-  const endMs = Math.min(aroundMs + 15_000, nvr.nowMs());
-  const [start, end] = [endMs - 30_000, endMs].map((timeMs) =>
-    make("input", { type: "datetime-local", step: "1", required: true, value: inputTime(timeMs) }),
-  );
-  const format = select([
-    ["mp4", "MP4"],
-    ["mkv", "Matroska, exactly as recorded"],
-  ]);
-  dialog(
-    "Download a clip",
-    [field("From", start), field("To", end), field("Format", format)],
-    "Download",
-    async () => {
-      const query = { camera, from: timeIn(start) ?? 0, to: timeIn(end) ?? 0 };
-      // A download cannot say why it failed.
-      if (query.to <= query.from || query.to - query.from > 3_600_000)
-        throw new Error("A clip lasts from a second to an hour.");
-      if ((await get("timeline", query)).spans.length === 0)
-        throw new Error("Nothing was recorded then.");
-      make("a", {
-        download: "",
-        href: withQuery("api/clip", { ...query, format: format.value }),
-      }).click();
+  const address = { spellcheck: false, inputMode: "url" };
+  return h(
+    Dialog,
+    {
+      title: camera?.name ?? "Add a camera",
+      verb: camera ? "Save" : "Add",
+      action,
+      labels: LABELS,
     },
+    textField(LABELS.name, bind("name"), { required: true, maxLength: 100 }),
+    textField(LABELS.location, bind("location"), {
+      ...address,
+      required: true,
+      placeholder: "rtsp://user:password@host/path",
+      hint: camera?.has_login && "Its user and password are stored, and not shown.",
+    }),
+    textField(LABELS.substream, bind("substream"), { ...address, placeholder: "None" }),
+    moves && choiceField("Login", bind("keep_login"), LOGINS),
+    choiceField(LABELS.analysis, bind("analysis"), CHOICES.analysis),
+    choiceField(LABELS.record, bind("record"), CHOICES.record),
+    choiceField(LABELS.sound, bind("sound"), CHOICES.sound),
+    textField(LABELS.fingerprint, bind("fingerprint"), {
+      spellcheck: false,
+      placeholder: "SHA-256, only for a self-signed rtsps:// camera",
+    }),
+  );
+}
+
+/** @param {{camera: CameraStatus}} props */
+export function RemoveDialog({ camera }) {
+  /** @param {AbortSignal} signal */
+  const action = (signal) => change("DELETE", "cameras", camera.id, undefined, signal);
+  return h(
+    Dialog,
+    { title: `Remove ${camera.name}?`, verb: "Remove", action },
+    h("p", null, "Its recordings and events stay until they expire, and its counts for good."),
+  );
+}
+
+/** @param {CameraStatus} camera */
+export function overriddenLabels(camera) {
+  return Object.keys(camera.overrides ?? {}).map((key) => LABELS[key] ?? key);
+}
+
+/** @param {string} key @param {unknown} value */
+function fileValueText(key, value) {
+  if (value === null) return "The job file has another";
+  if (Array.isArray(value)) return `The job file has ${value.length}`;
+  const text = CHOICES[key]?.find(([own]) => own === String(value))?.[1] ?? String(value);
+  return text ? `The job file says “${text}”` : "The job file has none";
+}
+
+/** What the page has set in place of the job file, with a way back. @param {{id: string}} props */
+export function OverridesDialog({ id }) {
+  const camera = status().cameras.find((own) => own.id === id);
+  const rows = Object.entries(camera?.overrides ?? {}).map(([key, value]) =>
+    h(
+      "div",
+      { key, class: "row" },
+      box("grow", h("strong", null, LABELS[key] ?? key), box("quiet", fileValueText(key, value))),
+      h(ActionButton, {
+        text: "Use the file’s",
+        action: () => change("PATCH", "cameras", id, { [key]: null }),
+      }),
+    ),
+  );
+  /** @param {AbortSignal} signal */
+  const action = (signal) => rows.length > 0 && change("DELETE", "changes", id, undefined, signal);
+  return h(
+    Dialog,
+    { title: "Changed on this page", verb: "Use the file’s for all", action },
+    rows.length > 0 ? rows : h("p", null, "Nothing overrides the job file."),
   );
 }

@@ -1,237 +1,160 @@
-import { get, nvr, withQuery } from "./api.js";
-import { downloadClip } from "./camera-dialogs.js";
-import { attempt, box, button, make, repeat, select } from "./dom.js";
-import { cardOf } from "./event-cards.js";
-import { inputTime, timeIn, timeText, troubleOf } from "./format.js";
-import { watch } from "./live.js";
-import { playRecordings } from "./playback.js";
-import { outlinesOf, Screen } from "./screen.js";
-import { Timeline } from "./timeline.js";
+import { h } from "preact";
+import { useEffect, useMemo, useReducer, useState } from "preact/hooks";
+import { get } from "./api.js";
+import { ClipDialog } from "./clip-dialog.js";
+import { box, button, openDialog, problemText } from "./controls.js";
+import { Card, titleOf } from "./event-cards.js";
+import { dayText, timeText, validTime } from "./format.js";
+import { useLoad, useScrollPlace, useWork } from "./hooks.js";
+import { shownOutlines } from "./outlines.js";
+import { Player } from "./player.js";
+import { PlayerControls, PlayerScreen } from "./player-view.js";
+import { RulesPanel } from "./rules-panel.js";
+import { cameraWith, mayChange, nameOf, remember, state, status, withQuery } from "./store.js";
+import { useTotals } from "./totals.js";
 import { ZoneEditor } from "./zone-editor.js";
 
-/** One camera, live or recorded, with its timeline and its events. */
-class CameraView {
-  #clock = make("time", { className: "clock" });
-  #liveButton = button("Live", () => this.#goLive(), "live");
-  #pauseButton = button("Pause", () => this.#togglePause());
-  #zonesButton = button("Lines and zones", () => this.#editZones());
-  #recent = box("cards list");
-  #side = make("aside", {}, this.#recent);
-  #switching = new AbortController();
-  /** Where playback is, or is about to be. Null while it is live. @type {number | null} */
-  #timeMs = null;
-  #loading = false;
-  #id;
-  #signal;
-  #screen;
-  #timeline;
+const STEP_MS = 5000;
 
-  /** @param {URLSearchParams} query @param {AbortSignal} signal */
-  constructor(query, signal) {
-    this.#id = query.get("id") ?? "";
-    this.#signal = signal;
-    this.#screen = new Screen(signal);
-    this.#timeline = new Timeline(this.#id, (timeMs) => this.#seek(timeMs), signal);
-    const clip = button("Download clip", () => downloadClip(this.#id, this.#timeMs ?? nvr.nowMs()));
-    const title = box(
-      "row",
-      make("h1", {}, nvr.nameOf(this.#id)),
-      this.#clock,
-      box("row end", this.#zonesButton, clip),
-    );
-    const main = box(
-      "stack",
-      title,
-      this.#screen.element,
-      this.#timeline.element,
-      this.#controls(),
-    );
-    this.element = box("camera", main, this.#side);
-
-    this.#screen.video.onloadstart = () => (this.#loading = false);
-    this.#screen.canvas.onclick = (event) => {
-      const person = this.#personAt(event);
-      if (!person) return;
-      const { x, y, width, height } = person;
-      location.hash = withQuery("#/search", {
-        seen: this.#id,
-        time: this.#screen.timeMs,
-        x,
-        y,
-        width,
-        height,
-      });
-    };
-    this.#screen.canvas.onmousemove = (event) =>
-      (this.#screen.canvas.title = this.#personAt(event) ? "Find this person again" : "");
-    if (Number(query.get("time")) > 0) this.#seek(Number(query.get("time")));
-    else attempt(() => this.#goLive());
-    repeat(() => this.#showTime(), signal, 200);
-    this.#followEvents();
-  }
-
-  get #camera() {
-    return nvr.status?.cameras.find((camera) => camera.id === this.#id);
-  }
-
-  update() {
-    const camera = this.#camera;
-    const live = this.#timeMs === null;
-    this.#zonesButton.disabled = !camera?.stream.width || this.#screen.showsHandles;
-    this.#screen.message.textContent = !live
-      ? ""
-      : camera
-        ? troubleOf(camera)
-        : "This camera has been removed";
-    this.#screen.element.classList.toggle("stale", live && !camera?.stream.online);
-    if (camera && nvr.status && !this.#screen.showsHandles)
-      this.#screen.outlines = [...outlinesOf(nvr.status, camera), ...outlinesOf(camera, camera)];
-    this.#screen.draw();
-  }
-
-  #controls() {
-    const { video } = this.#screen;
-    const speed = select([1, 2, 4, 8].map((times) => [times, `${times}×`]));
-    speed.ariaLabel = "Speed";
-    speed.onchange = () => (video.defaultPlaybackRate = video.playbackRate = Number(speed.value));
-    const zoom = select(
-      [
-        [2, "2 minutes"],
-        [10, "10 minutes"],
-        [60, "1 hour"],
-        [360, "6 hours"],
-        [1440, "1 day"],
-        [10080, "1 week"],
-      ],
-      "10",
-    );
-    zoom.ariaLabel = "Length of the timeline";
-    zoom.onchange = () => this.#timeline.zoom(60_000 * Number(zoom.value));
-    const jump = make("input", {
-      type: "datetime-local",
-      step: "1",
-      ariaLabel: "Go to",
-      value: inputTime(nvr.nowMs()),
-    });
-    jump.onchange = () => (timeIn(jump) ?? 0) > 0 && this.#seek(timeIn(jump) ?? 0);
-    const sound = button("Unmute", () => {
-      video.muted = !video.muted;
-      sound.textContent = video.muted ? "Unmute" : "Mute";
-    });
-    sound.hidden = !this.#camera?.stream.sound;
-    /** @param {number} seconds */
-    const step = (seconds) => () => this.#seek((this.#timeMs ?? nvr.nowMs()) + 1000 * seconds);
-    return box(
-      "row",
-      button("−10 s", step(-10)),
-      this.#pauseButton,
-      button("+10 s", step(10)),
-      speed,
-      sound,
-      this.#liveButton,
-      box("row end", jump, zoom),
-    );
-  }
-
-  /** @param {number | null} timeMs */
-  #switchTo(timeMs) {
-    this.#switching.abort();
-    this.#switching = new AbortController();
-    this.#timeMs = timeMs;
-    this.#loading = true;
-    this.#screen.video.onended = null;
-    history.replaceState(
-      null,
-      "",
-      withQuery("#/camera", { id: this.#id, time: timeMs ?? undefined }),
-    );
-    this.update();
-    return AbortSignal.any([this.#signal, this.#switching.signal]);
-  }
-
-  #goLive() {
-    watch(new Map([[this.#id, this.#screen]]), true, this.#switchTo(null));
-  }
-
-  /** @param {number} timeMs */
-  #seek(timeMs) {
-    attempt(async () => {
-      if (timeMs < nvr.nowMs())
-        await playRecordings(
-          this.#screen,
-          this.#id,
-          Math.round(timeMs),
-          this.#switchTo(Math.round(timeMs)),
-        );
-      this.#goLive();
-    });
-  }
-
-  #togglePause() {
-    const { video } = this.#screen;
-    if (this.#timeMs === null) {
-      this.#switchTo(this.#screen.timeMs);
-      video.pause();
-    } else if (this.#loading) {
-      this.#seek(this.#timeMs);
-    } else if (video.paused) {
-      video.play();
-    } else {
-      video.pause();
-    }
-  }
-
-  #showTime() {
-    const { video, timeMs } = this.#screen;
-    const shown = !this.#loading && video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA;
-    if (this.#timeMs !== null && shown) this.#timeMs = timeMs;
-    const atMs = this.#timeMs ?? nvr.nowMs();
-    this.#timeline.show(atMs);
-    this.#clock.textContent = timeText(atMs);
-    this.#clock.dateTime = new Date(atMs).toISOString();
-    this.#liveButton.ariaPressed = String(this.#timeMs === null);
-    this.#pauseButton.textContent = this.#timeMs !== null && video.paused ? "Play" : "Pause";
-  }
-
-  /** @param {MouseEvent} event */
-  #personAt(event) {
-    if (this.#screen.showsHandles || nvr.status?.search.people.problem) return undefined;
-    const [x, y] = this.#screen.pointOf(event);
-    return this.#screen.objects.find(
-      (own) =>
-        own.label.toLowerCase() === "person" &&
-        x >= own.x &&
-        y >= own.y &&
-        x <= own.x + own.width &&
-        y <= own.y + own.height,
-    );
-  }
-
-  #followEvents() {
-    let shownKey = "";
-    const load = async () => {
-      /** @type {{events: StoredEvent[]}} */
-      const { events } = await get("events", { camera: this.#id, limit: 30 }, this.#signal);
-      const key = events.map((event) => event.id).join();
-      if (key === shownKey || this.#recent.matches(":hover, :focus-within")) return;
-      shownKey = key;
-      this.#recent.replaceChildren(...events.map(cardOf));
-    };
-    repeat(load, this.#signal, 3000);
-  }
-
-  #editZones() {
-    if (!this.#camera) return;
-    const editor = new ZoneEditor(this.#screen, this.#camera, () => {
-      this.#side.replaceChildren(this.#recent);
-      this.update();
-    });
-    this.#side.replaceChildren(editor.element);
-    this.update();
-  }
+/** The event that the address names: null if it is not stored, and undefined if there is none. */
+function useOpenedEvent() {
+  const query = { id: state.query.event, event_id: state.query.event_id };
+  const named = Boolean(query.id || query.event_id);
+  /** @param {AbortSignal} signal @returns {Promise<StoredEvent | null | undefined>} */
+  const load = async (signal) =>
+    named ? ((await get("events", query, signal)).events[0] ?? null) : undefined;
+  const { data, problem } = useLoad(load, [query]);
+  return { event: data, settled: !named || data !== undefined || Boolean(problem) };
 }
 
-/** @param {URLSearchParams} query @param {AbortSignal} signal @returns {View} */
-export function cameraView(query, signal) {
-  return new CameraView(query, signal);
+/** Goes where the address says, and keeps the address where the player is. @param {string} id */
+function usePlayer(id) {
+  const player = useMemo(() => new Player(id), []);
+  const { event, settled } = useOpenedEvent();
+  const [, redraw] = useReducer((count) => count + 1, 0);
+  useEffect(() => () => player.stop(), []);
+  useWork(
+    (signal) => {
+      if (!settled) return;
+      const timeMs = validTime(state.query.time);
+      player.paused = Boolean(state.query.paused);
+      player.setSpeed(Math.min(Math.max(Number(state.query.speed) || 1, 1), 8));
+      // What led up to an event may not have been recorded.
+      const leadMs = event && timeMs ? event.time_ms - timeMs : 0;
+      if (!timeMs) player.goLive();
+      else player.seek(timeMs, leadMs > 0 && leadMs <= 120_000 ? timeMs + leadMs : timeMs);
+      const { visit } = state;
+      const timer = setInterval(() => {
+        if (state.visit !== visit) return;
+        const { live, paused, timeMs } = player;
+        // Browsers limit how often the address may change.
+        const near = Math.abs(timeMs - Number(state.query.time)) < (paused ? 1 : 700);
+        if (live) remember({ time: "", paused: "", event: "", event_id: "" });
+        else remember({ time: near ? state.query.time : timeMs, paused: paused ? 1 : "" });
+        redraw(0);
+      }, 250);
+      signal.onabort = () => clearInterval(timer);
+    },
+    [state.visit, settled],
+  );
+  player.screen.marked = event ?? undefined;
+  return { player, event, settled };
+}
+
+/** @param {{id: string, aroundMs: number | undefined, opened: StoredEvent | undefined}} props */
+function NearbyEvents({ id, aroundMs, opened }) {
+  /** @param {AbortSignal} signal @returns {Promise<StoredEvent[]>} */
+  const load = async (signal) => {
+    const coming = aroundMs && { camera: id, from: aroundMs, to: aroundMs + 20_000, limit: 500 };
+    const [later, before] = await Promise.all([
+      coming ? get("events", coming, signal) : { events: [] },
+      get("events", { camera: id, to: aroundMs, limit: 25 }, signal),
+    ]);
+    return [...later.events.slice(-5), ...before.events];
+  };
+  const { data, earlier, problem } = useLoad(load, [aroundMs], 3000);
+  // Cards that moved under the pointer could not be clicked.
+  const [held, setHeld] = useState(/** @type {StoredEvent[] | undefined} */ (undefined));
+  const events = held ?? data ?? earlier ?? [];
+  const hold = {
+    onPointerEnter: (/** @type {PointerEvent} */ { pointerType }) =>
+      pointerType === "mouse" && events.length > 0 && setHeld(events),
+    onPointerLeave: () => setHeld(undefined),
+    onClick: () => setHeld(undefined),
+  };
+  return box(
+    "stack",
+    h("h2", null, aroundMs ? "Events around this time" : "Latest events"),
+    problemText(problem),
+    data?.length === 0 && box("quiet", "None"),
+    h(
+      "div",
+      { class: "cards list", ...hold },
+      events.map((event) => h(Card, { key: event.id, event, current: event.id === opened?.id })),
+    ),
+  );
+}
+
+/** @param {string} id @param {Map<string, string>} totals @param {number | undefined} untilMs */
+function totalsPanel(id, totals, untilMs) {
+  const rows = [...totals].map(([zone, text]) =>
+    h(
+      "a",
+      { key: zone, href: withQuery("#/counts", { camera: id, zone }) },
+      h("strong", null, zone),
+      h("span", null, text),
+    ),
+  );
+  const title = untilMs ? `${dayText(untilMs)}, up to this time` : "Today";
+  return totals.size > 0 && box("panel totals", box("quiet", title), rows);
+}
+
+export function CameraView() {
+  const id = state.query.id ?? "";
+  const camera = cameraWith(id);
+  const { player, event, settled } = usePlayer(id);
+  const [panel, setPanel] = useState("");
+  useScrollPlace(true);
+  const { live, timeMs, screen } = player;
+  const steppedMs = live ? undefined : timeMs - (timeMs % STEP_MS);
+  const untilMs = live ? undefined : timeMs - (timeMs % 1000);
+  const totalsOf = useTotals(id, untilMs);
+  const totals = camera ? totalsOf(camera) : new Map();
+  const editing = panel === "zones" && camera !== undefined;
+  if (!editing) Object.assign(screen, { outlines: camera ? shownOutlines(status(), camera) : [] });
+  screen.totals = totals;
+
+  const close = () => setPanel("");
+  const tools = box(
+    "row end",
+    camera &&
+      mayChange() &&
+      button("Lines and zones", () => setPanel("zones"), {
+        disabled: editing || !screen.hasPicture,
+      }),
+    camera && button("Rules", () => setPanel("rules"), { disabled: panel !== "" }),
+    button("Download clip", () => openDialog(h(ClipDialog, { camera: id, aroundMs: timeMs }))),
+  );
+  const dateTime = new Date(timeMs).toISOString();
+  const main = box(
+    "stack",
+    box(
+      "row",
+      h("h1", null, nameOf(id)),
+      h("time", { class: "clock", dateTime }, settled && timeText(timeMs)),
+      tools,
+    ),
+    event && box("opened", `${titleOf(event)}, at ${timeText(event.time_ms)}`),
+    h(PlayerScreen, { id, player, editing }),
+    h(PlayerControls, { id, player }),
+  );
+  const side = editing
+    ? h(ZoneEditor, { camera, screen, close })
+    : panel === "rules" && camera
+      ? h(RulesPanel, { camera, close })
+      : [
+          totalsPanel(id, totals, untilMs),
+          h(NearbyEvents, { id, aroundMs: steppedMs, opened: event ?? undefined }),
+        ];
+  return box("camera", main, h("aside", { class: "stack" }, side));
 }

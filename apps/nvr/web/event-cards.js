@@ -1,6 +1,7 @@
-import { nvr, withQuery } from "./api.js";
-import { box, make } from "./dom.js";
+import { h } from "preact";
+import { box } from "./controls.js";
 import { capitalised, timeText } from "./format.js";
+import { nameOf, withQuery } from "./store.js";
 
 const PRE_ROLL_MS = 2000;
 /** @type {Record<string, string | undefined>} */
@@ -14,13 +15,16 @@ const VERBS = {
 };
 
 /** @param {StoredEvent} event */
-function titleOf(event) {
+export function titleOf(event) {
   if (event.type === "online" || event.type === "offline") return `Went ${event.type}`;
+  const direction = event.direction_name ?? event.direction;
   const words = [
-    event.class,
+    event.class || (event.count !== undefined && `${event.count} at once`),
     VERBS[event.type],
     event.zone,
-    event.direction && `(${event.direction})`,
+    direction && `(${direction})`,
+    event.class && event.count !== undefined && `with ${event.count} at once`,
+    event.speed_kmh !== undefined && `at ${event.speed_kmh.toFixed(0)} km/h`,
   ];
   return capitalised(words.filter(Boolean).join(" ") || event.type);
 }
@@ -28,40 +32,44 @@ function titleOf(event) {
 /** @param {StoredEvent} event */
 function thumbnailOf(event) {
   const src = withQuery("api/thumbnail", { event: event.id });
-  if (event.thumbnail)
-    return make("img", { className: "thumbnail", loading: "lazy", alt: "", src });
+  if (event.thumbnail) return h("img", { class: "thumbnail", loading: "lazy", alt: "", src });
   return box("thumbnail", event.reason ?? event.type);
 }
 
-/** @param {StoredEvent} event */
-export function cardOf(event) {
-  const href = withQuery("#/camera", {
-    id: event.camera,
-    time: event.time_ms - (event.thumbnail ? PRE_ROLL_MS : 0),
-  });
-  const where = make("span", { className: "quiet" }, nvr.nameOf(event.camera));
-  const when = make("time", { className: "quiet" }, timeText(event.time_ms));
-  const title = make("strong", { title: titleOf(event) }, titleOf(event));
-  const card = make(
+/** @param {{event: StoredEvent, current?: boolean, children?: Child}} props */
+export function Card({ event, current, children }) {
+  const time = event.time_ms - (event.type === "online" ? 0 : PRE_ROLL_MS);
+  const href = withQuery("#/camera", { id: event.camera, time, event: event.id });
+  const again = withQuery("#/search", { like: event.id });
+  return h(
     "article",
-    { className: "card" },
-    make("a", { href }, thumbnailOf(event), box("caption", title, where, when)),
-  );
-  if (event.similarity !== undefined)
-    card.append(
-      make("span", { className: "badge", title: "Similarity" }, event.similarity.toFixed(2)),
-    );
-  if (
-    event.type === "object" &&
-    event.class.toLowerCase() === "person" &&
-    !nvr.status?.search.people.problem
-  )
-    card.append(
-      make(
-        "a",
-        { className: "find", href: withQuery("#/search", { like: event.id }) },
-        "Find again",
+    {
+      class: event.seen === false ? "card new" : "card",
+      "data-event": event.id,
+      "aria-current": current || undefined,
+    },
+    h(
+      "a",
+      { href },
+      thumbnailOf(event),
+      box(
+        "caption",
+        h("strong", null, titleOf(event)),
+        h("span", { class: "quiet" }, nameOf(event.camera)),
+        h("time", { class: "quiet" }, timeText(event.time_ms)),
       ),
-    );
-  return card;
+    ),
+    event.similarity !== undefined &&
+      h("span", { class: "badge", title: "Similarity" }, event.similarity.toFixed(2)),
+    event.findable && h("a", { class: "find", href: again }, "Find again"),
+    children,
+  );
+}
+
+/** @param {StoredEvent[]} events */
+export function cardsOf(events) {
+  return box(
+    "cards",
+    events.map((event) => h(Card, { key: event.id, event })),
+  );
 }

@@ -1,49 +1,50 @@
-import { nvr, withQuery } from "./api.js";
-import { field, make, select } from "./dom.js";
-import { capitalised, inputTime, timeIn } from "./format.js";
-
 // Filters live in the address, so that going back and sharing a link keep them.
 
-/** @param {URLSearchParams} query @param {Query} changes */
-export function refine(query, changes) {
-  location.hash = withQuery(location.hash.split("?")[0], {
-    ...Object.fromEntries(query),
-    ...changes,
-  });
+import { h } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { choiceField, textField } from "./controls.js";
+import { inputTime, validTime } from "./format.js";
+import { go, nameOf, remember, state, update } from "./store.js";
+
+const MINUTE_MS = 60_000;
+/** How far a list was paged holds only for its filters. */
+const PAGING = { shown: "", newest: "" };
+
+/** @param {Query} changes */
+export function refine(changes) {
+  go(state.path, { ...state.query, ...PAGING, ...changes });
 }
 
-/** @param {URLSearchParams} query @param {string} key @param {string[]} values */
-export function choiceFilter(query, key, values) {
-  const chosen = query.get(key) ?? "";
-  /** @param {string} value */
-  const textOf = (value) => (key === "camera" ? nvr.nameOf(value) : value);
-  const all = new Set(["", ...values, chosen]);
-  const control = select(
-    [...all].map((value) => [value, value ? textOf(value) : "All"]),
-    chosen,
-  );
-  control.onchange = () => refine(query, { [key]: control.value });
-  return field(capitalised(key), control);
+/** @param {string} label @param {string} key @param {string[]} values */
+export function choiceFilter(label, key, values) {
+  const value = state.query[key] ?? "";
+  const choices = [...new Set(["", ...values, value])].map((own) => [
+    own,
+    !own ? "All" : key === "camera" ? nameOf(own) : own,
+  ]);
+  return choiceField(label, { value, set: (own) => refine({ [key]: own }) }, choices);
 }
 
-/** @param {URLSearchParams} query */
-export function timeFilters(query) {
-  return ["from", "to"].map((key) => {
-    const timeMs = Number(query.get(key));
-    const input = make("input", {
-      type: "datetime-local",
-      value: timeMs ? inputTime(timeMs).slice(0, 16) : "",
-    });
-    const shown = input.value;
-    // Each digit that is typed would else be a change.
-    const apply = () => input.value !== shown && refine(query, { [key]: timeIn(input) });
-    let typing = false;
-    input.onkeydown = (event) => {
-      typing = event.key !== "Enter";
-      if (!typing) apply();
-    };
-    input.onchange = () => typing || apply();
-    input.onblur = apply;
-    return field(capitalised(key), input);
-  });
+/** "To" takes in its whole minute. @param {{label: string, edge: "from" | "to"}} props */
+function TimeFilter({ label, edge }) {
+  const timeMs = validTime(state.query[edge]);
+  const given = timeMs ? inputTime(timeMs - (edge === "to" ? 1 : 0)).slice(0, 16) : "";
+  const [value, setValue] = useState(given);
+  // What is half typed stays as it is, until the user goes somewhere.
+  useLayoutEffect(() => setValue(given), [state.visit]);
+  /** @param {string} text */
+  const set = (text) => {
+    setValue(text);
+    const typedMs = validTime(new Date(text));
+    remember({ ...PAGING, [edge]: typedMs && typedMs + (edge === "to" ? MINUTE_MS : 0) });
+    update();
+  };
+  return textField(label, { value, set }, { type: "datetime-local" });
+}
+
+export function timeFilters() {
+  return [
+    h(TimeFilter, { label: "From", edge: "from" }),
+    h(TimeFilter, { label: "To", edge: "to" }),
+  ];
 }

@@ -1,9 +1,28 @@
+export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+// Making a formatter takes far longer than using one, and a list has hundreds of times.
+const DAY = new Intl.DateTimeFormat([], { month: "short", day: "numeric" });
+const DATE = new Intl.DateTimeFormat([], { year: "numeric", month: "short", day: "numeric" });
+const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+
+/** With the year, unless it is this one. @param {number} timeMs */
+export function dayText(timeMs) {
+  return (new Date(timeMs).getFullYear() === new Date().getFullYear() ? DAY : DATE).format(timeMs);
+}
+
+/** @param {number} timeMs */
+export const dateTimeText = (timeMs) => `${dayText(timeMs)}, ${CLOCK.format(timeMs)}`;
+
 /** With the date, unless it is today's. @param {number} timeMs */
 export function timeText(timeMs) {
+  const today = midnightOf(timeMs) === midnightOf(Date.now());
+  return today ? CLOCK.format(timeMs) : dateTimeText(timeMs);
+}
+
+/** The start of its day here, or of one so many days later. @param {number} timeMs */
+export function midnightOf(timeMs, days = 0) {
   const date = new Date(timeMs);
-  const day = date.toLocaleDateString([], { month: "short", day: "numeric" });
-  const today = date.toDateString() === new Date().toDateString();
-  return (today ? "" : `${day}, `) + date.toLocaleTimeString([], { hourCycle: "h23" });
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + days).getTime();
 }
 
 /** For an input of the type datetime-local. @param {number} timeMs */
@@ -12,9 +31,17 @@ export function inputTime(timeMs) {
   return new Date(timeMs - offsetMs).toISOString().slice(0, 19);
 }
 
-/** @param {HTMLInputElement} input */
-export function timeIn(input) {
-  return input.value ? new Date(input.value).getTime() : undefined;
+/** Nothing for what the API would refuse, such as a year half typed. @param {unknown} value */
+export function validTime(value) {
+  const timeMs = Math.round(Number(value));
+  return timeMs > 0 && timeMs < Date.UTC(2199, 0) ? timeMs : undefined;
+}
+
+/** @param {number} milliseconds */
+export function lengthText(milliseconds) {
+  const seconds = Math.round(milliseconds / 1000);
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
 /** @param {number} bytes */
@@ -29,12 +56,7 @@ export function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** What is wrong with a camera, if anything. @param {CameraStatus} camera */
-export function troubleOf({ stream, substream, recorder, analysis, analyser }) {
-  if (!stream.online)
-    return stream.reason === "connecting" ? "Connecting" : `Offline: ${stream.reason}`;
-  if ((stream.frame_age_s ?? 0) > 3) return `No frame for ${stream.frame_age_s?.toFixed(0)} s`;
-  if (recorder.problem) return `Not recording: ${recorder.problem}`;
-  if (substream && !substream.online) return `Substream offline: ${substream.reason}`;
-  return analysis !== "off" && analyser.mode === "off" ? "Not being analysed" : "";
+/** @param {string} text */
+export function listIn(text, separator = ",") {
+  return text.split(separator).flatMap((item) => item.trim() || []);
 }

@@ -1,88 +1,75 @@
-import { withQuery } from "./api.js";
-import { addCamera } from "./camera-dialogs.js";
-import { attempt, box, button, emptyState, make } from "./dom.js";
-import { troubleOf } from "./format.js";
+import { h } from "preact";
+import { useMemo } from "preact/hooks";
+import { CameraDialog } from "./camera-dialogs.js";
+import { box, button, emptyState, openDialog } from "./controls.js";
+import { stalenessOf, troubleOf } from "./health.js";
+import { useScrollPlace, useWork } from "./hooks.js";
 import { watch } from "./live.js";
-import { outlinesOf, Screen } from "./screen.js";
+import { shownOutlines } from "./outlines.js";
+import { Picture, Screen } from "./screen.js";
+import { mayChange, state, status, withQuery } from "./store.js";
+import { useTotals } from "./totals.js";
 
 const TILES = 16;
 
-class Tile {
-  #name = make("strong");
-  #facts = make("span");
-
-  /** @param {string} id @param {AbortSignal} signal */
-  constructor(id, signal) {
-    this.screen = new Screen(signal);
-    const href = withQuery("#/camera", { id });
-    this.element = make(
-      "a",
-      { className: "tile", href },
-      this.screen.element,
-      box("legend", this.#name, this.#facts),
-    );
-  }
-
-  /** @param {CameraStatus} camera @param {Status} status */
-  update(camera, status) {
-    const { recorder, analyser, stream } = camera;
-    this.#name.textContent = camera.name;
-    this.#name.className = recorder.recording ? "recording" : "";
-    this.#name.title = recorder.recording ? "Recording" : "Not recording";
-    this.#facts.textContent = `${stream.fps.toFixed(0)} fps${analyser.mode === "background" ? " · background" : ""}`;
-    this.screen.message.textContent = troubleOf(camera);
-    this.screen.element.classList.toggle("stale", !stream.online);
-    this.screen.outlines = [...outlinesOf(status, camera), ...outlinesOf(camera, camera)];
-  }
+/** @param {{camera: CameraStatus, screen: Screen, totals: Map<string, string>}} props */
+function Tile({ camera, screen, totals }) {
+  const stream = camera.substream ?? camera.stream;
+  const stale = stalenessOf(camera, stream, screen);
+  const recording = state.contact === "ok" && camera.recorder.recording;
+  const background = camera.analyser.mode === "background" ? " · background" : "";
+  Object.assign(screen, { outlines: shownOutlines(status(), camera), totals });
+  return h(
+    "a",
+    { class: "tile", href: withQuery("#/camera", { id: camera.id }) },
+    box(
+      stale ? "screen stale" : "screen",
+      h(Picture, { screen }),
+      box("message", stale || troubleOf(camera) || null),
+    ),
+    box(
+      "legend",
+      h("strong", recording ? { class: "recording", title: "Recording" } : {}, camera.name),
+      h("span", null, stale || !stream.fps ? "" : `${stream.fps.toFixed(0)} fps${background}`),
+    ),
+  );
 }
 
-/** @param {URLSearchParams} query @param {AbortSignal} signal @returns {View} */
-export function gridView(query, signal) {
-  const page = Number(query.get("page")) || 0;
-  const grid = box("grid");
-  const pages = box("row middle");
-  /** @type {Map<string, Tile>} */
-  let tiles = new Map();
-  let shownKey = "";
-  let changing = new AbortController();
+/** @param {number} page @param {number} total */
+function pageLinks(page, total) {
+  return Array.from({ length: total > TILES ? Math.ceil(total / TILES) : 0 }, (_, own) =>
+    h(
+      "a",
+      { class: own === page ? "button primary" : "button", href: `#/live?page=${own}` },
+      `${own * TILES + 1}–${Math.min((own + 1) * TILES, total)}`,
+    ),
+  );
+}
 
-  /** @param {string[]} ids @param {number} total */
-  const layOut = (ids, total) => {
-    changing.abort();
-    changing = new AbortController();
-    const own = AbortSignal.any([signal, changing.signal]);
-    tiles = new Map(ids.map((id) => [id, new Tile(id, own)]));
-    const columns = Math.ceil(Math.sqrt(ids.length)) || 1;
-    grid.style.setProperty("--columns", String(columns));
-    grid.style.setProperty("--rows", String(Math.ceil(ids.length / columns) || 1));
-    grid.classList.toggle("many", ids.length > 4);
-    grid.replaceChildren(...[...tiles.values()].map((tile) => tile.element));
-    pages.replaceChildren();
-    for (let first = 0; total > TILES && first < total; first += TILES) {
-      const className = first === page * TILES ? "button primary" : "button";
-      pages.append(
-        make(
-          "a",
-          { className, href: `#/live?page=${first / TILES}` },
-          `${first + 1}–${Math.min(first + TILES, total)}`,
-        ),
-      );
-    }
-    if (ids.length === 0)
-      grid.append(emptyState("No cameras here", button("Add a camera", addCamera, "primary")));
-    else
-      attempt(() => watch(new Map([...tiles].map(([id, tile]) => [id, tile.screen])), false, own));
-  };
-
-  return {
-    element: box("stack", grid, pages),
-    update(status) {
-      const cameras = status.cameras.slice(page * TILES, (page + 1) * TILES);
-      const ids = cameras.map((camera) => camera.id);
-      const key = JSON.stringify([ids, status.cameras.length]);
-      if (key !== shownKey) layOut(ids, status.cameras.length);
-      shownKey = key;
-      for (const camera of cameras) tiles.get(camera.id)?.update(camera, status);
-    },
-  };
+export function GridView() {
+  const all = status().cameras;
+  const last = Math.ceil(all.length / TILES) - 1;
+  const page = Math.max(Math.min(Math.floor(Number(state.query.page)) || 0, last), 0);
+  const cameras = all.slice(page * TILES, (page + 1) * TILES);
+  const key = JSON.stringify(cameras.map((camera) => camera.id));
+  const screens = useMemo(() => new Map(cameras.map(({ id }) => [id, new Screen()])), [key]);
+  useWork((signal) => screens.size > 0 && watch(screens, false, signal), [screens]);
+  useScrollPlace(true);
+  const totalsOf = useTotals(undefined);
+  if (all.length === 0) {
+    const add = button("Add a camera", () => openDialog(h(CameraDialog, { camera: undefined })), {
+      class: "primary",
+    });
+    return emptyState("No cameras yet", mayChange() && add);
+  }
+  const columns = Math.ceil(Math.sqrt(cameras.length));
+  const style = { "--columns": columns, "--rows": Math.ceil(cameras.length / columns) };
+  const tiles = [...screens.values()].map((screen, at) =>
+    h(Tile, { key: cameras[at].id, camera: cameras[at], screen, totals: totalsOf(cameras[at]) }),
+  );
+  return box(
+    "stack",
+    h("div", { class: cameras.length > 4 ? "grid many" : "grid", style }, tiles),
+    box("row middle", pageLinks(page, all.length)),
+  );
 }

@@ -1,6 +1,7 @@
-import { checked, request } from "./api.js";
-import { repeat, toast } from "./dom.js";
+import { ApiError, request, sleep } from "./api.js";
 import { Records } from "./records.js";
+import { setSource } from "./screen.js";
+import { update, withQuery } from "./store.js";
 
 /** @import {Screen} from "./screen.js" */
 
@@ -10,67 +11,98 @@ const TYPES = {
   h264: 'video/mp4; codecs="avc1.640028"',
   h265: 'video/mp4; codecs="hvc1.1.6.L120.B0"',
   av1: 'video/mp4; codecs="av01.0.08M.08"',
+  aac: 'audio/mp4; codecs="mp4a.40.2"',
 };
 const KEEP_SECONDS = 30;
 
 /** The NVR converts any other. */
-export const codecs = Object.keys(TYPES).filter((codec) => Source.isTypeSupported(TYPES[codec]));
+export const codecs = ["h264", "h265", "av1"].filter((own) => Source.isTypeSupported(TYPES[own]));
 
-/** Plays one run of fragments, a little behind the newest. */
-class LivePlayer {
+/** Buffers one run of fragments. */
+class Feed {
   /** @type {Uint8Array<ArrayBuffer>[]} */
   #waiting = [];
   /** @type {SourceBuffer | undefined} */
   #buffer;
-  #source = new Source();
-  #screen;
-  #delaySeconds = 0.6;
+  source = new Source();
 
-  /** @param {Screen} screen @param {LiveHeader} header */
-  constructor(screen, header) {
-    this.#screen = screen;
-    this.#source.onsourceopen = () => {
-      this.#buffer = this.#source.addSourceBuffer(TYPES[header.codec]);
+  /**
+   * @param {HTMLMediaElement} element @param {string} codec @param {AbortSignal} signal
+   * @param {(start: number, end: number) => void} keepUp Gets the newest unbroken stretch.
+   */
+  constructor(element, codec, signal, keepUp) {
+    this.element = element;
+    this.signal = signal;
+    this.keepUp = keepUp;
+    this.source.onsourceopen = () => {
+      this.#buffer = this.source.addSourceBuffer(TYPES[codec]);
       this.#buffer.onupdateend = () => this.#feed();
       this.#feed();
     };
-    screen.play(this.#source, header.origin_ms);
   }
 
-  /** @param {Uint8Array<ArrayBuffer>} bytes */
+  /** False if it is stuck. @param {Uint8Array<ArrayBuffer>} bytes */
   append(bytes) {
-    if (this.#screen.video.error || this.#waiting.length > 600)
-      throw new Error("the video is stuck");
+    if (this.element.error || this.#waiting.length > 600) return false;
     this.#waiting.push(bytes);
     this.#feed();
+    return true;
   }
 
   #feed() {
     const buffer = this.#buffer;
-    if (!buffer || buffer.updating || this.#source.readyState !== "open") return;
+    if (!buffer || buffer.updating || this.source.readyState !== "open") return;
+    if (this.element.error || this.signal.aborted) return;
     const { buffered } = buffer;
     if (buffered.length > 0) {
       const end = buffered.end(buffered.length - 1);
-      this.#keepUp(buffered.start(buffered.length - 1), end);
+      this.keepUp(buffered.start(buffered.length - 1), end);
       if (end - buffered.start(0) > 2 * KEEP_SECONDS) return buffer.remove(0, end - KEEP_SECONDS);
     }
     const bytes = this.#waiting.shift();
     if (bytes) buffer.appendBuffer(bytes);
   }
+}
 
-  /** The video waits for its boxes, if they are not far behind. @param {number} start @param {number} end */
-  #keepUp(start, end) {
-    const { video, records, originMs } = this.#screen;
-    const lag = end - (records.latestMs - originMs) / 1000;
+/**
+ * Plays video a little behind the newest. It waits for its boxes, if they are not far behind.
+ * @param {Screen} screen @param {LiveHeader} header @param {AbortSignal} signal
+ */
+function feedVideo(screen, header, signal) {
+  const { video } = screen;
+  let delaySeconds = 0.6;
+  const feed = new Feed(video, header.codec, signal, (start, end) => {
+    const lag = end - (screen.records.latestMs - header.origin_ms) / 1000;
     const wanted = lag < 2 ? Math.max(lag + 0.3, 0.5) : 0.5;
-    this.#delaySeconds +=
-      (wanted - this.#delaySeconds) * (wanted > this.#delaySeconds ? 0.3 : 0.02);
-    const late = end - this.#delaySeconds - video.currentTime;
+    delaySeconds += (wanted - delaySeconds) * (wanted > delaySeconds ? 0.3 : 0.02);
+    const late = end - delaySeconds - video.currentTime;
     if (!video.seeking && (late > 2 || video.currentTime < start))
-      video.currentTime = Math.max(end - this.#delaySeconds, start);
+      video.currentTime = Math.max(end - delaySeconds, start);
     video.playbackRate = late > 0.3 ? 1.1 : late < -0.2 ? 0.9 : 1;
     if (video.paused) video.play().catch(() => {});
-  }
+  });
+  screen.problem = "";
+  screen.play(feed.source, header.origin_ms);
+  video.addEventListener("playing", () => setTimeout(() => update(), 400), { once: true, signal });
+  return feed;
+}
+
+/**
+ * Plays sound at the video's time.
+ * @param {Screen} screen @param {LiveHeader} header @param {AbortSignal} signal
+ */
+function feedSound(screen, header, signal) {
+  const { audio, video } = screen;
+  const feed = new Feed(audio, header.codec, signal, (start, end) => {
+    const wanted = (screen.timeMs - header.origin_ms) / 1000;
+    if (audio.muted || video.paused || wanted < start || wanted > end) return audio.pause();
+    const late = wanted - audio.currentTime;
+    if (!audio.seeking && Math.abs(late) > 0.4) audio.currentTime = wanted;
+    audio.playbackRate = late > 0.1 ? 1.1 : late < -0.1 ? 0.9 : 1;
+    if (audio.paused) audio.play().catch(() => {});
+  });
+  setSource(audio, feed.source);
+  return feed;
 }
 
 /**
@@ -100,41 +132,61 @@ async function* messagesIn(response) {
 }
 
 /**
- * Shows cameras until the signal, and connects again whenever it must. A hidden page gets nothing.
- * @param {Map<string, Screen>} screens @param {boolean} focus @param {AbortSignal} signal
+ * Shows one connection's messages, until it fails or falls silent, or the page is hidden.
+ * @param {Map<string, Screen>} screens @param {Query} query @param {AbortSignal} leaving
  */
-export function watch(screens, focus, signal) {
-  const query = { camera: [...screens.keys()], codec: codecs, focus: focus ? 1 : undefined };
-  if (codecs.length === 0) throw new Error("This browser cannot play H.264.");
-  for (const screen of screens.values()) screen.records = new Records();
-  const connect = async () => {
-    if (document.hidden) return;
-    const ending = new AbortController();
-    /** @type {Map<string, LivePlayer>} */
-    const players = new Map();
-    let silence = 0;
-    try {
-      const response = await request("live", query, {
-        signal: AbortSignal.any([signal, ending.signal]),
-      });
-      for await (const [header, payload] of messagesIn(await checked(response))) {
+async function connect(screens, query, leaving) {
+  const ending = new AbortController();
+  const signal = AbortSignal.any([leaving, ending.signal]);
+  /** @type {Map<string, Feed>} */
+  const feeds = new Map();
+  let silence = setTimeout(() => ending.abort(), 15_000);
+  try {
+    await request(withQuery("api/live", query), { signal }, async (response) => {
+      for await (const [header, payload] of messagesIn(response)) {
         if (document.hidden || signal.aborted) return;
-        const screen = screens.get(header.camera);
+        const { kind, camera } = header;
+        const screen = screens.get(camera);
         if (!screen) {
           clearTimeout(silence);
           silence = setTimeout(() => ending.abort(), 15_000);
-        } else if (header.kind === "record") {
+        } else if (kind === "record") {
           screen.records.add(JSON.parse(new TextDecoder().decode(payload)), 1000 * KEEP_SECONDS);
-        } else if (header.kind === "video") {
-          if (header.header) players.set(header.camera, new LivePlayer(screen, header));
-          players.get(header.camera)?.append(payload);
-        } else if (header.kind === "error") {
-          toast(`${header.camera}: ${header.error}`, true);
+        } else if (kind === "error") {
+          screen.problem = `Cannot be shown: ${header.error}`;
+        } else if (kind === "video" || kind === "sound") {
+          if (header.header)
+            feeds.set(
+              kind + camera,
+              (kind === "video" ? feedVideo : feedSound)(screen, header, signal),
+            );
+          // Sound that a browser cannot play is no reason to start the video again.
+          if (!feeds.get(kind + camera)?.append(payload) && kind === "video") return;
         }
       }
-    } finally {
-      ending.abort();
-    }
-  };
-  repeat(connect, signal, 1000);
+    });
+  } catch (error) {
+    // The status tells of a lost contact.
+    if (error instanceof ApiError && error.status !== 0)
+      for (const screen of screens.values()) screen.problem = `Cannot be shown: ${error.message}`;
+  } finally {
+    clearTimeout(silence);
+    ending.abort();
+  }
+}
+
+/**
+ * Shows cameras until the signal, and connects again whenever it must. A hidden page gets nothing.
+ * @param {Map<string, Screen>} screens @param {boolean} alone @param {AbortSignal} signal
+ */
+export async function watch(screens, alone, signal) {
+  const sound = alone && Source.isTypeSupported(TYPES.aac) ? 1 : undefined;
+  const query = { camera: [...screens.keys()], codec: codecs, focus: alone ? 1 : undefined, sound };
+  for (const screen of screens.values()) {
+    screen.records = new Records();
+    screen.problem = codecs.length > 0 ? "" : "This browser cannot play H.264";
+  }
+  for (; codecs.length > 0 && !signal.aborted; await sleep(1000)) {
+    if (!document.hidden) await connect(screens, query, signal);
+  }
 }

@@ -1,61 +1,72 @@
-import { box, make } from "./dom.js";
+import { h } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Overlay } from "./overlay.js";
 import { Records } from "./records.js";
 
-const COLOURS = ["#4cc2a7", "#f2b84b", "#6aa9ff", "#f2789f", "#b48cf2", "#9ad04f", "#ff9060"];
-
-/** @param {string} label */
-function colourOf(label) {
-  if (label === "person") return COLOURS[0];
-  const sum = [...label].reduce((total, letter) => total + letter.charCodeAt(0), 0);
-  return COLOURS[1 + (sum % (COLOURS.length - 1))];
+/** @param {HTMLMediaElement} element @param {Blob | MediaSource | null} source */
+export function setSource(element, source) {
+  URL.revokeObjectURL(element.src);
+  if (source) element.src = URL.createObjectURL(source);
+  else element.removeAttribute("src");
+  element.load();
 }
 
-/**
- * @param {{lines: Shape[], zones: Shape[]}} site @param {CameraStatus} camera
- * @returns {Outline[]}
- */
-export function outlinesOf(site, camera) {
-  const { width, height } = camera.substream ?? camera.stream;
-  return [...site.lines, ...site.zones].map((shape, index) => {
-    const values = shape.points
-      .split(",")
-      .map((text, at) => parseFloat(text) / (text.includes("%") ? 100 : at % 2 ? height : width));
-    /** @type {Point[]} */
-    const points = [];
-    for (let at = 0; at + 1 < values.length; at += 2) points.push([values[at], values[at + 1]]);
-    return { shape, line: index < site.lines.length, points };
-  });
-}
-
-/** A video, with boxes and outlines drawn over it. */
+/** A video, with boxes and outlines drawn over it. It works frame by frame, apart from the store. */
 export class Screen {
-  video = make("video", { muted: true, playsInline: true, disableRemotePlayback: true });
-  canvas = make("canvas");
-  message = box("message");
-  element = box("screen", this.video, this.canvas, this.message);
+  video = document.createElement("video");
+  /** Live sound, which is a stream of its own. */
+  audio = document.createElement("audio");
+  canvas = document.createElement("canvas");
   records = new Records();
   /** The time, since 1970, that the video's 0 stands for. */
   originMs = 0;
+  /** Why live video cannot be played. */
+  problem = "";
   /** @type {Outline[]} */
   outlines = [];
-  showsHandles = false;
+  /** Those that are being edited. @type {Outline[]} */
+  drafts = [];
+  /** What a line or a zone has counted, by its name. @type {Map<string, string>} */
+  totals = new Map();
+  /** The event whose object stands out. @type {StoredEvent | undefined} */
+  marked;
+  /** Whether names are drawn however small it is. */
+  labelled = false;
   #shownSeconds = 0;
+  #advancedMs = -Infinity;
 
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
-    const sizes = new ResizeObserver(() => this.draw());
-    sizes.observe(this.element);
+  constructor() {
+    const { video } = this;
+    Object.assign(video, { muted: true, playsInline: true, disableRemotePlayback: true });
+    video.disablePictureInPicture = true; // Firefox's button for it would take clicks.
+    Object.assign(this.audio, { muted: true, disableRemotePlayback: true });
     /** @type {VideoFrameRequestCallback} */
     const onFrame = (_now, frame) => {
       this.#shownSeconds = frame.mediaTime;
       this.draw();
-      this.video.requestVideoFrameCallback(onFrame);
+      video.requestVideoFrameCallback(onFrame);
     };
-    this.video.requestVideoFrameCallback(onFrame);
-    signal.addEventListener("abort", () => {
-      sizes.disconnect();
-      this.play(null, 0);
-    });
+    video.requestVideoFrameCallback(onFrame);
+    // Not every browser reports the frame that a paused video has gone to.
+    video.onseeked = () => {
+      this.#shownSeconds = video.currentTime;
+      this.draw();
+    };
+    let lastSeconds = 0;
+    video.ontimeupdate = () => {
+      if (this.hasPicture && video.currentTime !== lastSeconds)
+        this.#advancedMs = performance.now();
+      lastSeconds = video.currentTime;
+    };
+  }
+
+  get hasPicture() {
+    return this.video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA;
+  }
+
+  /** Since the picture last moved on. Infinity if it never has. */
+  get idleMs() {
+    return performance.now() - this.#advancedMs;
   }
 
   get timeMs() {
@@ -68,16 +79,16 @@ export class Screen {
 
   /** @param {Blob | MediaSource | null} source @param {number} originMs */
   play(source, originMs) {
-    URL.revokeObjectURL(this.video.src);
     this.originMs = originMs;
-    if (source) this.video.src = URL.createObjectURL(source);
-    else this.video.removeAttribute("src");
-    this.video.load();
+    this.#shownSeconds = 0;
+    if (!source) this.#advancedMs = -Infinity;
+    setSource(this.video, source);
+    this.draw();
   }
 
-  /** Where the picture lies in the element. */
+  /** Where the picture lies in the canvas. */
   get area() {
-    const { clientWidth, clientHeight } = this.element;
+    const { clientWidth, clientHeight } = this.canvas;
     const shape = this.video.videoWidth / this.video.videoHeight || 16 / 9;
     const width = Math.min(clientWidth, clientHeight * shape);
     const height = width / shape;
@@ -87,7 +98,7 @@ export class Screen {
   /** @param {MouseEvent} event @returns {Point} */
   pointOf(event) {
     const { x, y, width, height } = this.area;
-    const { left, top } = this.element.getBoundingClientRect();
+    const { left, top } = this.canvas.getBoundingClientRect();
     /** @param {number} value */
     const inside = (value) => Math.min(Math.max(value, 0), 1);
     return [inside((event.clientX - left - x) / width), inside((event.clientY - top - y) / height)];
@@ -95,8 +106,8 @@ export class Screen {
 
   draw() {
     const { canvas, area } = this;
-    const width = Math.round(this.element.clientWidth * devicePixelRatio);
-    const height = Math.round(this.element.clientHeight * devicePixelRatio);
+    const width = Math.round(canvas.clientWidth * devicePixelRatio);
+    const height = Math.round(canvas.clientHeight * devicePixelRatio);
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
@@ -104,60 +115,50 @@ export class Screen {
     if (this.video.readyState < HTMLMediaElement.HAVE_METADATA) return;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(area.x, area.y);
-    const large = area.width > 480;
-    Object.assign(pen, {
-      font: "600 11px system-ui",
-      lineWidth: large ? 2 : 1.25,
-      lineJoin: "round",
-    });
-    for (const outline of this.outlines) this.#drawOutline(pen, outline, large);
-    for (const object of this.objects) {
-      const [x, y] = [object.x * area.width, object.y * area.height];
-      pen.strokeStyle = colourOf(object.label);
-      pen.strokeRect(x, y, object.width * area.width, object.height * area.height);
-      if (large) drawTag(pen, `${object.label} ${object.tracking_id ?? ""}`.trim(), x - 1, y);
+    const overlay = new Overlay(pen, area, this.labelled || undefined);
+    for (const outline of this.outlines) overlay.drawOutline(outline, false);
+    for (const draft of this.drafts) overlay.drawOutline(draft, true);
+    const { objects } = this;
+    const marked = this.#markedAmong(objects);
+    for (const object of objects) if (object !== marked) overlay.drawObject(object, false);
+    if (marked) overlay.drawObject(marked, true);
+    for (const outline of this.outlines) {
+      const { name } = outline.shape;
+      overlay.nameOutline(outline, [name, this.totals.get(name)].filter(Boolean).join(": "));
     }
+    for (const draft of this.drafts) overlay.nameOutline(draft, draft.shape.name);
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Outline} outline @param {boolean} large */
-  #drawOutline(pen, { shape, line, points }, large) {
-    const { width, height } = this.area;
-    const corners = points.map(([x, y]) => [x * width, y * height]);
-    Object.assign(pen, { strokeStyle: "#ffe27a", fillStyle: "#ffe27a26" });
-    pen.beginPath();
-    for (const [x, y] of corners) pen.lineTo(x, y);
-    if (!line) pen.closePath();
-    pen.fill();
-    if (line && corners.length === 2) traceArrow(pen, corners[0], corners[1]);
-    pen.stroke();
-    pen.fillStyle = "#fff";
-    for (const [x, y] of this.showsHandles ? corners : []) pen.fillRect(x - 4, y - 4, 8, 8);
-    if (shape.name && (large || this.showsHandles))
-      drawTag(pen, shape.name, corners[0][0], corners[0][1] - 4);
+  /** @param {FoundObject[]} objects @returns {FoundObject | undefined} */
+  #markedAmong(objects) {
+    const event = this.marked;
+    if (!event) return undefined;
+    const apartMs = Math.abs(this.timeMs - event.time_ms);
+    // Ids start again with the analysis, so one holds only for a while.
+    const id = apartMs < 15_000 ? event.tracking_id : undefined;
+    const tracked = objects.find((object) => id !== undefined && object.tracking_id === id);
+    if (tracked || !event.box || apartMs > 1000) return tracked;
+    const [x, y, width, height] = event.box;
+    return { label: event.class, x, y, width, height };
   }
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} x @param {number} y */
-function drawTag(pen, text, x, y) {
-  const top = Math.max(y - 15, 0);
-  pen.fillStyle = pen.strokeStyle;
-  pen.fillRect(x, top, pen.measureText(text).width + 8, 15);
-  pen.fillStyle = "#0b0e12";
-  pen.fillText(text, x + 4, top + 11);
-}
-
-/**
- * Points the way that counts as "in".
- * @param {CanvasRenderingContext2D} pen @param {number[]} from @param {number[]} to
- */
-function traceArrow(pen, from, to) {
-  pen.save();
-  pen.translate((from[0] + to[0]) / 2, (from[1] + to[1]) / 2);
-  pen.rotate(Math.atan2(to[1] - from[1], to[0] - from[0]));
-  pen.moveTo(0, 0);
-  pen.lineTo(0, -16);
-  pen.moveTo(-5, -10);
-  pen.lineTo(0, -16);
-  pen.lineTo(5, -10);
-  pen.restore();
+/** @param {{screen: Screen}} props */
+export function Picture({ screen }) {
+  const element = useRef(/** @type {HTMLDivElement | null} */ (null));
+  useLayoutEffect(() => {
+    element.current?.replaceChildren(screen.video, screen.audio, screen.canvas);
+    const sizes = new ResizeObserver(() => screen.draw());
+    sizes.observe(screen.canvas);
+    return () => {
+      sizes.disconnect();
+      screen.play(null, 0);
+      setSource(screen.audio, null);
+    };
+  }, [screen]);
+  // While it plays, each frame does this.
+  useLayoutEffect(() => {
+    if (screen.video.paused || screen.idleMs > 300) screen.draw();
+  });
+  return h("div", { class: "picture", ref: element });
 }

@@ -1,15 +1,26 @@
-import { withQuery } from "./api.js";
-import { addCamera, editCamera, removeCamera } from "./camera-dialogs.js";
-import { box, button, make } from "./dom.js";
-import { capitalised, sizeText, timeText, troubleOf } from "./format.js";
+import { h } from "preact";
+import { change } from "./api.js";
+import { CameraDialog, overriddenLabels, OverridesDialog, RemoveDialog } from "./camera-dialogs.js";
+import { ActionButton, box, button, openDialog } from "./controls.js";
+import { testButton } from "./destinations.js";
+import { capitalised, sizeText, timeText } from "./format.js";
+import { lostContactText, troubleOf } from "./health.js";
+import { useScrollPlace } from "./hooks.js";
+import { mayChange, status, withQuery } from "./store.js";
+
+const STORED_CHANGES = {
+  removed: ["is in the job file, but was removed on this page.", "Bring it back"],
+  replaced: ["of the job file is hidden by one that was added on this page.", "Use the file’s"],
+  unmatched: ["has stored changes, but the job file has no such camera.", "Forget them"],
+};
 
 /** @param {string} title @param {string} value @param {string} detail @param {number} share */
 function gauge(title, value, detail, share) {
-  const bar = make("progress", { value: Number.isFinite(share) ? share : 0, ariaLabel: title });
+  const bar = h("progress", { value: Number.isFinite(share) ? share : 0, "aria-label": title });
   return box(
     "panel gauge",
     box("quiet", title),
-    make("strong", {}, value),
+    h("strong", null, value),
     bar,
     box("quiet", detail),
   );
@@ -49,31 +60,23 @@ function gaugesOf({ resources, storage, cameras }) {
   ];
 }
 
+/** @param {Child} first @param {Child} second */
+const cell = (first, second) => box("", box("", first), box("quiet", second));
+
 /** @param {CameraStatus} camera */
 function factsOf(camera) {
   const { stream, recorder, analyser } = camera;
   const trouble = troubleOf(camera);
+  const health = h("span", { class: trouble ? "warn" : "good" }, trouble || "Online");
+  if (lostContactText()) return [cell(health, "")];
   const age =
     stream.frame_age_s === null
       ? "No frame yet"
       : `Last frame ${stream.frame_age_s.toFixed(1)} s ago`;
   const format = `${stream.width}×${stream.height} ${stream.codec}${stream.sound && `, ${stream.sound}`}`;
   const delay = analyser.delay_p99_ms ? `, P99 ${analyser.delay_p99_ms.toFixed(0)} ms` : "";
-  /** @param {Node | string} first @param {string} second */
-  const cell = (first, second) => box("", box("", first), box("quiet", second));
   return [
-    cell(
-      make(
-        "a",
-        { href: withQuery("#/camera", { id: camera.id }) },
-        make("strong", {}, camera.name),
-      ),
-      stream.location,
-    ),
-    cell(
-      make("span", { className: trouble ? "warn" : "good" }, trouble || "Online"),
-      `${age}, ${stream.outages} outages`,
-    ),
+    cell(health, `${age}, ${stream.outages} outages`),
     cell(
       stream.codec ? format : "No stream",
       `${stream.fps.toFixed(1)} fps, ${(stream.bits_per_s / 1e6).toFixed(2)} Mbit/s`,
@@ -86,66 +89,77 @@ function factsOf(camera) {
   ];
 }
 
-/** Its buttons outlast the updates, so that one does not take a click or the focus away. */
-class CameraRow {
-  #facts = box("facts");
-
-  /** @param {CameraStatus} camera */
-  constructor(camera) {
-    this.camera = camera;
-    const buttons = box(
-      "row",
-      button("Edit", () => editCamera(this.camera)),
-      button("Remove", () => removeCamera(this.camera)),
-    );
-    this.element = box("camera-row", this.#facts, buttons);
-  }
-
-  /** @param {CameraStatus} camera */
-  update(camera) {
-    this.camera = camera;
-    this.#facts.replaceChildren(...factsOf(camera));
-  }
+/** @param {CameraStatus} camera */
+function cameraRow(camera) {
+  const { id, name, stream } = camera;
+  const overridden = overriddenLabels(camera);
+  const review = button("Review", () => openDialog(h(OverridesDialog, { id })), { class: "link" });
+  const link = h("a", { href: withQuery("#/camera", { id }) }, h("strong", null, name));
+  return h(
+    "div",
+    { key: id, class: "camera-row" },
+    box(
+      "grow",
+      box("facts", cell(link, stream.location), factsOf(camera)),
+      overridden.length > 0 &&
+        box("caution", `Overrides the job file: ${overridden.join(", ")}. `, mayChange() && review),
+    ),
+    mayChange() &&
+      box(
+        "row",
+        button("Edit", () => openDialog(h(CameraDialog, { camera }))),
+        button("Remove", () => openDialog(h(RemoveDialog, { camera }))),
+      ),
+  );
 }
 
-/** @returns {View} */
-export function systemView() {
-  const gauges = box("gauges");
-  const list = box("panel rows");
-  const notices = box("panel rows");
-  const version = box("quiet");
-  /** @type {Map<string, CameraRow>} */
-  const rows = new Map();
-  const heading = box(
-    "row",
-    make("h2", {}, "Cameras"),
-    box("row end", button("Add a camera", addCamera, "primary")),
+/** @param {Status["stored_changes"][0]} stored */
+function storedChangeRow({ id, kind }) {
+  const [what, text] = STORED_CHANGES[kind];
+  return h(
+    "div",
+    { key: id, class: "row stored-change" },
+    box("grow caution", `The camera “${id}” ${what}`),
+    mayChange() && h(ActionButton, { text, action: () => change("DELETE", "changes", id) }),
   );
-  return {
-    element: box("stack", gauges, heading, list, make("h2", {}, "Messages"), notices, version),
-    update(status) {
-      gauges.replaceChildren(...gaugesOf(status));
-      for (const [id, row] of rows) {
-        if (status.cameras.some((camera) => camera.id === id)) continue;
-        row.element.remove();
-        rows.delete(id);
-      }
-      for (const camera of status.cameras) {
-        const row = rows.get(camera.id) ?? new CameraRow(camera);
-        if (!rows.has(camera.id)) list.append(row.element);
-        rows.set(camera.id, row);
-        row.update(camera);
-      }
-      notices.replaceChildren(
-        ...status.notices.map((notice) =>
-          box(
-            "notice",
-            make("time", { className: "quiet" }, timeText(notice.time_ms)),
-            box(notice.error ? "problem" : "", notice.text),
-          ),
-        ),
-      );
-      version.textContent = `Vidette ${status.version}`;
-    },
-  };
+}
+
+/** @param {Destination} destination */
+function destinationRow(destination) {
+  return h(
+    "div",
+    { key: destination.key, class: "row destination" },
+    box("grow", destination.name),
+    mayChange() && testButton(destination),
+  );
+}
+
+/** @param {Status["notices"][0]} notice */
+function noticeRow({ time_ms: timeMs, text, error }) {
+  return h(
+    "div",
+    { key: `${timeMs} ${text}`, class: "notice" },
+    h("time", { class: "quiet" }, timeText(timeMs)),
+    box(error ? "problem" : "", text),
+  );
+}
+
+export function SystemView() {
+  const { cameras, stored_changes: stored, destinations, notices, version } = status();
+  useScrollPlace(true);
+  const add = button("Add a camera", () => openDialog(h(CameraDialog, { camera: undefined })), {
+    class: "primary",
+  });
+  return box(
+    "stack",
+    !lostContactText() && box("gauges", gaugesOf(status())),
+    box("row", h("h2", null, "Cameras"), box("row end", mayChange() && add)),
+    box("panel rows", cameras.map(cameraRow)),
+    box("panel rows", stored.map(storedChangeRow)),
+    destinations.length > 0 && h("h2", null, "Destinations"),
+    box("panel rows", destinations.map(destinationRow)),
+    h("h2", null, "Messages"),
+    box("panel rows", notices.map(noticeRow)),
+    box("quiet", `Vidette ${version}`),
+  );
 }

@@ -1,113 +1,167 @@
-import { get, nvr } from "./api.js";
-import { attempt, box, make, repeat } from "./dom.js";
-import { timeText } from "./format.js";
+import { h } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { get } from "./api.js";
+import { dayText, timeText } from "./format.js";
+import { useLoad } from "./hooks.js";
+import { nowMs } from "./store.js";
 
 const STEPS_MINUTES = [0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880];
+const BAR_SECONDS = [1, 2, 5, 10, 30, 60, 300, 900, 3600];
+const DRAG_PIXELS = 5;
+const HEAD_PIXELS = 14;
 
-/** Shows when a camera was recorded and what happened, and takes the time to go to. */
-export class Timeline {
-  #marks = box("marks");
-  #head = box("head");
-  #hover = make("span", { className: "hover" });
-  element = make(
-    "div",
-    { className: "timeline", role: "slider", ariaLabel: "Timeline", tabIndex: 0 },
-    this.#marks,
-    this.#head,
-    this.#hover,
+/** @param {number} timeMs @param {number} lengthMs */
+function endAround(timeMs, lengthMs) {
+  return Math.round(Math.min(timeMs + lengthMs / 2, Math.max(nowMs(), timeMs) + lengthMs / 10));
+}
+
+/** @param {number} endMs @param {number} lengthMs @param {number} width */
+function ticksOf(endMs, lengthMs, width) {
+  const most = Math.max(width / 110, 4);
+  const stepMs = 60_000 * (STEPS_MINUTES.find((step) => 60_000 * step * most > lengthMs) ?? 2880);
+  const offsetMs = new Date(endMs).getTimezoneOffset() * 60_000;
+  const ticks = [];
+  for (let ms = endMs - ((endMs - offsetMs) % stepMs); ms > endMs - lengthMs; ms -= stepMs) {
+    const text = timeText(ms).slice(0, stepMs < 60_000 ? undefined : -3);
+    ticks.push({ ms, text: stepMs >= 86_400_000 ? dayText(ms) : text });
+  }
+  return ticks;
+}
+
+/**
+ * The footage, and all events as bars. It has a length more on each side, to be dragged into view.
+ * @param {string} camera @param {number} endMs @param {number} lengthMs @param {AbortSignal} signal
+ */
+async function loadMarks(camera, endMs, lengthMs, signal) {
+  const period = BAR_SECONDS.find((seconds) => lengthMs / seconds <= 360_000) ?? 3600;
+  const from = Math.max(endMs - 2 * lengthMs, 0);
+  const query = { camera, from: from - (from % (1000 * period)), to: endMs + lengthMs };
+  /** @type {[{spans: Span[]}, Counts]} */
+  const [{ spans }, { counts }] = await Promise.all([
+    get("timeline", query, signal),
+    // Footage can be found without the catalog.
+    get("counts", { ...query, period, by: "type" }, signal).catch(() => ({ counts: [] })),
+  ]);
+  /** @type {Map<number, {from: number, to: number, count: number, alert: boolean}>} */
+  const bars = new Map();
+  for (const { from, to, count, type } of counts) {
+    const bar = bars.get(from) ?? { from, to, count: 0, alert: false };
+    bars.set(from, { ...bar, count: bar.count + count, alert: bar.alert || type === "rule" });
+  }
+  return { spans, bars: [...bars.values()] };
+}
+
+/**
+ * Shows when a camera was recorded and how much happened. A click, or dragging the head, goes to a
+ * time. Dragging elsewhere brings other times into view.
+ * @param {{camera: string, timeMs: number, lengthMs: number, seek: (timeMs: number) => void}} props
+ */
+export function Timeline({ camera, timeMs, lengthMs, seek }) {
+  const element = useRef(/** @type {HTMLDivElement | null} */ (null));
+  const view = useRef({ endMs: 0, lengthMs: 0, timeMs, loadedMs: 0, dragged: false }).current;
+  const [hoverMs, setHover] = useState(0);
+  const [drag, setDrag] = useState(
+    /** @type {{x: number, endMs: number, head: boolean, moved: boolean} | null} */ (null),
   );
-  #lengthMs = 600_000;
-  #endMs = 0;
-  #timeMs = nvr.nowMs();
-  #camera;
-  #signal;
+  // Where the user has dragged it, it stays until the time jumps.
+  view.dragged &&= Math.abs(timeMs - view.timeMs) < 5000;
+  const outside = timeMs > view.endMs || timeMs < view.endMs - lengthMs;
+  if (view.lengthMs !== lengthMs || (outside && !view.dragged))
+    view.endMs = view.loadedMs = endAround(timeMs, lengthMs);
+  Object.assign(view, { timeMs, lengthMs });
 
-  /** @param {string} camera @param {(timeMs: number) => void} seek @param {AbortSignal} signal */
-  constructor(camera, seek, signal) {
-    this.#camera = camera;
-    this.#signal = signal;
-    this.element.onclick = (event) => seek(this.#timeAt(event));
-    this.element.onpointermove = (event) => {
-      this.#hover.textContent = timeText(this.#timeAt(event));
-      this.#hover.style.left = `clamp(2rem, ${this.#placeOf(this.#timeAt(event))}, 100% - 2rem)`;
-    };
-    this.element.onkeydown = ({ key }) => {
+  const { loadedMs, endMs } = view;
+  const { data, earlier } = useLoad(
+    (signal) => loadMarks(camera, loadedMs, lengthMs, signal),
+    [camera, loadedMs, lengthMs],
+    3000,
+  );
+  const { spans = [], bars = [] } = data ?? earlier ?? {};
+  const width = element.current?.clientWidth ?? 600;
+  /** @param {number} ms */
+  const placeOf = (ms) => `${100 - (100 * (endMs - ms)) / lengthMs}%`;
+  /** @param {number} from @param {number} to */
+  const stretch = (from, to) => ({
+    left: placeOf(from),
+    width: `${(100 * (to - from)) / lengthMs}%`,
+  });
+  /** @param {PointerEvent} event */
+  const timeAt = ({ clientX }) => {
+    const right = element.current?.getBoundingClientRect().right ?? 0;
+    return Math.round(view.endMs - ((right - clientX) / width) * lengthMs);
+  };
+  const handlers = {
+    /** @param {PointerEvent} event */
+    onPointerDown(event) {
+      element.current?.setPointerCapture(event.pointerId);
+      const head = (Math.abs(timeAt(event) - timeMs) / lengthMs) * width < HEAD_PIXELS;
+      setDrag({ x: event.clientX, endMs, head, moved: false });
+    },
+    /** @param {PointerEvent} event */
+    onPointerMove(event) {
+      const byPixels = drag ? event.clientX - drag.x : 0;
+      if (drag && (drag.moved || Math.abs(byPixels) > DRAG_PIXELS)) {
+        setDrag({ ...drag, moved: true });
+        const wantedMs = Math.min(
+          drag.endMs - (byPixels / width) * lengthMs,
+          nowMs() + lengthMs / 2,
+        );
+        if (!drag.head) Object.assign(view, { endMs: Math.round(wantedMs), dragged: true });
+      }
+      setHover(timeAt(event));
+    },
+    /** @param {PointerEvent} event */
+    onPointerUp(event) {
+      if (drag && (drag.head || !drag.moved)) seek(Math.min(timeAt(event), nowMs()));
+    },
+    onLostPointerCapture() {
+      view.loadedMs = view.endMs;
+      setDrag(null);
+    },
+    /** @param {KeyboardEvent} event */
+    onKeyDown({ key }) {
       if (key === "ArrowLeft" || key === "ArrowRight")
-        seek(this.#timeMs + ((key === "ArrowLeft" ? -1 : 1) * this.#lengthMs) / 60);
-    };
-    this.#centre();
-    repeat(() => this.#load(), signal, 3000);
-  }
-
-  /** @param {number} lengthMs */
-  zoom(lengthMs) {
-    this.#lengthMs = lengthMs;
-    this.#centre();
-    attempt(() => this.#load());
-  }
-
-  /** @param {number} timeMs */
-  show(timeMs) {
-    this.#timeMs = timeMs;
-    if (timeMs > this.#endMs || timeMs < this.#endMs - this.#lengthMs) this.zoom(this.#lengthMs);
-    this.#head.style.left = this.#placeOf(timeMs);
-    this.element.ariaValueText = timeText(timeMs);
-  }
-
-  #centre() {
-    const soonMs = Math.max(nvr.nowMs(), this.#timeMs) + this.#lengthMs / 10;
-    this.#endMs = Math.round(Math.min(this.#timeMs + this.#lengthMs / 2, soonMs));
-  }
-
-  /** @param {MouseEvent} event */
-  #timeAt(event) {
-    const { right, width } = this.element.getBoundingClientRect();
-    return Math.round(this.#endMs - ((right - event.clientX) / width) * this.#lengthMs);
-  }
-
-  /** @param {number} timeMs */
-  #placeOf(timeMs) {
-    return `${100 - (100 * (this.#endMs - timeMs)) / this.#lengthMs}%`;
-  }
-
-  /** @param {string} kind @param {number} timeMs */
-  #mark(kind, timeMs, text = "") {
-    const mark = box(kind, text);
-    mark.style.left = this.#placeOf(timeMs);
-    return mark;
-  }
-
-  #ticks() {
-    const most = Math.max(this.element.clientWidth / 100, 4);
-    const stepMs =
-      60_000 * (STEPS_MINUTES.find((step) => 60_000 * step * most > this.#lengthMs) ?? 2880);
-    const offsetMs = new Date(this.#endMs).getTimezoneOffset() * 60_000;
-    const ticks = [];
-    const lastMs = this.#endMs - ((this.#endMs - offsetMs) % stepMs);
-    for (let timeMs = lastMs; timeMs > this.#endMs - this.#lengthMs; timeMs -= stepMs)
-      ticks.push(
-        this.#mark("tick", timeMs, timeText(timeMs).slice(0, stepMs < 60_000 ? undefined : -3)),
-      );
-    return ticks;
-  }
-
-  async #load() {
-    const query = {
-      camera: this.#camera,
-      from: Math.max(this.#endMs - this.#lengthMs, 0),
-      to: this.#endMs,
-    };
-    /** @type {[{spans: number[][]}, {events: StoredEvent[]}]} */
-    const [{ spans }, { events }] = await Promise.all([
-      get("timeline", query, this.#signal),
-      get("events", { ...query, limit: 300 }, this.#signal),
-    ]);
-    const bars = spans.map(([from, to]) => {
-      const bar = this.#mark("recorded", from);
-      bar.style.width = `${(100 * (to - from)) / this.#lengthMs}%`;
-      return bar;
+        seek(Math.min(timeMs + ((key === "ArrowLeft" ? -1 : 1) * lengthMs) / 60, nowMs()));
+    },
+  };
+  const scrubs = drag?.head && drag.moved;
+  const most = Math.max(...bars.map((bar) => bar.count));
+  const bar = (/** @type {(typeof bars)[0]} */ { from, to, count, alert }) =>
+    h("div", {
+      class: alert ? "busy alert" : "busy",
+      style: { ...stretch(from, to), height: `${0.3 + (0.9 * count) / most}rem` },
+      "data-count": count,
     });
-    const dots = events.map((event) => this.#mark(event.zone ? "dot zoned" : "dot", event.time_ms));
-    this.#marks.replaceChildren(...this.#ticks(), ...bars, ...dots);
-  }
+  return h(
+    "div",
+    {
+      ref: element,
+      class: scrubs ? "timeline scrubbing" : "timeline",
+      role: "slider",
+      tabIndex: 0,
+      "aria-label": "Timeline",
+      "aria-valuemin": endMs - lengthMs,
+      "aria-valuemax": endMs,
+      "aria-valuenow": timeMs,
+      "aria-valuetext": timeText(timeMs),
+      ...handlers,
+    },
+    ticksOf(endMs, lengthMs, width).map(({ ms, text }) =>
+      h("div", { class: "tick", style: { left: placeOf(ms) } }, text),
+    ),
+    spans.map(([from, to]) =>
+      h("div", {
+        class: "recorded",
+        style: stretch(Math.max(from, endMs - 2 * lengthMs), Math.min(to, endMs + lengthMs)),
+      }),
+    ),
+    bars.filter(({ from, to }) => to > endMs - lengthMs && from < endMs).map(bar),
+    h("div", { class: "head", style: { left: placeOf(scrubs ? hoverMs : timeMs) } }),
+    hoverMs > 0 &&
+      h(
+        "span",
+        { class: "hover", style: { left: `clamp(3rem, ${placeOf(hoverMs)}, 100% - 3rem)` } },
+        timeText(hoverMs),
+      ),
+  );
 }

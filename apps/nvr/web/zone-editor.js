@@ -1,178 +1,205 @@
-import { changeCamera, get } from "./api.js";
-import { box, button, field, make, select, toast } from "./dom.js";
-import { outlinesOf } from "./screen.js";
+import { h } from "preact";
+import { useMemo, useReducer, useState } from "preact/hooks";
+import { ApiError, change } from "./api.js";
+import { box, button, choiceField, problemText, textField } from "./controls.js";
+import { Drawing } from "./drawing.js";
+import { capitalised, listIn } from "./format.js";
+import { useAction, useDraft, useWork } from "./hooks.js";
+import { outlinesOf, sharedSite, siteOf } from "./outlines.js";
+import { status, toast } from "./store.js";
 
 /** @import {Screen} from "./screen.js" */
 
-const REACH_PIXELS = 14;
+const AREA_HINT = "Drag a rectangle. Or click its corners, and then the first one again.";
+const HINTS = {
+  line: "Drag from one end to the other, or click both. Its arrow points in.",
+  zone: AREA_HINT,
+  ignore: `${AREA_HINT} Whatever has its centre there is dropped.`,
+  ground: "Click a spot on the ground whose place you know. Speeds need four, well spread.",
+};
+const ANCHORS = [
+  ["center", "Centre"],
+  ["foot", "Foot"],
+];
 
-/** Lets the pointer draw and move a camera's lines and zones. */
-export class ZoneEditor {
-  #hint = make("p", { className: "quiet" });
-  #list = box("stack");
-  /** @type {Outline | null} */
-  #drawing = null;
-  /** @type {Point | undefined} */
-  #held;
-  /** @type {string[]} */
-  #classes = [];
-  #screen;
-  #camera;
-  #ending = new AbortController();
-
-  /** @param {Screen} screen @param {CameraStatus} camera @param {() => void} onClose */
-  constructor(screen, camera, onClose) {
-    this.#screen = screen;
-    this.#camera = camera;
-    const { signal } = this.#ending;
-    signal.onabort = () => {
-      this.#setEditing(false);
-      onClose();
-    };
-    this.element = box(
-      "panel stack",
-      make("h2", {}, "Lines and zones"),
-      box(
-        "row",
-        button("Draw a line", () => this.#begin(true)),
-        button("Draw a zone", () => this.#begin(false)),
-      ),
-      this.#hint,
-      this.#list,
-      box(
-        "row end",
-        button("Cancel", () => this.#ending.abort()),
-        button("Save", () => this.#save(), "primary"),
-      ),
-    );
-    screen.outlines = outlinesOf(camera, camera);
-    this.#setEditing(true);
-    screen.canvas.addEventListener("pointerdown", (event) => this.#press(event), { signal });
-    screen.canvas.addEventListener("pointermove", (event) => this.#move(event), { signal });
-    screen.canvas.addEventListener("lostpointercapture", () => (this.#held = undefined), {
-      signal,
-    });
-    get("filters")
-      .then((filters) => (this.#classes = filters.class))
-      .finally(() => this.#render());
-    this.#render();
-  }
-
-  /** @param {boolean} editing */
-  #setEditing(editing) {
-    this.#screen.showsHandles = editing;
-    this.#screen.element.classList.toggle("editing", editing);
-  }
-
-  /** @param {boolean} line */
-  #begin(line) {
-    this.#finish();
-    this.#drawing = { shape: { name: "", points: "" }, line, points: [] };
-    this.#screen.outlines.push(this.#drawing);
-    this.#render();
-  }
-
-  #finish() {
-    const outline = this.#drawing;
-    if (!outline) return;
-    this.#drawing = null;
-    const { outlines } = this.#screen;
-    if (outline.points.length < (outline.line ? 2 : 3))
-      outlines.splice(outlines.indexOf(outline), 1);
-    for (let number = 1; !outline.shape.name; ++number) {
-      const name = `${outline.line ? "line" : "zone"} ${number}`;
-      if (!outlines.some((other) => other.shape.name === name)) outline.shape.name = name;
-    }
-    this.#render();
-  }
-
-  /** @param {PointerEvent} event */
-  #press(event) {
-    const point = this.#screen.pointOf(event);
-    const { width, height } = this.#screen.area;
-    /** @param {Point} other */
-    const isNear = (other) =>
-      Math.hypot((other[0] - point[0]) * width, (other[1] - point[1]) * height) < REACH_PIXELS;
-    const drawing = this.#drawing;
-    if (!drawing) {
-      this.#held = this.#screen.outlines.flatMap((outline) => outline.points).find(isNear);
-      this.#screen.canvas.setPointerCapture(event.pointerId);
-    } else if (!drawing.points.some(isNear)) {
-      if (drawing.points.push(point) === 2 && drawing.line) this.#finish();
-    } else if (drawing.points.length >= 3) {
-      this.#finish();
-    }
-    this.#screen.draw();
-  }
-
-  /** @param {PointerEvent} event */
-  #move(event) {
-    if (!this.#held) return;
-    Object.assign(this.#held, this.#screen.pointOf(event));
-    this.#screen.draw();
-  }
-
-  #render() {
-    if (!this.#drawing) this.#hint.textContent = "Drag a corner to move it.";
-    else if (this.#drawing.line)
-      this.#hint.textContent = "Click its two ends. Its arrow points in.";
-    else this.#hint.textContent = "Click its corners, and then the first one again.";
-    const done = this.#screen.outlines.filter((outline) => outline !== this.#drawing);
-    this.#list.replaceChildren(...done.map((outline) => this.#rowFor(outline)));
-    this.#screen.draw();
-  }
-
-  /** @param {Outline} outline */
-  #rowFor(outline) {
-    const { shape } = outline;
-    const name = make("input", {
-      value: shape.name,
-      maxLength: 100,
-      oninput: () => (shape.name = name.value),
-    });
-    const own = JSON.stringify(shape.classes ?? []);
-    const lists = new Set(["[]", own, ...this.#classes.map((label) => JSON.stringify([label]))]);
-    const classes = select(
-      [...lists].map((list) => [list, JSON.parse(list).join(", ") || "Anything"]),
-      own,
-    );
-    classes.onchange = () => (shape.classes = JSON.parse(classes.value));
-    const anchor = select(
-      [
-        ["center", "Centre"],
-        ["foot", "Foot"],
-      ],
-      shape.anchor,
-    );
-    anchor.onchange = () => (shape.anchor = anchor.value);
-    const remove = button("Delete", () => {
-      this.#screen.outlines = this.#screen.outlines.filter((other) => other !== outline);
-      this.#render();
-    });
+/** @param {{outline: Outline, number: number, remove: () => void, changed: () => void}} props */
+function OutlineFields({ outline, number, remove, changed }) {
+  const { kind, shape, metres } = outline;
+  const { bind } = useDraft(() => ({
+    name: shape.name,
+    classes: shape.classes?.join(", ") ?? "",
+    anchor: shape.anchor ?? "center",
+    dwell: String(shape.dwell_s || ""),
+    in: shape.directions?.[0] ?? "",
+    out: shape.directions?.[1] ?? "",
+    x: metres[0],
+    y: metres[1],
+  }));
+  /** @param {Parameters<typeof bind>[0]} key @param {(value: string) => unknown} apply */
+  const bound = (key, apply) => ({
+    value: bind(key).value,
+    set(/** @type {string} */ value) {
+      bind(key).set(value);
+      apply(value.trim());
+      changed();
+    },
+  });
+  /** @param {string} into @param {string} out */
+  const name = (into, out) => (shape.directions = into || out ? [into || "in", out || "out"] : []);
+  const deletion = button("Delete", remove);
+  if (kind === "ignore") return box("shape", h("strong", null, `Ignored area ${number}`), deletion);
+  if (kind === "ground") {
+    const place = { type: "number", step: "any", required: true };
     return box(
       "shape",
-      field(outline.line ? "Line" : "Zone", name),
-      remove,
-      field("Watches", classes),
-      field("By its", anchor),
+      h("strong", null, `Ground point ${number}`),
+      deletion,
+      textField(
+        "Across (m)",
+        bound("x", (value) => (metres[0] = value)),
+        place,
+      ),
+      textField(
+        "Along (m)",
+        bound("y", (value) => (metres[1] = value)),
+        place,
+      ),
     );
   }
+  return box(
+    "shape",
+    textField(
+      capitalised(kind),
+      bound("name", (value) => (shape.name = value)),
+      {
+        required: true,
+        maxLength: 100,
+      },
+    ),
+    deletion,
+    textField(
+      "Classes",
+      bound("classes", (value) => (shape.classes = listIn(value))),
+      {
+        placeholder: "Any",
+      },
+    ),
+    choiceField(
+      "By its",
+      bound("anchor", (value) => (shape.anchor = value)),
+      ANCHORS,
+    ),
+    kind === "line"
+      ? [
+          textField(
+            "With the arrow",
+            bound("in", (own) => name(own, bind("out").value.trim())),
+            {
+              placeholder: "in",
+            },
+          ),
+          textField(
+            "Against it",
+            bound("out", (own) => name(bind("in").value.trim(), own)),
+            {
+              placeholder: "out",
+            },
+          ),
+        ]
+      : textField(
+          "A long stay (s)",
+          bound("dwell", (own) => (shape.dwell_s = Number(own))),
+          {
+            type: "number",
+            min: 0,
+            step: "any",
+            placeholder: "Not reported",
+          },
+        ),
+  );
+}
 
-  async #save() {
-    this.#finish();
-    /** @param {boolean} line */
-    const shapes = (line) =>
-      this.#screen.outlines
-        .filter((outline) => outline.line === line)
-        .map(({ shape, points }) => ({
-          ...shape,
-          points: points
-            .flat()
-            .map((value) => `${(100 * value).toFixed(3)}%`)
-            .join(","),
-        }));
-    await changeCamera("PATCH", this.#camera.id, { lines: shapes(true), zones: shapes(false) });
-    toast("Saved");
-    this.#ending.abort();
-  }
+/** @param {{camera: CameraStatus, screen: Screen, close: () => void}} props */
+export function ZoneEditor({ camera, screen, close }) {
+  const [, redraw] = useReducer((count) => count + 1, 0);
+  const [base, setBase] = useState(camera);
+  const drawing = useMemo(
+    () => new Drawing(screen, outlinesOf(base, base), () => redraw(0)),
+    [base],
+  );
+  useWork((signal) => drawing.listen(signal), [drawing]);
+  screen.outlines = outlinesOf(sharedSite(status(), camera), camera);
+  const { busy, error, problem, run, cancel } = useAction();
+
+  /** @param {string | undefined} revision */
+  const save = (revision) =>
+    run(async (signal) => {
+      drawing.finish();
+      const before = new Map(Object.entries(siteOf(outlinesOf(base, base))));
+      const changes = Object.entries(siteOf(drawing.outlines)).filter(
+        ([key, value]) => JSON.stringify(value) !== JSON.stringify(before.get(key)),
+      );
+      const body = { ...Object.fromEntries(changes), revision };
+      if (changes.length > 0) await change("PATCH", "cameras", camera.id, body, signal);
+      toast(changes.length > 0 ? "Saved" : "Nothing was changed");
+      close();
+    });
+  /** @param {Event} event */
+  const onSubmit = (event) => {
+    event.preventDefault();
+    save(base.revision);
+  };
+  const { current, outlines } = drawing;
+  /** @param {string} text @param {OutlineKind} kind */
+  const tool = (text, kind) =>
+    button(text, () => run(() => drawing.begin(kind)), { "aria-pressed": current?.kind === kind });
+  const fields = outlines.map((outline, at) =>
+    h(OutlineFields, {
+      key: outline,
+      outline,
+      number: outlines.slice(0, at + 1).filter(({ kind }) => kind === outline.kind).length,
+      remove: () => drawing.remove(outline),
+      changed: () => drawing.show(),
+    }),
+  );
+  const refused = error instanceof ApiError && error.status === 409;
+  const conflict = box(
+    "stack",
+    problemText("Someone else has changed this camera’s shapes or rules since you began."),
+    box(
+      "row",
+      button("Load theirs", () => run(() => setBase(camera))),
+      button("Save mine over them", () => save(undefined)),
+    ),
+  );
+  return h(
+    "form",
+    { class: "panel stack", onSubmit, "aria-busy": Boolean(busy) },
+    h("h2", null, "Lines and zones"),
+    box(
+      "tools",
+      tool("Draw a line", "line"),
+      tool("Draw a zone", "zone"),
+      tool("Ignore an area", "ignore"),
+      tool("Mark the ground", "ground"),
+    ),
+    h("p", { class: "quiet" }, current ? HINTS[current.kind] : "Drag a corner to move it."),
+    current && button("Discard it", () => run(() => drawing.discard())),
+    camera.analysis !== "full" &&
+      h(
+        "p",
+        { class: "caution" },
+        "Nothing is counted while this camera does not track every frame.",
+      ),
+    fields,
+    box(
+      "stack actions",
+      refused || (camera.revision !== base.revision && !busy) ? conflict : problemText(problem),
+      box(
+        "row end",
+        button("Cancel", () => [cancel(), close()]),
+        h("button", { class: "primary", disabled: busy }, busy ? "Working…" : "Save"),
+      ),
+    ),
+  );
 }
