@@ -13,6 +13,11 @@ export default [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
       ],
+      "no-restricted-syntax": ["error", "Identifier[name='dangerouslySetInnerHTML']"],
     },
+  },
+  {
+    files: ["**/share/report/*.js"],
+    languageOptions: { sourceType: "script" },
   },
 ];
