@@ -1,11 +1,16 @@
 """Runs the NVR, uses its API, and reads what it stores without its help."""
 
+import base64
 import http.client
 import json
+import os
+import shutil
+import signal
 import sqlite3
 import struct
 import time
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -35,6 +40,16 @@ class Nvr(Process):
         Path("cameras.yaml").write_text(json.dumps(self.job))
         super().__init__(*prefix, VIDETTE, "nvr", "cameras.yaml", port=port)
         self.url = f"http://127.0.0.1:{port}/"
+        self.headers = {}
+
+    def reload(self, text=None):
+        """Has it read `job`, or the text, as its job file. Returns what it said of that."""
+        earlier = len(self.messages())
+        Path("cameras.yaml").write_text(text or json.dumps(self.job))
+        self.send(signal.SIGHUP)
+        ends = ("the job file was read again", "the old job goes on")
+        self.until(lambda: any(words in self.messages()[earlier:] for words in ends))
+        return self.messages()[earlier:]
 
     def open(self, path, method="GET", body=None, headers=None, **query):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
@@ -44,9 +59,8 @@ class Nvr(Process):
                 {"Content-Type": "application/json", **(headers or {})},
             )
         query = urlencode({key.rstrip("_"): value for key, value in query.items()}, doseq=True)
-        connection.request(
-            method, path + (query and "?" + query), body, {"Connection": "close", **(headers or {})}
-        )
+        headers = {"Connection": "close", **self.headers, **(headers or {})}
+        connection.request(method, path + (query and "?" + query), body, headers)
         return connection.getresponse()
 
     def fetch(self, route, status=200, **request):
@@ -66,6 +80,26 @@ class Nvr(Process):
 
     def events(self, **query):
         return self.get("events", **query)["events"]
+
+    def change(self, camera, **settings):
+        self.get(f"cameras/{camera}", method="PATCH", body=settings)
+
+    def counts(self, **query):
+        return self.get("counts", **query)["counts"]
+
+    def store_events(self, events):
+        """Adds them to the catalog, each like the API's."""
+        self.get("status")  # It has the port before it has the catalog.
+        with closing(sqlite3.connect("recordings/catalog.db", timeout=60)) as catalog, catalog:
+            for event in events:
+                details = dict(event)
+                kind = [details.pop(key, "") for key in ("camera", "type", "zone", "class")]
+                catalog.execute("INSERT OR IGNORE INTO event_kinds VALUES (NULL, ?, ?, ?, ?)", kind)
+                catalog.execute(
+                    "INSERT INTO events SELECT NULL, id, ?, ?, 0 FROM event_kinds "
+                    "WHERE (camera, type, name, label) = (?, ?, ?, ?)",
+                    (details.pop("time_ms") * 10**6, json.dumps(details), *kind),
+                )
 
     def spans(self, camera):
         return self.get("timeline", camera=camera)["spans"]
@@ -95,6 +129,48 @@ class Nvr(Process):
         assert self.stop() == 0, self.messages()
 
 
+def basic(user, password):
+    return {"Authorization": "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()}
+
+
+def stored_changes():
+    return json.loads(Path("cameras.changes.json").read_text())["cameras"]
+
+
+def proxy(nvr, *directives, target="/"):
+    """nginx, with the NVR under /nvr/ and nothing else set. It is off until it is started."""
+    port = free_port()
+    folders = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    Path("nginx.conf").write_text(f"""
+        daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{
+            access_log off; {"".join(f"{name}_temp_path .;" for name in folders)}
+            server {{
+                listen 127.0.0.1:{port};
+                location /nvr/ {{
+                    proxy_pass http://127.0.0.1:{nvr.port}{target}; {"".join(directives)}
+                }}
+            }}
+        }}""")
+    nginx = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
+    nginx or unavailable("there is no nginx")
+    return Process(nginx, "-p", Path.cwd(), "-c", "nginx.conf", "-e", "stderr", port=port)
+
+
+def store_footage(camera, start_ms, seconds, colour):
+    """A segment of one colour with a tone, for an NVR to find when it starts."""
+    start = datetime.fromtimestamp(start_ms / 1000, UTC)
+    path = Path("recordings", camera, f"{start:%Y-%m-%d/%H-%M-%S.%f}"[:-3] + "Z.mkv")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    sources = (f"color={colour}:320x200:10:d={seconds}", f"sine=440:r=8000:d={seconds}")
+    tags = (f"VIDETTE_CAMERA={camera}", f"VIDETTE_START_NS={start_ms * 10**6}")
+    ffmpeg(
+        *(word for source in sources for word in ("-f", "lavfi", "-i", source)),
+        *(word for tag in tags for word in ("-metadata", tag)),
+        *(*KEYFRAMES["h264"], "-c:a", "pcm_mulaw", path),
+    )
+
+
 class Mounts:
     """A namespace in which a test may mount disks. What runs with `prefix` sees them."""
 
@@ -114,6 +190,9 @@ class Mounts:
         Path(name).mkdir()
         self.run("mount", "-t", "tmpfs", "-o", f"size={size}", "none", name)
         return self.here / name
+
+
+ABSENT = "rtsp://127.0.0.1:1/absent"
 
 
 def unanalysed(location):

@@ -1,5 +1,5 @@
 import pytest
-from support import processes, tiny_models
+from support import browsers, processes, tiny_models
 
 
 @pytest.fixture(autouse=True)
@@ -13,3 +13,9 @@ def _nothing_left_running():
 def model(tmp_path_factory):
     """The arguments for a detector that costs next to nothing."""
     return "--model", tiny_models.finder(tmp_path_factory.mktemp("live") / "finder.onnx")
+
+
+@pytest.fixture(params=browsers.SETUPS)
+def page(request):
+    with browsers.opened_page(request.param) as opened:
+        yield opened

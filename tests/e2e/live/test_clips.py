@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.media import clip, ffmpeg, frame_times
-from support.nvr import Nvr, files, now_ms, unanalysed
+from support.media import clip, ffmpeg, frame_times, probe
+from support.nvr import ABSENT, Nvr, files, now_ms, store_footage, unanalysed
 
 
 def test_a_long_clip_is_made_as_it_is_read_however_slowly(model):
@@ -56,3 +56,20 @@ def test_a_clip_keeps_sound_that_comes_or_changes(model, kind):
     assert np.abs(silent).max() < 10
     pitches = [2 * np.abs(np.fft.rfft(part)).argmax() for part in (low, high)]
     assert pitches == pytest.approx([440, 1500], abs=6)
+
+
+@pytest.mark.parametrize("kind", ["mp4", "mkv"])
+@pytest.mark.parametrize("seconds", [0.2, 3])
+def test_a_clip_across_a_gap_states_its_length_and_is_named_in_local_time(model, kind, seconds):
+    start = 1_772_352_000_000  # 2026-03-01 08:00 UTC
+    store_footage("cam", start, 4, "red")
+    store_footage("cam", start + 60_000, seconds, "blue")
+    nvr = Nvr(model[1], unanalysed(ABSENT)).start()
+    nvr.until(lambda: len(nvr.spans("cam")) == 2)
+    nvr.clip(f"clip.{kind}", "cam", start, start + 90_000)
+    length = float(probe(f"clip.{kind}", "format=duration")["format"]["duration"])
+    assert length == pytest.approx(60 + seconds, abs=0.3)
+    for zone, time_of_day in (("", "08-00-00Z"), ("Asia/Kolkata", "13-30-00+0530")):
+        query = {"camera": "cam", "from": start, "to": start + 1000, "format": kind, "tz": zone}
+        with nvr.open("/api/clip", **query) as reply:
+            assert f'"cam_2026-03-01_{time_of_day}.{kind}"' in reply.headers["Content-Disposition"]

@@ -1,6 +1,5 @@
 """The NVR's configuration, analysis and API."""
 
-import base64
 import io
 import itertools
 import json
@@ -176,20 +175,6 @@ def test_bad_requests_and_other_sites_are_refused(model):
     assert not Path("cameras.changes.json").exists()
 
 
-def test_a_login_is_needed_beyond_loopback_and_guessing_is_slowed(model):
-    Nvr(model[1], {})
-    assert "needs a login" in refusal("nvr", "cameras.yaml", "--listen", "0.0.0.0:0", status=2)
-    nvr = Nvr(model[1], {}, user="admin", password="sésame").start()
-
-    def login(password):
-        return {"Authorization": "Basic " + base64.b64encode(f"admin:{password}".encode()).decode()}
-
-    assert nvr.open("/").status == 401
-    nvr.get("status", headers={**login("sésame"), "Host": "nvr.example"})
-    statuses = [nvr.open("/api/status", headers=login(guess)).status for guess in range(12)]
-    assert statuses == [401] * 10 + [429] * 2
-
-
 def test_the_amd_keys_load_and_it_runs_headless_for_a_time(model):
     config = {
         "model": str(model[1]),
@@ -216,11 +201,23 @@ def test_the_amd_keys_load_and_it_runs_headless_for_a_time(model):
 
 def test_the_documented_job_fits_the_schema_and_mistakes_name_their_line(model):
     schema = json.loads((ROOT / "share/job.schema.json").read_text())
-    jsonschema.validate(site_with_people(model[1], quota="1GB", retention="7d").job, schema)
+    access = {
+        "users": {"ana": {"password": "x", "role": "admin"}},
+        "tls": {"cert": "a.pem", "key": "a.key"},
+        "url": "https://example.org/nvr/",
+        "proxies": ["127.0.0.1"],
+    }
+    job = site_with_people(model[1], quota="1GB", retention="7d", **access).job
+    jsonschema.validate(job, schema)
     for text, cause in (
         ("nvr:\n  quota: lots", "line 2"),
         ("nvr:\n  quota: 1MB", "at least 8 MiB"),
         ("nvr:\n  segment: 2h", "from 1s to 1h"),
+        ("nvr:\n  users: {ana: secret}", "{password: ...}"),
+        ("nvr:\n  users: {ana: {password: x, role: boss}}", "admin or viewer"),
+        ("nvr:\n  url: example.org", "https://HOST"),
+        ("nvr:\n  tls: {cert: a.pem}", "cert and key"),
+        ("nvr:\n  proxies: nginx", "an IP address"),
         ("nvr:\n  retension: 2h", "retention"),
         ("sources:\n  a: {location: 'rtsp://x/y', analysis: some}", "full, background or off"),
     ):

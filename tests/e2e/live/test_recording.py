@@ -90,6 +90,7 @@ def test_a_full_disk_costs_the_oldest_footage_and_recording_goes_on(model):
 
     nvr.until(fill)
     nvr.until(lambda: "cam is not being recorded" in nvr.messages())
+    assert nvr.open("/healthz").status == 503
     (disk / "hog").unlink()
     freed = now_ms()
     nvr.until(lambda: any(end > freed + 2500 for _, end in nvr.spans("cam")))

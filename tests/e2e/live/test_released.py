@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 from PIL import Image
@@ -36,6 +37,12 @@ def test_its_samples_open_whole(shared, yolox, monkeypatch):
     start, end = expected["span"]
     events = nvr.events(limit=1000, to=end + 60_000)
     assert len(events) == expected["events"]
+    counted = Counter()
+    for row in nvr.counts(to=end + 60_000, period="1h"):
+        counted[row["type"], row["zone"], row["class"], row["direction"]] += row["count"]
+    assert counted == Counter(
+        (own["type"], own["zone"], own["class"], own.get("direction", "")) for own in events
+    )
     assert (
         nvr.fetch("records", camera="gate", from_=start, to=end).count(b"\n") == expected["records"]
     )
