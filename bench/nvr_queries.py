@@ -16,6 +16,7 @@ from nvr_rig import Nvr
 START_MS = 1_700_000_000_000
 MONTH_MS = 30 * 86_400_000
 PEOPLE = 5  # One event in so many has an embedding.
+DAY = f"from={START_MS + 86_400_000}&to={START_MS + 2 * 86_400_000}"
 QUERIES = {
     "the newest 100": "events",
     "by camera and class": "events?camera=cam3&class=class1",
@@ -24,6 +25,13 @@ QUERIES = {
     "a page far down": "events?class=class0&after=500",
     "nothing matches": "events?camera=cam3&type=rule",
     "the filters' choices": "filters",
+    "counts of the whole month": "counts",
+    "counts of a day, by 15 minutes": f"counts?period=15m&by=zone&{DAY}",
+    "counts of the month, by local day": "counts?period=1d&tz=Europe/Berlin&by=zone",
+    "counts of the month, by hour": "counts?period=1h&by=zone",
+    "counts of the month, by 15 minutes": "counts?period=15m&by=zone",
+    "a camera's timeline of a day": f"counts?camera=cam3&period=5m&by=type&{DAY}",
+    "an event by its event_id": "events?event_id=none",
     "a person among all": f"search?like={PEOPLE}",
 }
 
@@ -33,7 +41,7 @@ def fill(folder: Path, count: int) -> None:
     kinds = list(itertools.product(range(20), range(5), range(10)))
     weights = [1 / (1 + zone + label) ** 3 for _, zone, label in kinds]
     chosen = chance.choices(range(len(kinds)), weights, k=count)
-    details = '{"confidence":0.87,"box":[0.1,0.2,0.3,0.4],"tracking_id":4}'
+    details = '{"confidence":0.87,"box":[0.1,0.2,0.3,0.4],"tracking_id":4,"event_id":"%016x"}'
     with contextlib.closing(sqlite3.connect(folder / "catalog.db")) as catalog, catalog:
         catalog.executemany(
             "INSERT INTO event_kinds VALUES (?, 'cam' || ?, 'enter', 'zone' || ?, 'class' || ?)",
@@ -42,7 +50,7 @@ def fill(folder: Path, count: int) -> None:
         catalog.executemany(
             "INSERT INTO events (kind, utc_ns, details) VALUES (?, ?, ?)",
             (
-                (kind + 1, (START_MS + MONTH_MS * number // count) * 10**6, details)
+                (kind + 1, (START_MS + MONTH_MS * number // count) * 10**6, details % number)
                 for number, kind in enumerate(chosen)
             ),
         )
