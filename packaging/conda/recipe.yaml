@@ -57,6 +57,7 @@ requirements:
     - nanobind 2.*
     - nlohmann_json 3.*
     - onnxruntime-cpp 1.24.2.* *cpu*
+    - openssl 3.*
     - pango
     - prometheus-cpp
     - python 3.12.*
