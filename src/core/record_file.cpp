@@ -106,11 +106,11 @@ void RecordFile::keepTracksAlive(const Scene& scene) {
   for (const std::uint64_t id : scene.hiddenTracks) trail.tracks[id] = place;
   for (const Object& object : scene.objects) {
     if (!object.trackingId) continue;
-    const std::uint64_t last =
-        std::exchange(trail.tracks.try_emplace(*object.trackingId, place).first->second, place);
+    const std::uint64_t id = *object.trackingId;
+    const std::uint64_t last = std::exchange(trail.tracks.try_emplace(id, place).first->second, place);
     for (std::uint64_t i = last + 1; i >= given_ && i < place; ++i) {
       if (Scene& between = ahead_[i - given_]; between.source == scene.source)
-        between.hiddenTracks.push_back(*object.trackingId);
+        between.hiddenTracks.push_back(id);
     }
   }
   if (place % kScenesAhead != 0) return;

@@ -8,7 +8,7 @@
 #include "util/owned.hpp"
 #include "vidette/scene.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace vidette {
 

@@ -127,8 +127,9 @@ void CountTable::count(const Scene& scene) {
   }
   // Some were there before their zone was drawn.
   for (const Object& object : scene.objects) {
-    for (std::size_t i = 0; object.trackingId && i < object.zones.size(); ++i)
-      arrive(object.zones[i], *object.trackingId, object.label);
+    if (!object.trackingId) continue;
+    const std::uint64_t id = *object.trackingId;
+    for (const std::string& zone : object.zones) arrive(zone, id, object.label);
   }
   for (auto& [key, use] : uses_) use.mostPresent = std::max(use.mostPresent, use.present);
 }

@@ -1,5 +1,6 @@
 #include "outputs/table_file.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 

@@ -115,7 +115,7 @@ class CameraCutter final : public ClipCutter {
                                                [] { return false; });
         continue;
       }
-      const Clip clip = *due;
+      const Clip clip = std::move(*due);
       wanted_.erase(due);
       const auto start = startFor(clip.fromNs);
       const auto isIn = [&](const MediaPacket& own) { return own.utcNs <= clip.toNs; };

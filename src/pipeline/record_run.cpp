@@ -123,15 +123,16 @@ RecordRun::Stream& RecordRun::streamFor(const Scene& scene) {
     close(known, "");
   }
   const bool isFirst = !firstSource_;
+  const std::string first = firstSource_.value_or(scene.source);
   if (!isFirst && (settings_.draws() || !input_.mot.empty() || !input_.heatmap.empty() ||
                    !settings_.source.video.empty()))
     fail(input_.path,
          " holds several sources or runs, and a video, MOT rows or a heat map are of one. ",
-         "Choose a source with 'only', such as '", *firstSource_, "' or '", scene.source, "'.");
+         "Choose a source with 'only', such as '", first, "' or '", scene.source, "'.");
   constexpr std::size_t kMostOpen = 512;
   if (streams_.size() == kMostOpen) close(std::prev(streams_.end()), "");
   Input own = input_;
-  const bool renamed = !settings_.source.id.empty() && (isFirst || scene.source == *firstSource_);
+  const bool renamed = !settings_.source.id.empty() && scene.source == first;
   own.id = renamed ? input_.id : scene.source;
   own.still = scene.sequence == 0 && !scene.utcNs && hasImageExtension(scene.source);
   own.sound = scene.durationNs && hasSoundExtension(scene.source);

@@ -11,6 +11,7 @@
 #include "job/overwrite_guard.hpp"
 #include "preprocess/rgb_copy.hpp"
 #include "util/fail.hpp"
+#include "util/notice.hpp"
 #include "util/text.hpp"
 #include "vidette/pipeline.hpp"
 #include "vidette/tools.hpp"
