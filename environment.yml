@@ -62,7 +62,6 @@ dependencies:
   - gst-python=1.28.1
   - gobject-introspection=1
   - nanobind=2
-  - scikit-build-core=1
   - pygobject=3
   # Tests
   - gmock=1.17
