@@ -59,9 +59,10 @@ std::string csvCellOf(const std::string& text) {
 }
 
 Reply csvOfCounts(const Counts::Query& query, const std::vector<Counts::Row>& rows,
-                  const DirectionNames& names, const std::chrono::time_zone& zone) {
+                  const DirectionNames& names, const TimeZone& zone) {
   std::vector<std::string> times;
-  for (const std::int64_t edgeMs : query.edgesMs) times.push_back(localTimeOf(edgeMs, zone));
+  for (const std::int64_t edgeMs : query.edgesMs)
+    times.push_back(zone.format(edgeMs * kNsPerMs, "%FT%T%:z"));
   std::string text = "from,to,camera,type,zone,class,direction,direction_name,count\n";
   for (const Counts::Row& row : rows) {
     text += times[row.period] + "," + times[row.period + 1] + ",";

@@ -2,27 +2,20 @@
 
 #include "nvr/api.hpp"
 #include "nvr/json_members.hpp"
-#include "nvr/periods.hpp"
 
 namespace vidette::nvr {
 namespace {
 
 /// Such as gate_2026-03-01_08-00-00+0100, or with a Z in UTC.
-std::string clipName(std::string camera, std::int64_t startNs, const std::chrono::time_zone& zone) {
-  constexpr std::size_t kOffsetAt = 19;
+std::string clipName(std::string camera, std::int64_t startNs, const TimeZone& zone) {
   std::ranges::replace_if(
       camera,
       [](unsigned char letter) {
         return letter >= 0x80 || (std::isalnum(letter) == 0 && letter != '-');
       },
       '_');
-  std::string time = localTimeOf(startNs / kNsPerMs, zone);
-  std::string offset = time.substr(kOffsetAt);
-  std::erase(offset, ':');
-  time.resize(kOffsetAt);
-  std::ranges::replace(time, ':', '-');
-  std::ranges::replace(time, 'T', '_');
-  return camera + "_" + time + (offset == "+0000" ? "Z" : offset);
+  const bool isUtc = zone.clockNs(startNs) == startNs;
+  return camera + zone.format(startNs, isUtc ? "_%F_%H-%M-%SZ" : "_%F_%H-%M-%S%z");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "nvr/http.hpp"
 #include "nvr/json_members.hpp"
 #include "vidette/catalog.hpp"
+#include "vidette/time_zone.hpp"
 
 namespace vidette::nvr {
 
@@ -49,13 +50,7 @@ class Parameters {
   std::int64_t id(const char* key) const { return number<std::int64_t>(key, 1, INT64_MAX); }
 
   /// The time zone that 'tz' names, or else UTC.
-  const std::chrono::time_zone& zone() const {
-    try {
-      return *std::chrono::locate_zone(has("tz") ? text("tz") : "UTC");
-    } catch (const std::runtime_error&) {
-      throw UsageError("the parameter 'tz' must name a time zone, such as Europe/Berlin");
-    }
-  }
+  TimeZone zone() const { return TimeZone(has("tz") ? text("tz") : "UTC"); }
 
   std::int64_t timeNs(const char* key) const {
     constexpr std::int64_t kYear2200Ms = 7'258'118'400'000;

@@ -1,9 +1,11 @@
 #include "nvr/periods.hpp"
 
+#include <algorithm>
 #include <charconv>
-#include <format>
 #include <map>
+#include <ranges>
 
+#include "nvr/basics.hpp"
 #include "vidette/error.hpp"
 
 namespace vidette::nvr {
@@ -11,22 +13,19 @@ namespace {
 
 constexpr std::int64_t kMsPerHour = 3'600'000;
 
-std::chrono::sys_seconds secondOf(std::int64_t timeMs) {
-  return std::chrono::sys_seconds(std::chrono::seconds(timeMs / 1000));
-}
-
-std::int64_t nextEdge(std::int64_t timeMs, std::int64_t periodMs,
-                      const std::chrono::time_zone& zone) {
+std::int64_t nextEdge(std::int64_t timeMs, std::int64_t periodMs, const TimeZone& zone) {
   // A day is added, so that the clock is above 0 in any zone.
   const auto clockAt = [&](std::int64_t ms) {
-    return ms + 24 * kMsPerHour + 1000 * zone.get_info(secondOf(ms)).offset.count();
+    return zone.clockNs(ms * kNsPerMs) / kNsPerMs + 24 * kMsPerHour;
   };
   const std::int64_t period = clockAt(timeMs) / periodMs;
   for (;;) {
     const std::int64_t edgeMs = timeMs + periodMs - clockAt(timeMs) % periodMs;
-    const std::chrono::sys_seconds change = zone.get_info(secondOf(timeMs)).end;
-    if (secondOf(edgeMs) < change) return edgeMs;
-    timeMs = 1000 * change.time_since_epoch().count();
+    const auto keepsOffset = [&, offset = clockAt(timeMs) - timeMs](std::int64_t ms) {
+      return clockAt(ms) - ms == offset;
+    };
+    if (keepsOffset(edgeMs)) return edgeMs;
+    timeMs = *std::ranges::partition_point(std::views::iota(timeMs, edgeMs + 1), keepsOffset);
     // An hour that the clock shows twice is two periods, but a day is one.
     const bool repeats = periodMs <= kMsPerHour && clockAt(timeMs) % periodMs == 0;
     if (repeats || clockAt(timeMs) / periodMs != period) return timeMs;
@@ -46,8 +45,7 @@ std::int64_t periodMsIn(const std::string& text) {
 }
 
 std::vector<std::int64_t> edgesOfPeriods(std::int64_t fromMs, std::int64_t toMs,
-                                         std::int64_t periodMs,
-                                         const std::chrono::time_zone& zone) {
+                                         std::int64_t periodMs, const TimeZone& zone) {
   constexpr std::size_t kMaxPeriods = 10'000;
   std::vector<std::int64_t> edges{fromMs};
   while (edges.back() < toMs) {
@@ -56,10 +54,6 @@ std::vector<std::int64_t> edgesOfPeriods(std::int64_t fromMs, std::int64_t toMs,
     edges.push_back(std::min(nextEdge(edges.back(), periodMs, zone), toMs));
   }
   return edges;
-}
-
-std::string localTimeOf(std::int64_t timeMs, const std::chrono::time_zone& zone) {
-  return std::format("{:%FT%T%Ez}", std::chrono::zoned_seconds(&zone, secondOf(timeMs)));
 }
 
 }  // namespace vidette::nvr

@@ -31,7 +31,7 @@ void RuleWatch::advance(std::int64_t nowNs, const Scene& scene,
     if (!start)
       fail<UsageError>("the rule '", excerpt(rule_.name),
                        "' has 'when', and a file has no clock. Give it a start-time.");
-    return schedule.holds(schedule.zone().utcNs(*start) + scene.ptsNs.value_or(0));
+    return schedule.holds(start->utcNs(schedule.zone()) + scene.ptsNs.value_or(0));
   };
   inHours_ = schedules_.empty() || std::ranges::any_of(schedules_, isOn);
 }

@@ -3,7 +3,8 @@
 #include <bitset>
 #include <vector>
 
-#include "util/time_zone.hpp"
+#include "util/wall_time.hpp"
+#include "vidette/time_zone.hpp"
 
 namespace vidette {
 

@@ -7,7 +7,8 @@
 #include "core/record_precision.hpp"
 #include "core/rect.hpp"
 #include "outputs/period_table.hpp"
-#include "util/time_zone.hpp"
+#include "util/wall_time.hpp"
+#include "vidette/time_zone.hpp"
 
 namespace vidette {
 namespace {

@@ -1,4 +1,4 @@
-#include "util/time_zone.hpp"
+#include "vidette/time_zone.hpp"
 
 #include <glib.h>
 
@@ -31,22 +31,23 @@ TimeZone::TimeZone(const std::string& name) {
 }
 
 std::int64_t TimeZone::clockNs(std::int64_t utcNs) const {
-  const int interval =
-      g_time_zone_find_interval(zone_.get(), G_TIME_TYPE_UNIVERSAL, utcNs / kNsInSecond);
-  return utcNs + kNsInSecond * g_time_zone_get_offset(zone_.get(), interval);
+  auto* zone = static_cast<GTimeZone*>(zone_.get());
+  const int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, utcNs / kNsInSecond);
+  return utcNs + kNsInSecond * g_time_zone_get_offset(zone, interval);
 }
 
-std::int64_t TimeZone::utcNs(const WallTime& time) const {
-  if (time.hasOffset()) return time.utcNs();
-  gint64 seconds = time.clockNs() / kNsInSecond;
-  const int interval = g_time_zone_adjust_time(zone_.get(), G_TIME_TYPE_DAYLIGHT, &seconds);
-  return time.clockNs() - kNsInSecond * g_time_zone_get_offset(zone_.get(), interval);
+std::int64_t TimeZone::utcNs(std::int64_t clockNs) const {
+  auto* zone = static_cast<GTimeZone*>(zone_.get());
+  gint64 seconds = clockNs / kNsInSecond;
+  const int interval = g_time_zone_adjust_time(zone, G_TIME_TYPE_DAYLIGHT, &seconds);
+  return clockNs - kNsInSecond * g_time_zone_get_offset(zone, interval);
 }
 
-std::string TimeZone::format(std::int64_t utcNs) const {
+std::string TimeZone::format(std::int64_t utcNs, const char* pattern) const {
   const Owned<GDateTime, g_date_time_unref> utc(g_date_time_new_from_unix_utc(utcNs / kNsInSecond));
-  const Owned<GDateTime, g_date_time_unref> local(g_date_time_to_timezone(utc.get(), zone_.get()));
-  return Owned<char, g_free>(g_date_time_format(local.get(), "%Y-%m-%d %H:%M:%S %Z")).get();
+  const Owned<GDateTime, g_date_time_unref> local(
+      g_date_time_to_timezone(utc.get(), static_cast<GTimeZone*>(zone_.get())));
+  return Owned<char, g_free>(g_date_time_format(local.get(), pattern)).get();
 }
 
 }  // namespace vidette

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "vidette/time_zone.hpp"
+
 namespace vidette {
 
 /// A date and a time of day, with the offset from UTC as it was written, if it was.
@@ -17,6 +19,10 @@ class WallTime {
   std::string after(std::int64_t nanoseconds) const;
   /// Since 1970. One without an offset is taken for UTC.
   std::int64_t utcNs() const { return clockNs() - 1'000'000'000 * offsetSeconds_; }
+  /// A time without an offset is taken to be on the zone's clock.
+  std::int64_t utcNs(const TimeZone& zone) const {
+    return hasOffset() ? utcNs() : zone.utcNs(clockNs());
+  }
   /// What its clock shows, as if that were UTC.
   std::int64_t clockNs() const { return 1'000'000 * milliseconds_; }
   bool hasOffset() const { return !offset_.empty(); }

@@ -13,7 +13,7 @@ Alert Alert::of(const Event& event, const Scene& scene, const std::optional<Wall
                 const TimeZone& zone) {
   Alert alert{.event = event, .source = scene.source, .utcNs = scene.utcNs};
   const std::int64_t timeNs = std::max<std::int64_t>(scene.ptsNs.value_or(0), 0);
-  if (!alert.utcNs && start) alert.utcNs = zone.utcNs(*start) + timeNs;
+  if (!alert.utcNs && start) alert.utcNs = start->utcNs(zone) + timeNs;
   const std::int64_t seconds = timeNs / kSecondNs;
   alert.clock = alert.utcNs ? zone.format(*alert.utcNs)
                             : std::format("{}:{:02}:{:02} into the video", seconds / 3600,

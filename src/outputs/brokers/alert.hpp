@@ -1,7 +1,8 @@
 #pragma once
 
-#include "util/time_zone.hpp"
+#include "util/wall_time.hpp"
 #include "vidette/scene.hpp"
+#include "vidette/time_zone.hpp"
 
 namespace vidette {
 
