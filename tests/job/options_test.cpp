@@ -29,8 +29,10 @@ void setSomeOptions(const Table& table, Owner& owner) {
                                           ? *rc::gen::elementOf(option.choices())
                                           : anyAwkwardText();
                             },
-                            [](std::vector<std::string>& value) {
+                            [&](std::vector<std::string>& value) {
                               value = {anyAwkwardText(), anyAwkwardText()};
+                              if (option.form == Form::Polygons)
+                                value = {"0,0,9,0,9,9", "0,0,5%,0,5%,5%"};
                             }});
   }
 }
