@@ -3,7 +3,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import tiny_models
+from support import processes, tiny_models
 from support.cli import RELEASED, ROOT, command, unavailable
 
 # A shell starts background jobs with Ctrl-C ignored, and what the tests start would inherit that.
@@ -18,6 +18,13 @@ def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     monkeypatch.setenv("G_DEBUG", "fatal-warnings")
+
+
+@pytest.fixture(autouse=True)
+def _nothing_left_running():
+    yield
+    while processes.STARTED:
+        processes.STARTED.pop().kill()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -1,12 +1,5 @@
 import pytest
-from support import browsers, processes, tiny_models
-
-
-@pytest.fixture(autouse=True)
-def _nothing_left_running():
-    yield
-    while processes.STARTED:
-        processes.STARTED.pop().kill()
+from support import browsers, tiny_models
 
 
 @pytest.fixture(scope="session")
