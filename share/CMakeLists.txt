@@ -2,8 +2,7 @@ set(data ${PROJECT_BINARY_DIR}/share/vidette)
 foreach(file catalog.json job.schema.json mediamtx.yml record.schema.json
              export/any_shape.py export/checkpoint.py export/detr.py
              export/graph.py export/half.py export/owlvit.py export/quantize.py export/requirements.txt
-             export/resnet.py export/siglip.py
-             export/sample_clip.py export/wav2vec2.py
+             export/resnet.py export/siglip.py export/tools.py export/wav2vec2.py
              report/report.css report/report.html report/report.js)
   configure_file(${file} ${data}/${file} COPYONLY)
 endforeach()

@@ -10,11 +10,12 @@ import importlib.metadata
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from tools import tools_python
 
 CONFIGS = ("config.json", "preprocessor_config.json")
 IN_TOOLS = "VIDETTE_IN_EXPORT_TOOLS"
@@ -23,25 +24,6 @@ IN_TOOLS = "VIDETTE_IN_EXPORT_TOOLS"
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def tools_python(cache: Path, with_ultralytics: bool) -> str:
-    requirements = Path(__file__).with_name("requirements.txt")
-    folder = cache / "export-tools" / sha256(requirements)[:12]
-    python = folder / "bin/python"
-    steps = {"base": ["--requirement", str(requirements)]}
-    if with_ultralytics:
-        steps["ultralytics"] = ["ultralytics>=8.3,<9"]
-    for step, packages in steps.items():
-        if (folder / f".{step}").exists():
-            continue
-        print(f"installing the export tools into {folder} (once; several GB)", file=sys.stderr)
-        install = [str(python), "-m", "pip", "install", "--quiet", *packages]
-        for command in ([sys.executable, "-m", "venv", str(folder)], install):
-            if subprocess.run(command, stdout=sys.stderr).returncode != 0:
-                sys.exit("could not install the export tools")
-        (folder / f".{step}").touch()
-    return str(python)
 
 
 def trace(model: Any, example: Any, outputs: list[str], any_size: bool, target: Path) -> None:
