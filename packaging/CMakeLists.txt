@@ -12,7 +12,7 @@ write_basic_package_version_file(${package}/VidetteConfigVersion.cmake COMPATIBI
 function(vidette_describe name description requires libraries)
   configure_file(vidette.pc.in ${pkgconfig}/${name}.pc @ONLY)
 endfunction()
-vidette_describe(vidette "Video and audio analytics" "" "-L\${libdir} -lvidette")
+vidette_describe(vidette "Video and audio analytics" "" "-L\${libdir} -Wl,-rpath,\${libdir} -lvidette")
 vidette_describe(vidette-gst "Vidette in your own GStreamer pipelines" "vidette gstreamer-1.0" "")
 vidette_describe(vidette-module "The headers of a loadable decoder" "" "")
 
@@ -20,9 +20,3 @@ install(DIRECTORY ${package} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake)
 install(DIRECTORY ${pkgconfig} DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME vidette)
 install(FILES vidette-nvr.service DESTINATION share/vidette)
-
-# The wheel holds a whole installation in one folder. See pyproject.toml.
-if(SKBUILD)
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vidette.pth "vidette_prefix/share/vidette/python\n")
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/vidette.pth DESTINATION ${SKBUILD_PLATLIB_DIR})
-endif()

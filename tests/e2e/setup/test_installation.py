@@ -21,7 +21,6 @@ def test_the_documented_program_builds_from_the_public_headers_alone(finder):
     page = (ROOT / "docs/cpp.md").read_text()
     Path("main.cpp").write_text(page.split("```cpp\n")[1].split("```")[0])
     flags = shlex.split(command("pkg-config", "--cflags", "--libs", "vidette").stdout)
-    flags.append(f"-Wl,-rpath,{BUILD / 'lib'}")
     command("g++", "-std=c++20", "-Wall", "-Wextra", "-Werror", "main.cpp", *flags, "-o", "main")
     picture().save("in.png")
     assert command("./main", "in.png", finder).stdout == "0 red 64 48\n"
