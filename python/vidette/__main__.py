@@ -1,15 +1,6 @@
-"""Starts the command line that was installed with this package."""
+"""`python -m vidette` is the command line."""
 
-import os
-import sys
-from pathlib import Path
-
-
-def main() -> None:
-    program = Path(__file__).resolve().parents[4] / "bin/vidette"
-    os.environ.setdefault("VIDETTE_PYTHON", sys.executable)
-    os.execv(program, [str(program), *sys.argv[1:]])
-
+from _vidette_programs import vidette as main
 
 if __name__ == "__main__":
     main()

@@ -111,7 +111,11 @@ void refuseOtherPorts(const Child& child, int wanted) {
 std::string MediaServer::program() {
   const Owned<char, g_free> found(g_find_program_in_path("mediamtx"));
   if (found) return found.get();
-  return g_file_test(VIDETTE_MEDIAMTX, G_FILE_TEST_IS_EXECUTABLE) ? VIDETTE_MEDIAMTX : "";
+  for (const std::string& file :
+       {(helperFolder() / "mediamtx").string(), std::string(VIDETTE_MEDIAMTX)}) {
+    if (g_file_test(file.c_str(), G_FILE_TEST_IS_EXECUTABLE)) return file;
+  }
+  return "";
 }
 
 MediaServer::MediaServer(Endpoint endpoint, Notify notify)

@@ -49,6 +49,10 @@ std::filesystem::path dataFolder() {
   return kPrefix / "share" / "vidette";
 }
 
+std::filesystem::path helperFolder() {
+  return kPrefix / "libexec" / "vidette";
+}
+
 std::filesystem::path cacheFolder() {
   const char* chosen = g_getenv("VIDETTE_CACHE");
   if (chosen != nullptr && *chosen != '\0') return chosen;

@@ -17,6 +17,8 @@ std::filesystem::path backendFolder();
 std::vector<std::filesystem::path> moduleFolders();
 /// Where the catalog, the export scripts and the sample clip are.
 std::filesystem::path dataFolder();
+/// Where the programs are that an installation brings along, such as the wheel's mediamtx.
+std::filesystem::path helperFolder();
 /// The user's cache: VIDETTE_CACHE, else "vidette" in the XDG cache folder.
 std::filesystem::path cacheFolder();
 /// Where `vidette devices add` puts each maker's packages, in a folder of its own.

@@ -18,17 +18,30 @@ fs::path& addedFolder() {
   return folder;
 }
 
+/// Empty unless the runtime's own wheel is installed in the folder.
+fs::path runtimeAmong(const fs::path& packages) {
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(packages / "onnxruntime/capi", absent)) {
+    if (file.filename().string().starts_with("libonnxruntime.so.")) return file;
+  }
+  return {};
+}
+
+/// Python's site-packages, if this library is part of Vidette's wheel.
+fs::path packagesFolder() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&addedFolder), &library);
+  return fs::path(library.dli_fname).parent_path() / "../../..";
+}
+
 std::string runtimeFile() {
   const char* chosen = std::getenv("VIDETTE_ONNXRUNTIME");  // NOLINT(concurrency-mt-unsafe)
   if (chosen != nullptr && *chosen != '\0') return chosen;
   // These providers work only with the runtime that they come with. A process has one.
   for (const char* provider : {"tensorrt", "cuda", "migraphx", "webgpu"}) {
-    std::error_code absent;
-    for (const fs::path& file :
-         fs::directory_iterator(addedFolderOf(provider) / "onnxruntime/capi", absent)) {
-      if (file.filename().string().starts_with("libonnxruntime.so.")) return file;
-    }
+    if (const fs::path file = runtimeAmong(addedFolderOf(provider)); !file.empty()) return file;
   }
+  if (const fs::path file = runtimeAmong(packagesFolder()); !file.empty()) return file;
   // After a cross build, the path is one of the build machine's.
   return access(VIDETTE_ONNXRUNTIME_LIBRARY, F_OK) == 0 ? VIDETTE_ONNXRUNTIME_LIBRARY
                                                         : "libonnxruntime.so.1";

@@ -13,12 +13,17 @@ namespace vidette {
 
 namespace {
 
-/// Nothing if it fails.
-std::optional<std::string> runPython(const std::vector<std::string>& arguments, bool own,
-                                     bool quiet) {
+const char* pythonProgram(bool needsPackages) {
+  if (const char* chosen = g_getenv("VIDETTE_PYTHON")) return chosen;
   // The build's Python has the packages, also where its environment is not active.
-  const bool hasOwn = own && g_file_test(VIDETTE_PYTHON, G_FILE_TEST_IS_EXECUTABLE);
-  std::vector<const char*> command{hasOwn ? VIDETTE_PYTHON : "python3", "-B"};
+  return needsPackages && g_file_test(VIDETTE_PYTHON, G_FILE_TEST_IS_EXECUTABLE) ? VIDETTE_PYTHON
+                                                                                 : "python3";
+}
+
+/// Nothing if it fails.
+std::optional<std::string> runPython(const std::vector<std::string>& arguments, bool needsPackages,
+                                     bool quiet) {
+  std::vector<const char*> command{pythonProgram(needsPackages), "-B"};
   for (const std::string& argument : arguments) command.push_back(argument.c_str());
   command.push_back(nullptr);
   char* text = nullptr;
@@ -29,7 +34,7 @@ std::optional<std::string> runPython(const std::vector<std::string>& arguments, 
           static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | (quiet ? G_SPAWN_STDERR_TO_DEV_NULL : 0)),
           nullptr, nullptr, &text, nullptr, &status, nullptr) != 0;
   const Owned<char, g_free> output(text);
-  if (!started) fail("this needs python3, which is not on PATH");
+  if (!started) fail("this needs ", command.front(), ", which is not on PATH");
   return status == 0 ? std::optional(std::string(trim(output.get()))) : std::nullopt;
 }
 
