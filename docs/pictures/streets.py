@@ -1,13 +1,16 @@
 """Draws the clips that the manual's pictures show, so that those hold nobody else's footage.
 
-Usage: streets.py FOLDER. Then: vidette nvr --demo FOLDER/*.mp4 --model yolox_nano.onnx
+`streets.py FILE.mp4` draws the guides' street, and `streets.py FOLDER` draws it and three others.
+Each clip lasts 24 s and loops smoothly. In that time, three people and three cars pass each way.
 """
 
 import math
 import random
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cairo
 
@@ -15,6 +18,13 @@ WIDTH, HEIGHT, RATE, FRAMES = 960, 540, 15, 360
 COATS = ("#b5362f", "#27496d", "#e0a526", "#2f6b4f", "#22242a", "#d9d4c7", "#6b4a8a")
 CARS = ("#c0392b", "#ecf0f1", "#2e6da4", "#3b3f46", "#d9a21b")
 SKINS = ("#e8b894", "#c68a5e", "#7d5035")
+# The label, the y of the ground, the scale, and how many there are.
+ROWS = (
+    ("person", 278, 1.1, 3),
+    ("car", 356, 0.9, 1),
+    ("car", 428, 1.05, 1),
+    ("person", 522, 1.55, 3),
+)
 Point = tuple[float, float]
 
 
@@ -107,26 +117,37 @@ def draw_car(pen: Pen, chance: random.Random, _phase: float) -> None:
             pen.disc(colour, x, -17, radius)
 
 
-def draw_frame(pen: Pen, street: int, frame: int) -> None:
-    draw_street(pen, random.Random(street))
-    rows = (
-        (draw_person, 278, 1.1, 3),
-        (draw_car, 356, 0.9, 1),
-        (draw_car, 428, 1.05, 1),
-        (draw_person, 522, 1.55, 3),
-    )
-    for row, (draw, y, scale, count) in enumerate(rows):
+class Figure(NamedTuple):
+    """Where a person or a car touches the ground. `way` is 1 to the right, and -1 to the left."""
+
+    label: str
+    x: float
+    y: float
+    way: int
+    scale: float
+    chance: random.Random
+
+
+def figures(street: int, frame: int) -> Iterator[Figure]:
+    """From the furthest to the nearest, and in the same order in every frame."""
+    for row, (label, y, scale, count) in enumerate(ROWS):
         for index in range(count):
             chance = random.Random(100 * street + 10 * row + index)
             way = (-1) ** (row + index)
-            laps = (1 if draw is draw_person else 3) * frame / FRAMES
-            pen.on.save()
-            pen.on.translate(
-                (chance.random() + way * laps) % 1 * (WIDTH + 260) - 130, y + 5 * index
-            )
-            pen.on.scale(way * scale, scale)
-            draw(pen, chance, math.tau * frame / 18 + chance.random() * 6)
-            pen.on.restore()
+            laps = (1 if label == "person" else 3) * frame / FRAMES
+            x = (chance.random() + way * laps) % 1 * (WIDTH + 260) - 130
+            yield Figure(label, x, y + 5 * index, way, scale, chance)
+
+
+def draw_frame(pen: Pen, street: int, frame: int) -> None:
+    draw_street(pen, random.Random(street))
+    for label, x, y, way, scale, chance in figures(street, frame):
+        pen.on.save()
+        pen.on.translate(x, y)
+        pen.on.scale(way * scale, scale)
+        draw = draw_person if label == "person" else draw_car
+        draw(pen, chance, math.tau * frame / 18 + chance.random() * 6)
+        pen.on.restore()
 
 
 def write_clip(path: Path, street: int) -> None:
@@ -143,5 +164,12 @@ def write_clip(path: Path, street: int) -> None:
 
 
 if __name__ == "__main__":
-    for number, name in enumerate(("High Street", "Station", "Market", "Harbour Road")):
-        write_clip(Path(sys.argv[1], f"{name}.mp4"), number)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    target = Path(sys.argv[1])
+    if target.suffix == ".mp4":
+        write_clip(target, 0)
+    else:
+        target.mkdir(parents=True, exist_ok=True)
+        for number, name in enumerate(("High Street", "Station", "Market", "Harbour Road")):
+            write_clip(target / f"{name}.mp4", number)
