@@ -12,8 +12,8 @@ from support.media import ffmpeg, frame_times
 from support.nvr import check_segments
 from support.processes import free_port
 
-# test_catalog.py and test_prompts.py have those with downloads. The last is what runs this.
-ELSEWHERE = ("./vidette demo", "--model owlvit-base", "scripts/test")
+# test_{packages,catalog,prompts}.py have those with downloads. The last is what runs this.
+ELSEWHERE = ("pip install", "./vidette demo", "--model owlvit-base", "scripts/test")
 
 
 def blocks(language):
