@@ -52,8 +52,10 @@ void addDevices(CLI::App& parent, Command& command) {
   });
 
   const auto name = std::make_shared<std::string>();
-  CLI::App& adding = *app.add_subcommand("add", "Install a maker's provider into the cache");
-  adding.add_option("name", *name, "cuda, tensorrt, migraphx, qnn, openvino or webgpu")->required();
+  CLI::App& adding = *app.add_subcommand(
+      "add", "Install an ONNX Runtime execution provider for a GPU or NPU into the cache");
+  adding.add_option("name", *name, "Provider: cuda, tensorrt, migraphx, qnn, openvino or webgpu")
+      ->required();
   adding.callback([&command, name] {
     command = [name] {
       addDevice(*name, printNote);
@@ -62,7 +64,9 @@ void addDevices(CLI::App& parent, Command& command) {
   });
 
   const auto stage = std::make_shared<Stage>();
-  CLI::App& testing = *app.add_subcommand("test", "Run each step on each device, against the CPU");
+  CLI::App& testing = *app.add_subcommand(
+      "test",
+      "Test decoding, inference, drawing and encoding on each device, and compare with the CPU");
   addStageOptions(testing, *stage, {"model", "model-info", "module", "backend", "precision"});
   testing.callback([&command, stage] { command = [stage] { return printTrials(*stage); }; });
 }

@@ -84,18 +84,22 @@ void addNvr(CLI::App& parent, Command& command) {
   const auto given = std::make_shared<NvrArguments>();
   CLI::App& app =
       *parent.add_subcommand("nvr", "Record cameras, and watch and search them in a browser");
-  app.add_option("file", given->files, "A job file. With --demo, videos to use as cameras")
+  app.add_option("file", given->files,
+                 "A job file (YAML). With --demo: video files to use as cameras")
       ->type_name("FILE");
-  app.add_flag("--demo", given->demo, "Run on looped sample cameras, into vidette-demo/");
-  app.add_option("--listen", given->listen, "Of the page. Default: 8080, on loopback")
+  app.add_flag("--demo", given->demo,
+               "Use looping sample videos as cameras, and record into vidette-demo/");
+  app.add_option("--listen", given->listen,
+                 "Address of the web interface (default: port 8080 on localhost)")
       ->type_name("[HOST:]PORT|off");
-  app.add_option("--recordings", given->recordings, "In place of the job's folder")
+  app.add_option("--recordings", given->recordings, "Folder for recordings. Overrides the job file")
       ->type_name("DIR");
-  addModelOption(app, "--model", given->model, "NAME|FILE", "In place of the job's first model");
+  addModelOption(app, "--model", given->model, "NAME|FILE",
+                 "Model to run. Overrides the first model in the job file");
   addModelOption(app, "--people-model", given->peopleModel, "FILE",
-                 "Finds people again, such as OSNet");
+                 "Re-identification model for searching by person, such as OSNet");
   addModelOption(app, "--text-model", given->textModel, "NAME|FILE",
-                 "Finds objects by words, such as siglip-base");
+                 "Image-text model for searching by description, such as siglip-base");
   addTimeLimit(app, given->seconds);
   app.callback([&command, given] { command = [given] { return runNvr(*given); }; });
 }

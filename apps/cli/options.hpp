@@ -73,7 +73,7 @@ inline void addStageOptions(CLI::App& app, Stage& stage, std::initializer_list<c
 }
 
 inline void addTimeLimit(CLI::App& app, double& seconds) {
-  addDuration(app, "--duration", seconds, "Stop after this long")
+  addDuration(app, "--duration", seconds, "Stop after this much time")
       ->check(CLI::Range(0.001, 1e9).description(""));
 }
 

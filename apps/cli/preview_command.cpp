@@ -10,20 +10,22 @@ void addPreview(CLI::App& parent, Command& command) {
   };
   const auto given = std::make_shared<Arguments>();
   CLI::App& app = *parent.add_subcommand(
-      "preview", "Draw a frame with a grid, the lines and zones, and the paths");
+      "preview", "Draw a coordinate grid, lines, zones and object paths on one frame");
   app.add_option("input", given->source.location,
-                 "Records, a video, an image, a camera or a JOB.yaml")
+                 "Saved JSON records, a video, an image, a camera or a JOB.yaml")
       ->required()
       ->type_name("PATH");
-  app.add_option("--out", given->preview.picture, "Default: preview.png")->type_name("FILE.png");
-  addDuration(app, "--at", given->preview.atSeconds, "The time of the frame (default: 1s)");
+  app.add_option("--out", given->preview.picture, "Output image (default: preview.png)")
+      ->type_name("FILE.png");
+  addDuration(app, "--at", given->preview.atSeconds,
+              "Position in the video of the frame to draw on (default: 1s)");
   addDuration(app, "--duration", given->preview.seconds,
-              "How much video a model looks at for the paths (default: 30s)");
+              "Length of video to analyse for object paths (default: 30s)");
   for (const char* key : {"video", "only", "fps"})
     addOption(app, *optionNamed(kSourceOptions, key),
               [given]() -> Source& { return given->source; });
   addModelOption(app, "--model", given->stage.model, "NAME|FILE",
-                 "Find the paths in a video. Records need none");
+                 "Detector for finding object paths in a video. Not needed for saved records");
   addStageOptions(
       app, given->stage,
       {"model-info", "labels", "classes", "confidence", "class-confidence", "min-size"});

@@ -15,7 +15,8 @@ class StageArguments {
                stages_.resize(std::max(stages_.size(), current_ + 1));
                stages_[current_].model = model;
              });
-    addModel(app, "--then", "A chained model, to run on each object of the one before",
+    addModel(app, "--then",
+             "Chained model, which runs on a crop of each object that the previous model detects",
              [this](const std::string& model) {
                current_ = stages_.size();
                stages_.push_back({.model = model, .chained = true});
@@ -91,15 +92,16 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
     RunOptions options;
   };
   const auto given = std::make_shared<Arguments>();
-  app.add_option("input", given->inputs,
-                 "Files, folders, RECORDS.jsonl, frames/%06d.jpg, - (standard input), URLs, "
-                 "/dev/videoN, mic:, "
-                 "GStreamer fragments, or one JOB.yaml")
+  app.add_option(
+         "input", given->inputs,
+         "Files, folders, saved records (.jsonl), numbered images like frames/%06d.jpg, - "
+         "(standard input), URLs, /dev/videoN, mic:, GStreamer pipeline fragments, or one JOB.yaml")
       ->required()
       ->type_name("PATH");
   app.add_flag("--check", given->options.check,
                "Load the models and check the job, but run nothing");
-  app.add_flag("--profile", given->options.profile, "Print where the time went");
+  app.add_flag("--profile", given->options.profile,
+               "Print the time spent in each processing step, and the peak memory");
   addTimeLimit(app, given->options.seconds);
   addOptions(app, kSourceOptions, given->source, "Inputs");
   addOptions(app, kJobOptions, given->job, "Inputs");

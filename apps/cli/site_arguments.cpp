@@ -19,21 +19,31 @@ SiteArguments::SiteArguments(CLI::App& app) {
         ->allow_extra_args(false)
         ->group("Site");
   };
-  add("--line", lines_, "NAME=x1,y1,x2,y2", "Count crossings. Coordinates are pixels, or like 50%");
+  add("--line", lines_, "NAME=x1,y1,x2,y2",
+      "Count objects that cross this line. Coordinates are pixels or percentages, like "
+      "gate=50%,0,50%,100%; may be repeated");
   add("--directions", directions_, "LINE=IN,OUT",
-      "Name a line's two directions, like gate=north,south");
-  add("--zone", zones_, "NAME=x,y,x,y,...", "Watch a polygon");
-  add("--anchor", anchor_, "center|foot", "The point of a box that lines and zones test")
+      "Name a line's 'in' and 'out' directions, like gate=north,south. 'vidette preview' shows "
+      "which is which");
+  add("--zone", zones_, "NAME=x,y,x,y,...",
+      "Count objects that enter and leave this polygon, like door=0,0,20%,0,20%,100%; may be "
+      "repeated");
+  add("--anchor", anchor_, "center|foot",
+      "Point of a bounding box that is tested against lines and zones: center (default), or foot "
+      "for the middle of the bottom edge")
       ->check(CLI::IsMember({"center", "centre", "foot"}).description(""));
-  addDuration(app, "--dwell", dwellSeconds_, "A stay this long in a zone is an event")
+  addDuration(app, "--dwell", dwellSeconds_,
+              "Emit a dwell event when an object stays in a zone this long")
       ->needs("--zone")
       ->group("Site");
-  addDuration(app, "--stationary", rest_.stationarySeconds, "Standing still this long is an event")
+  addDuration(app, "--stationary", rest_.stationarySeconds,
+              "Emit a stationary event when an object does not move for this long")
       ->group("Site");
   add("--ignore", rest_.ignore, "x,y,x,y,...",
-      "Drop the boxes whose centres are in this polygon; may be repeated");
+      "Drop detections whose centre is in this polygon; may be repeated");
   add("--ground", rest_.ground, "\"x,y=X,Y ...\"",
-      "Measure speeds: four or more points of the picture, each with its place in metres");
+      "Measure speeds. Give four or more points on the ground, each as pixel x,y = position X,Y in "
+      "metres, like \"410,640=0,0 880,640=7,0 760,300=7,30 520,300=0,30\"");
 }
 
 Site SiteArguments::site() const {

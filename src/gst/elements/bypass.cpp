@@ -101,7 +101,8 @@ GType bypassType() {
       .typeName = "VdtBypass",
       .title = "Inference with a bypass",
       .category = "Filter/Analyzer/Video",
-      .description = "Infers on the model pads, and attaches the results on the bypass pads",
+      .description = "Runs inference on the frames from sink_model, and attaches the results to "
+                     "the frames from sink_bypass",
       .isBin = true,
       .pads = {{"sink_model", GST_PAD_SINK, kPixelCaps, GST_PAD_REQUEST},
                {"src_model", GST_PAD_SRC, kPixelCaps, GST_PAD_REQUEST},

@@ -25,9 +25,12 @@ void copyPixels(const ImageView& from, int x, int y, const ImageView& to) {
 class CropElement final : public ConvertElement {
  public:
   void declare(Properties& properties) override {
-    properties.ratio("aspect-ratio", "Grow each box to this width over height (0/1: as it is)",
-                     aspect_);
-    properties.flag("enable", "Crop, and do not just pass the frames on", enabled_);
+    properties.ratio(
+        "aspect-ratio",
+        "Expand each bounding box to this aspect ratio, as width/height (0/1: do not expand)",
+        aspect_);
+    properties.flag("enable", "Crop the objects. If false, frames pass through unchanged",
+                    enabled_);
   }
 
  protected:
@@ -119,7 +122,7 @@ GType cropType() {
       .typeName = "VdtCrop",
       .title = "Object cropper",
       .category = "Filter/Converter/Video",
-      .description = "Gives one buffer for each object of a frame",
+      .description = "Crops each detected object out of a frame, and outputs one buffer per object",
       .pads = FilterElement::pads(kPixelCaps),
       .create = create<CropElement>,
   });

@@ -9,14 +9,17 @@ namespace {
 class Select final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.list("classes", "Keep the objects that have one of these labels or ids, with commas",
-                    classes_);
-    properties.integer("filter-class", "One more class id to keep (-1: none)", classId_, -1,
-                       G_MAXINT);
-    properties.fraction("confidence-threshold", "The least score to keep", confidence_, 0);
-    properties.number("min-size", "The least width and height to keep, in pixels", leastSize_, 0,
-                      16384);
-    properties.flag("reset-enable", "First bring back what earlier filters set aside", reset_);
+    properties.list(
+        "classes", "Keep only objects of these classes, by name or id (comma-separated)", classes_);
+    properties.integer("filter-class", "A class id to keep, in addition to 'classes' (-1: none)",
+                       classId_, -1, G_MAXINT);
+    properties.fraction("confidence-threshold", "Minimum confidence of an object, from 0 to 1",
+                        confidence_, 0);
+    properties.number("min-size", "Minimum width and height of a bounding box, in pixels",
+                      leastSize_, 0, 16384);
+    properties.flag(
+        "reset-enable",
+        "Restore the objects that upstream vdtfilter elements removed, before filtering", reset_);
     properties.makeLastLive(5);
   }
 
@@ -76,7 +79,7 @@ GType filterType() {
       .typeName = "VdtFilter",
       .title = "Object filter",
       .category = "Filter/Analyzer/Video",
-      .description = "Sets aside the objects that later elements should not see",
+      .description = "Filters detected objects by class, confidence and size",
       .pads = FilterElement::pads(kAnyVideoCaps),
       .create = create<Select>,
   });

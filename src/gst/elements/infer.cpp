@@ -33,8 +33,9 @@ class Infer final : public QueuedElement {
   void declare(Properties& properties) override {
     settings.declare(properties);
     gpu().declare(properties);
-    properties.counter("skipped", "Frames not inferred because of overload",
-                       [this] { return skipped_.load(); });
+    properties.counter(
+        "skipped", "Number of frames that skipped inference because the model could not keep up",
+        [this] { return skipped_.load(); });
   }
 
   void start() override {
@@ -321,22 +322,22 @@ GType registerInfer(const char* name, const char* typeName, const char* title,
 }  // namespace
 
 GType inferType() {
-  static const GType kType = registerInfer<Kind::Infer>("vdtinfer", "VdtInfer", "Inference",
-                                                        "Runs a model on video, sound or tensors");
+  static const GType kType = registerInfer<Kind::Infer>(
+      "vdtinfer", "VdtInfer", "Inference", "Runs inference on video, audio or tensors");
   return kType;
 }
 
 GType detectType() {
   static const GType kType = registerInfer<Kind::Detect>(
       "vdtdetect", "VdtDetect", "Object detector",
-      "Finds objects in video, with the default detector unless a model is set");
+      "Detects objects in video, with the default detector unless a model is set");
   return kType;
 }
 
 GType classifyType() {
-  static const GType kType =
-      registerInfer<Kind::Classify>("vdtclassify", "VdtClassify", "Object classifier",
-                                    "Runs a model on each object, and hangs the result under it");
+  static const GType kType = registerInfer<Kind::Classify>(
+      "vdtclassify", "VdtClassify", "Object classifier",
+      "Runs a model on a crop of each detected object, and attaches the result to that object");
   return kType;
 }
 

@@ -16,10 +16,12 @@ namespace {
 class MetaMux final : public Element {
  public:
   void declare(Properties& properties) override {
-    properties.number("max-frames", "The most frames that wait for their results", maxFrames_, 1,
-                      1024);
-    properties.number("latency", "The most milliseconds that a live frame waits", latencyMs_, 0,
-                      60000);
+    properties.number("max-frames", "Maximum number of frames queued while waiting for results",
+                      maxFrames_, 1, 1024);
+    properties.number(
+        "latency",
+        "Maximum time that a frame from a live source waits for results, in milliseconds",
+        latencyMs_, 0, 60000);
   }
 
   void construct() override {
@@ -279,7 +281,7 @@ GType metaMuxType() {
       .title = "Result muxer",
       .category = "Muxer/Analyzer/Video",
       .description =
-          "Attaches the results of other branches to a video, matched by time and rescaled",
+          "Attaches the results of other branches to a video, matched by timestamp and rescaled",
       .pads = {{"sink", GST_PAD_SINK, kAnyVideoCaps},
                {"data_%u", GST_PAD_SINK, concat(kTextCaps, "; ", kAnyRawCaps), GST_PAD_REQUEST},
                {"src", GST_PAD_SRC, kAnyVideoCaps}},

@@ -20,20 +20,24 @@ namespace {
 class OverlayElement final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.flag("show-labels", "Write each object's name beside its box", labels_);
-    properties.number("thickness", "The width of lines, in pixels (0: by the picture's size)",
+    properties.flag("show-labels", "Draw each object's label next to its bounding box", labels_);
+    properties.number("thickness", "Line width, in pixels (0: scaled to the frame size)",
                       thickness_, 0, 100);
-    properties.number("font-size", "The height of text, in pixels (0: by the picture's size)",
+    properties.number("font-size", "Text height, in pixels (0: scaled to the frame size)",
                       fontSize_, 0, 400);
-    properties.list("blur", "The labels or ids of the objects to hide, with commas", hiding.blur);
-    properties.list("pixelate",
-                    "The labels or ids of the objects to hide under blocks, with commas",
+    properties.list("blur", "Classes to blur, by name or id (comma-separated)", hiding.blur);
+    properties.list("pixelate", "Classes to pixelate, by name or id (comma-separated)",
                     hiding.pixelate);
-    properties.text("hide-area", "Polygons to hide: x,y,x,y,... with semicolons between them",
+    properties.text("hide-area",
+                    "Polygons to hide, separated by semicolons. Each is x,y,x,y,... in pixels, or "
+                    "percentages like 50%",
                     areas_);
-    properties.fraction("blur-margin", "How much more to hide on each side of a box", margin_,
-                        HidingStyle{}.margin);
-    properties.flag("draw", "Draw the results even though something is hidden", draw_);
+    properties.fraction(
+        "blur-margin",
+        "Extra margin to hide on each side of a bounding box, as a fraction of its size", margin_,
+        HidingStyle{}.margin);
+    properties.flag("draw", "Draw boxes and labels even when blur, pixelate or hide-area is set",
+                    draw_);
     gpu().declare(properties);
   }
 
@@ -166,7 +170,7 @@ GType overlayType() {
       .typeName = "VdtOverlay",
       .title = "Result overlay",
       .category = "Filter/Editor/Video",
-      .description = "Draws results on the video's own planes, or hides objects",
+      .description = "Draws boxes, labels and other results on the video, or blurs objects",
       .pads = FilterElement::pads(concat(kPixelCaps, "; ", kGlCaps).c_str()),
       .create = create<OverlayElement>,
   });

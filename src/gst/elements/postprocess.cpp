@@ -17,7 +17,8 @@ class Postprocess final : public ConvertElement {
  public:
   void declare(Properties& properties) override {
     declareDecoderProperties(properties, options_);
-    properties.flag("bbox-stabilization", "Keep a box where it was while it hardly moves",
+    properties.flag("bbox-stabilization",
+                    "Reduce jitter by holding a bounding box in place while it barely moves",
                     stabilize_);
   }
 
@@ -157,8 +158,8 @@ GType postprocessType() {
       .typeName = "VdtPostprocess",
       .title = "Tensor decoder",
       .category = "Filter/Converter",
-      .description =
-          "Turns a model's outputs into records, a transparent overlay, video or tensors",
+      .description = "Decodes a model's output tensors into JSON records, a transparent overlay, "
+                     "video or tensors",
       .pads = {{"sink", GST_PAD_SINK, kTensorCaps},
                {"src", GST_PAD_SRC,
                 concat(kTextCaps, "; ", kResultPictureCaps, "; ", kTensorCaps)}},

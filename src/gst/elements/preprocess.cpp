@@ -17,16 +17,18 @@ class Preprocess final : public ConvertElement {
   void declare(Properties& properties) override {
     declareSelectionProperties(properties, options_);
     gpu().declare(properties);
-    properties.text("model-info", "Describes the input, unless vdtinfer follows",
-                    options_.modelInfo);
+    properties.text(
+        "model-info",
+        "JSON file or text that describes the model's input. Not needed if vdtinfer follows",
+        options_.modelInfo);
     properties.number(
         "tensor-width",
-        "The tensor's width, unless vdtinfer follows (0: from model-info or the caps)", width_, 0,
-        kMaxInputSide);
+        "Tensor width in pixels (0: from model-info or the caps). Not needed if vdtinfer follows",
+        width_, 0, kMaxInputSide);
     properties.number(
         "tensor-height",
-        "The tensor's height, unless vdtinfer follows (0: from model-info or the caps)", height_, 0,
-        kMaxInputSide);
+        "Tensor height in pixels (0: from model-info or the caps). Not needed if vdtinfer follows",
+        height_, 0, kMaxInputSide);
   }
 
   void start() override {
@@ -185,10 +187,10 @@ GType preprocessType() {
   static const GType kType = registerType({
       .name = "vdtpreprocess",
       .typeName = "VdtPreprocess",
-      .title = "Tensor maker",
+      .title = "Tensor preprocessor",
       .category = "Filter/Converter",
       .description =
-          "Turns frames, their objects or sound into the input of the model that follows",
+          "Converts frames, object crops or audio into input tensors for the model downstream",
       .pads = {{"sink", GST_PAD_SINK,
                 concat(kPixelCaps, "; ", kGlCaps, "; ", kSoundCaps, "; ", kBatchCaps)},
                {"src", GST_PAD_SRC,

@@ -17,33 +17,47 @@ namespace {
 class Publish final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.choice("method", "Where records go", method_, "VdtPublishMethod",
+    properties.choice("method", "Where to send the JSON records", method_, "VdtPublishMethod",
                       {{"none", "Nowhere"},
                        {"file", "Append JSON lines to file-path"},
                        {"mqtt", "An MQTT broker, at QoS 1"},
                        {"kafka", "A Kafka broker"},
                        {"redis", "A Redis stream and channel"}});
-    properties.text("file-path", "The file for method=file (unset or -: standard output)", path_);
-    properties.text("address", "The broker: HOST:PORT, or a URL with a login and TLS", address_);
-    properties.text("topic", "The broker's topic. {source} in it stands for a record's source",
+    properties.text("file-path", "Output file for method=file (unset or -: standard output)",
+                    path_);
+    properties.text(
+        "address",
+        "Broker address: HOST:PORT, or a URL like mqtts://USER:PASSWORD@HOST for a login and TLS",
+        address_);
+    properties.text("topic", "Topic to publish to. {source} is replaced by the record's source id",
                     topic_);
-    properties.flag("events-only", "Leave out records without events", options_.eventsOnly);
-    properties.flag("bulk", "Write out masks, maps, embeddings and tensors", options_.bulk);
-    properties.number("queue-limit", "The most records that wait for a broker in memory",
+    properties.flag("events-only", "Publish only the records that have events",
+                    options_.eventsOnly);
+    properties.flag(
+        "bulk", "Include masks, segmentation and depth maps, embeddings and tensors in the records",
+        options_.bulk);
+    properties.number("queue-limit", "Maximum number of records queued in memory for the broker",
                       options_.recordLimit, 1, 65536);
-    properties.number("byte-limit", "The most bytes of records that wait in memory", byteLimit_,
+    properties.number("byte-limit", "Maximum size of the in-memory queue, in bytes", byteLimit_,
                       BrokerPublisher::kMaxRecordBytes, UINT32_MAX);
-    properties.text("spool", "A folder in which events wait on disk for a broker", options_.spool);
-    properties.number("spool-limit", "The most bytes of records in the spool", spoolLimit_,
-                      BrokerPublisher::kMaxRecordBytes, UINT32_MAX);
+    properties.text("spool", "Folder in which events are queued until the broker acknowledges them",
+                    options_.spool);
+    properties.number("spool-limit",
+                      "Maximum size of the records queued in the spool folder, in bytes",
+                      spoolLimit_, BrokerPublisher::kMaxRecordBytes, UINT32_MAX);
     const auto count = [&](const char* name, const char* blurb, auto member) {
       properties.counter(name, blurb, [this, member] { return status().*member; });
     };
-    count("sent", "Records taken: delivered + dropped + waiting", &PublishStatus::sent);
-    count("delivered", "Records written, or acknowledged by the broker", &PublishStatus::delivered);
-    count("dropped", "Records given up on", &PublishStatus::dropped);
-    count("waiting", "Records not yet acknowledged", &PublishStatus::waiting);
-    count("errors", "Failed writes and connections, and refused records", &PublishStatus::errors);
+    count("sent", "Number of records accepted for publishing: delivered + dropped + waiting",
+          &PublishStatus::sent);
+    count("delivered", "Number of records written to the file, or acknowledged by the broker",
+          &PublishStatus::delivered);
+    count("dropped", "Number of records dropped without being delivered", &PublishStatus::dropped);
+    count("waiting", "Number of queued records that the broker has not yet acknowledged",
+          &PublishStatus::waiting);
+    count("errors",
+          "Number of failed writes, failed connections and records that the broker refused",
+          &PublishStatus::errors);
     properties.report("last-error", "The latest error's message",
                       [this] { return status().lastError; });
   }
@@ -192,7 +206,8 @@ GType publishType() {
       .typeName = "VdtPublish",
       .title = "Result publisher",
       .category = "Filter/Analyzer/Video",
-      .description = "Gives a file or a broker one JSON record for each frame or window of sound",
+      .description =
+          "Writes one JSON record per frame or audio window to a file or a message broker",
       .pads = FilterElement::pads(concat(kAnyRawCaps, "; ", kTextCaps).c_str()),
       .create = create<Publish>,
       .addSignals = Publish::addSignals,

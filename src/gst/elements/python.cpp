@@ -13,7 +13,7 @@ namespace {
 class Python final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.text("module", "The Python file that has the function", file_);
+    properties.text("module", "Path of the Python file that defines the function", file_);
     properties.text("function",
                     "The function to call with each frame's record. It returns None, a dict, or "
                     "False to drop the frame",

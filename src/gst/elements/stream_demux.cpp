@@ -170,7 +170,8 @@ GType streamDemuxType() {
       .typeName = "VdtStreamDemux",
       .title = "Stream demuxer",
       .category = "Demuxer/Video",
-      .description = "Gives each stream of a container, or of its tensors, a pad of its own",
+      .description =
+          "Splits a batched stream from vdtstreammux, or its tensors, into one pad per stream",
       .pads = {{"sink", GST_PAD_SINK, concat(kBatchCaps, "; ", kTensorCaps)},
                {"src_%u", GST_PAD_SRC, concat(kAnyVideoCaps, "; ", kTensorCaps), GST_PAD_REQUEST}},
       .create = create<StreamDemux>,

@@ -18,10 +18,11 @@ namespace {
 class StreamMux final : public Element {
  public:
   void declare(Properties& properties) override {
-    properties.choice(
-        "output-mode",
-        "How streams are combined. It is there for ported pipelines, and has one value", mode_,
-        "VdtOutputMode", {{"container", "Each stream keeps its own caps and memory"}});
+    properties.choice("output-mode",
+                      "How streams are combined. Only 'container' is supported; the property "
+                      "exists for compatibility with ported pipelines",
+                      mode_, "VdtOutputMode",
+                      {{"container", "Each stream keeps its own caps and memory"}});
   }
 
   void construct() override {
@@ -262,7 +263,7 @@ GType streamMuxType() {
       .typeName = "VdtStreamMux",
       .title = "Stream muxer",
       .category = "Muxer/Video",
-      .description = "Carries up to 256 videos of any size and rate in one stream of containers",
+      .description = "Batches up to 256 video streams of any size and frame rate into one stream",
       .pads = {{"sink_%u", GST_PAD_SINK, kPixelCaps, GST_PAD_REQUEST},
                {"src", GST_PAD_SRC, kBatchCaps}},
       .create = create<StreamMux>,

@@ -9,14 +9,15 @@ namespace {
 class Track final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.choice(
-        "tracking-type",
-        "Whether predicted boxes are given. The tracker is the same for all values", type_,
-        "VdtTrackingType",
-        {{"short-term-imageless", "Carry boxes over frames in which they were not found"},
-         {"short-term", "As short-term-imageless"},
-         {"zero-term-imageless", "Give only boxes that were found"},
-         {"zero-term", "As zero-term-imageless"}});
+    properties.choice("tracking-type",
+                      "short-term values output predicted boxes for objects that were not detected "
+                      "in a frame, and zero-term values do not. All use the same tracker",
+                      type_, "VdtTrackingType",
+                      {{"short-term-imageless",
+                        "Output predicted boxes for objects that were not detected in a frame"},
+                       {"short-term", "Same as short-term-imageless"},
+                       {"zero-term-imageless", "Output only detected boxes"},
+                       {"zero-term", "Same as zero-term-imageless"}});
   }
 
   void start() override { tracker_ = {}; }
@@ -52,7 +53,8 @@ GType trackType() {
       .typeName = "VdtTrack",
       .title = "Object tracker",
       .category = "Filter/Analyzer/Video",
-      .description = "Gives objects identities, and carries them over frames without inference",
+      .description =
+          "Assigns track ids to objects, and predicts their boxes on frames without inference",
       .pads = FilterElement::pads(kAnyVideoCaps),
       .create = create<Track>,
   });

@@ -17,22 +17,30 @@ namespace {
 class Zones final : public FilterElement {
  public:
   void declare(Properties& properties) override {
-    properties.text(
-        "lines", "Counting lines: NAME=x1,y1,x2,y2 in pixels or like 50%, with semicolons between",
-        lines_);
-    properties.text("zones", "Polygons: NAME=x,y,x,y,x,y... with semicolons between", zones_);
-    properties.list("classes",
-                    "The labels or ids that lines and zones watch, with commas (unset: all)",
-                    classes_);
-    properties.choice("anchor", "The point of a box that lines and zones test", anchor_,
-                      "VdtAnchor",
-                      {{"center", "Its centre"}, {"foot", "The middle of its bottom edge"}});
+    properties.text("lines",
+                    "Counting lines, separated by semicolons. Each is NAME=x1,y1,x2,y2 in pixels "
+                    "or percentages, like gate=50%,0,50%,100%",
+                    lines_);
+    properties.text("zones",
+                    "Polygon zones, separated by semicolons. Each is NAME=x,y,x,y,x,y,... in "
+                    "pixels or percentages, like door=0,0,20%,0,20%,100%",
+                    zones_);
+    properties.list(
+        "classes",
+        "Classes that lines and zones apply to, by name or id (comma-separated; default: all)",
+        classes_);
+    properties.choice(
+        "anchor", "Point of a bounding box that is tested against lines and zones", anchor_,
+        "VdtAnchor",
+        {{"center", "The centre of the box"}, {"foot", "The middle of the box's bottom edge"}});
     properties.text("config",
-                    "A YAML file, or text in braces, with a job file's lines, zones, rules, "
-                    "stationary, ignore and ground",
+                    "YAML file, or inline YAML in braces, with any of the job file keys lines, "
+                    "zones, rules, stationary, ignore and ground",
                     config_);
     properties.makeLastLive(5);
-    properties.text("start-time", "Dates a file, for rules with hours: like 2026-03-01T08:00:00Z",
+    properties.text("start-time",
+                    "Date and time of a file's first frame, like 2026-03-01T08:00:00Z, for rules "
+                    "with a schedule",
                     startTime_);
   }
 
@@ -140,7 +148,8 @@ GType zonesType() {
       .typeName = "VdtZones",
       .title = "Lines, zones and rules",
       .category = "Filter/Analyzer/Video",
-      .description = "Turns tracks into crossings, visits and alarms",
+      .description =
+          "Emits events when tracked objects cross lines, enter or leave zones, or trigger rules",
       .pads = FilterElement::pads(kAnyVideoCaps),
       .create = create<Zones>,
   });

@@ -17,20 +17,20 @@ namespace {
 class Encode final : public Element {
  public:
   void declare(Properties& properties) override {
-    properties.choice("codec", "The video format", settings_.codec, "VdtCodec",
+    properties.choice("codec", "Video codec", settings_.codec, "VdtCodec",
                       {{"h264", "H.264"}, {"h265", "H.265"}, {"av1", "AV1"}});
-    properties.number("bitrate", "The video's rate in kbit/s (0: constant quality)",
-                      settings_.bitrate, 0, kMaxBitrate);
-    properties.number("key-int-max", "The most frames between keyframes", settings_.keyInterval, 1,
-                      10'000);
-    properties.number("b-frames", "B-frames between two others", settings_.bFrames, 0, 4);
-    properties.flag("signal-bt709", "State the picture's colours, such as BT.709, in the stream",
+    properties.number("bitrate", "Bitrate in kbit/s (0: constant quality)", settings_.bitrate, 0,
+                      kMaxBitrate);
+    properties.number("key-int-max", "Maximum number of frames between keyframes",
+                      settings_.keyInterval, 1, 10'000);
+    properties.number("b-frames", "Number of consecutive B-frames", settings_.bFrames, 0, 4);
+    properties.flag("signal-bt709", "Signal the colorimetry, such as BT.709, in the encoded stream",
                     settings_.signalsColor);
-    properties.number("threads", "Threads for x264 and x265 (0: their own choice)",
-                      settings_.threads, 0, 64);
+    properties.number("threads", "Threads for x264 and x265 (0: automatic)", settings_.threads, 0,
+                      64);
     properties.flag("hardware", "Use a hardware encoder if one works", hardware_);
     gpu_.declare(properties);
-    properties.report("encoder", "The name of the encoder in use, once video flows",
+    properties.report("encoder", "Name of the encoder in use, once encoding has started",
                       [this] { return orEmpty(encoderName_); });
   }
 
@@ -174,7 +174,8 @@ GType encodeType() {
       .typeName = "VdtEncode",
       .title = "Video encoder",
       .category = "Codec/Encoder/Video",
-      .description = "Encodes video of any size and format so that every player takes it",
+      .description = "Encodes raw video of any size and format as H.264, H.265 or AV1 that common "
+                     "players accept",
       .isBin = true,
       .pads = {{"sink", GST_PAD_SINK, concat("video/x-raw; ", kGlCaps)},
                {"src", GST_PAD_SRC, "video/x-h264; video/x-h265; video/x-av1"}},

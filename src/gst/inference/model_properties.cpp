@@ -24,10 +24,12 @@ void declareStageProperties(Properties& properties, Stage& stage, unsigned trait
 }
 
 void declareRegion(Properties& properties, Stage& stage) {
-  properties.choice("inference-region",
-                    "What the model is shown. roi-list makes it a chained model", stage.chained,
-                    "VdtInferenceRegion",
-                    {{"full-frame", "The whole frame"}, {"roi-list", "Each object"}});
+  properties.choice(
+      "inference-region",
+      "Run on the whole frame (full-frame), or as a chained model on a crop of each object "
+      "detected upstream (roi-list)",
+      stage.chained, "VdtInferenceRegion",
+      {{"full-frame", "The whole frame"}, {"roi-list", "A crop of each detected object"}});
 }
 
 }  // namespace
@@ -44,9 +46,12 @@ void declareDecoderProperties(Properties& properties, Stage& stage) {
 void InferSettings::declare(Properties& properties) {
   declareStageProperties(properties, *this, 0);
   declareRegion(properties, *this);
-  properties.text("model-instance-id", "Elements with one id share one loaded model", instanceId);
+  properties.text("model-instance-id", "Elements with the same id share one loaded model",
+                  instanceId);
   properties.flag("low-latency",
-                  "Choose workers and threads for the time of one frame, not for many", lowLatency);
+                  "Choose workers and threads for the lowest latency per frame instead of the "
+                  "highest throughput",
+                  lowLatency);
 }
 
 }  // namespace vidette

@@ -28,17 +28,17 @@ class SourceBin final : public Element, private FileOutputs {
     for (const Option<Source>& option : kSourceOptions) {
       if (option.property != nullptr) declareOption(properties, option, source, option.help);
     }
-    properties.number("decoder-threads", "Threads for a software decoder (0: its own choice)",
-                      threads_, 0, 64);
-    properties.text(
-        "audio-caps",
-        "Adds the pad 'audio' if the file has sound: as it is stored if that fits these "
-        "caps, else decoded",
-        audioCaps_);
-    properties.number("needed-interval",
-                      "Decode only every Nth frame of a file, and the frames that those refer to",
-                      neededInterval_, 1, 100'000);
-    properties.flag("skip-still", "Decode only keyframes while the scene is still", skipsStill_);
+    properties.number("decoder-threads", "Threads for a software decoder (0: automatic)", threads_,
+                      0, 64);
+    properties.text("audio-caps",
+                    "If set, a file's audio is output on the pad 'audio': still encoded if it "
+                    "matches these caps, otherwise decoded",
+                    audioCaps_);
+    properties.number(
+        "needed-interval",
+        "Decode only every Nth frame of a file, plus the reference frames that they need",
+        neededInterval_, 1, 100'000);
+    properties.flag("skip-still", "Decode only keyframes while nothing moves", skipsStill_);
     properties.report("telemetry", "A live source's health and timing, as JSON", [this] {
       std::unique_lock lock(mutex_);
       const std::shared_ptr<StreamTelemetry> telemetry = telemetry_;
@@ -214,8 +214,8 @@ GType sourceType() {
       .typeName = "VdtSource",
       .title = "Video source",
       .category = "Source/Video",
-      .description = "Decodes a file or a live source, which it keeps connected, and gives each "
-                     "frame its identity",
+      .description = "Decodes a file or a live source, reconnects automatically, and tags each "
+                     "frame with its source id and sequence number",
       .isBin = true,
       .pads = {{"src", GST_PAD_SRC, kAnyRawCaps}, {"audio", GST_PAD_SRC, "ANY", GST_PAD_SOMETIMES}},
       .create = create<SourceBin>,

@@ -12,7 +12,8 @@ class Stamp final : public FilterElement {
  public:
   void declare(Properties& properties) override {
     properties.text("source-id", "", source_);
-    properties.flag("counts-undecoded", "A frame's offsets span those left out before it", counts_);
+    properties.flag("counts-undecoded",
+                    "Use buffer offsets to count the frames that were not decoded", counts_);
   }
 
  protected:

@@ -28,10 +28,10 @@ bool isOnGl(const GstCaps* caps) {
 }
 
 void GpuAccess::declare(Properties& properties) {
-  properties.flag(
-      "require-zero-copy",
-      "It is an error if a whole frame is on the CPU here, or a tensor has to leave the GPU",
-      required_);
+  properties.flag("require-zero-copy",
+                  "Fail with an error if a whole frame is in CPU memory, or a tensor has to be "
+                  "copied from the GPU",
+                  required_);
   properties.counter("bytes-moved", "Bytes copied between the GPU and the CPU",
                      [this] { return bytesMoved_->load(); });
 }

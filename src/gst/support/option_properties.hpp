@@ -17,7 +17,7 @@ void declareOption(Properties& properties, const Option<Owner>& option, Owner& o
                             properties.fraction(name, blurb(), member, usual);
                           },
                           [&](std::vector<std::string>& member) {
-                            properties.list(name, blurb(", with commas"), member);
+                            properties.list(name, blurb(" (comma-separated)"), member);
                           },
                           [&](std::string& member) {
                             if (option.form != Form::Choice)
