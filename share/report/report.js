@@ -322,7 +322,7 @@ function pictureSection(study) {
     figure(
       study.paths,
       "Paths",
-      `${shown} ${number(study.pathsSeen)} paths. Like colours head the same way.`,
+      `${shown} ${number(study.pathsSeen)} paths. Colour shows the direction of travel.`,
     ),
     figure(
       study.heat,

@@ -39,7 +39,7 @@ const CHOICES = {
 };
 const LOGINS = [
   ["true", "Keep the stored user and password"],
-  ["false", "Use only what the address says"],
+  ["false", "Use only the login in the address"],
 ];
 
 /** @param {string} name */
@@ -121,7 +121,7 @@ export function RemoveDialog({ camera }) {
   return h(
     Dialog,
     { title: `Remove ${camera.name}?`, verb: "Remove", action },
-    h("p", null, "Its recordings and events stay until they expire, and its counts for good."),
+    h("p", null, "Its recordings and events stay until they expire, and its counts are kept."),
   );
 }
 
@@ -132,7 +132,7 @@ export function overriddenLabels(camera) {
 
 /** @param {string} key @param {unknown} value */
 function fileValueText(key, value) {
-  if (value === null) return "The job file has another";
+  if (value === null) return "The job file has a different value";
   if (Array.isArray(value)) return `The job file has ${value.length}`;
   const text = CHOICES[key]?.find(([own]) => own === String(value))?.[1] ?? String(value);
   return text ? `The job file says “${text}”` : "The job file has none";

@@ -80,7 +80,11 @@ function tableOf(rows) {
       h(
         "td",
         null,
-        h("a", { href, title: "Show the events that are left" }, row.count.toLocaleString()),
+        h(
+          "a",
+          { href, title: "Show the events that are still stored" },
+          row.count.toLocaleString(),
+        ),
       ),
     );
   });

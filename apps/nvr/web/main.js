@@ -63,7 +63,7 @@ function Frame() {
       h(Health, null),
       status().user.signed_in && h(SignOut, null),
     ),
-    lost && h("div", { class: "banner" }, `${lost}. What is shown may no longer be so.`),
+    lost && h("div", { class: "banner" }, `${lost}. What is shown may be out of date.`),
     h(
       "main",
       null,

@@ -21,7 +21,7 @@ function summaryOf(rule) {
   const sentences = [
     parts.filter(Boolean).join(" "),
     rule.when.join("; "),
-    rule.publish.length > 0 && `Tells ${rule.publish.map(({ name }) => name).join(" and ")}`,
+    rule.publish.length > 0 && `Notifies ${rule.publish.map(({ name }) => name).join(" and ")}`,
   ];
   return capitalised(sentences.filter(Boolean).join(". "));
 }
@@ -60,7 +60,11 @@ export function RulesPanel({ camera, close }) {
     shared.length + camera.rules.length === 0 &&
       h("p", { class: "quiet" }, "A rule makes an alert, and can send it to a phone or a chat."),
     camera.analysis !== "full" &&
-      h("p", { class: "caution" }, "No rule fires while this camera does not track every frame."),
+      h(
+        "p",
+        { class: "caution" },
+        "Rules fire only while this camera is set to track every frame.",
+      ),
     shared.map((rule) => row(rule, box("quiet", "For all cameras, in the job file"))),
     camera.rules.map((rule) => row(rule, mayChange() && buttons(rule))),
     box(

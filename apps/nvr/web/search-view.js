@@ -69,7 +69,7 @@ function lookalikes(events) {
   const likely = events.filter((event) => event.likely);
   const others = events.filter((event) => !event.likely);
   const none = "Nobody else who was seen looks much like them.";
-  const caution = "By clothes and build, so people who are dressed alike are here too.";
+  const caution = "Matching uses clothes and build, so people who are dressed alike appear too.";
   return [
     h(
       "section",
@@ -95,7 +95,7 @@ export function SearchView() {
   /** @param {AbortSignal} signal @returns {Promise<StoredEvent[]>} */
   const load = async (signal) => {
     if (picked || query.text) return (await get("search", { ...query, limit: 48 }, signal)).events;
-    if (unable) throw new Error(`People cannot be found again: ${unable}.`);
+    if (unable) throw new Error(`Person search is not available: ${unable}.`);
     const people = { ...query, type: "object", class: "person", limit: 200 };
     /** @type {{events: StoredEvent[]}} */
     const { events } = await get("events", people, signal);

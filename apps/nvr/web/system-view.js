@@ -10,7 +10,7 @@ import { mayChange, status, withQuery } from "./store.js";
 
 const STORED_CHANGES = {
   removed: ["is in the job file, but was removed on this page.", "Bring it back"],
-  replaced: ["of the job file is hidden by one that was added on this page.", "Use the file’s"],
+  replaced: ["in the job file is overridden by one added on this page.", "Use the file’s"],
   unmatched: ["has stored changes, but the job file has no such camera.", "Forget them"],
 };
 

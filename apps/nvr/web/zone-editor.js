@@ -12,10 +12,10 @@ import { status, toast } from "./store.js";
 
 const AREA_HINT = "Drag a rectangle. Or click its corners, and then the first one again.";
 const HINTS = {
-  line: "Drag from one end to the other, or click both. Its arrow points in.",
+  line: "Drag from one end to the other, or click both. The arrow shows the “in” direction.",
   zone: AREA_HINT,
-  ignore: `${AREA_HINT} Whatever has its centre there is dropped.`,
-  ground: "Click a spot on the ground whose place you know. Speeds need four, well spread.",
+  ignore: `${AREA_HINT} Detections centred in it are ignored.`,
+  ground: "Click a ground point whose position in metres you know. Speeds need four, far apart.",
 };
 const ANCHORS = [
   ["center", "Centre"],
@@ -85,7 +85,7 @@ function OutlineFields({ outline, number, remove, changed }) {
       },
     ),
     choiceField(
-      "By its",
+      "Anchor point",
       bound("anchor", (value) => (shape.anchor = value)),
       ANCHORS,
     ),
@@ -107,7 +107,7 @@ function OutlineFields({ outline, number, remove, changed }) {
           ),
         ]
       : textField(
-          "A long stay (s)",
+          "Long stay after (s)",
           bound("dwell", (own) => (shape.dwell_s = Number(own))),
           {
             type: "number",
@@ -189,7 +189,7 @@ export function ZoneEditor({ camera, screen, close }) {
       h(
         "p",
         { class: "caution" },
-        "Nothing is counted while this camera does not track every frame.",
+        "Objects are counted only while this camera is set to track every frame.",
       ),
     fields,
     box(
