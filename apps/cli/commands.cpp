@@ -22,7 +22,8 @@ void reload(Pipeline& pipeline, const std::string& jobFile) {
     for (const std::string& change : changes) printNote(change);
     printNote("reloaded " + jobFile + (changes.empty() ? ", in which nothing has changed" : ""));
   } catch (const std::exception& error) {
-    printMessage("error", "the job goes on as it was: " + std::string(error.what()));
+    printMessage("error",
+                 "reload failed, so the previous job keeps running: " + std::string(error.what()));
   }
 }
 
@@ -36,7 +37,7 @@ int run(const Job& job, const RunOptions& options) {
   pipeline.onNotice(printNotice);
   if (options.check) {
     pipeline.check();
-    printNote("the job is in order");
+    printNote("the job is valid");
     return kSuccess;
   }
   Findings findings;

@@ -36,7 +36,7 @@ class Backlog {
       waiting_.erase(0, count < 0 ? waiting_.size() : count);
       if (waiting_.empty() && leftOut_ > 0)
         waiting_ = "note: " + std::to_string(std::exchange(leftOut_, 0)) +
-                   " messages were left out, as nothing read them\n";
+                   " messages were left out, because standard error was not being read\n";
     }
     if (!waiting_.empty() && !retrier_.joinable()) {
       retrier_ = std::jthread([this](const std::stop_token& stop) {

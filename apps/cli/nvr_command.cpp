@@ -35,7 +35,7 @@ NvrJob demoJob(const NvrArguments& arguments) {
   nvr.job.stages = {{.model = demo.model, .confidence = demo.realTime ? 0.4F : 0.8F}};
   for (const std::string& file : files) {
     if (!std::filesystem::is_regular_file(file))
-      throw UsageError("the video " + file + " is not there");
+      throw UsageError("the video " + file + " does not exist");
     const std::string number = std::to_string(nvr.cameras.size() + 1);
     nvr.cameras.push_back(
         {.source = {.location = file, .id = "camera-" + number},

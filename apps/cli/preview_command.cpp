@@ -35,7 +35,9 @@ void addPreview(CLI::App& parent, Command& command) {
       Job& job = given->preview.job;
       if (isJobFile(given->source.location)) {
         job = loadJob(given->source.location);
-        if (own != Site{}) throw UsageError("a job file has its own lines and zones");
+        if (own != Site{})
+          throw UsageError(
+              "lines and zones cannot be given as flags with a job file. Put them in the file.");
         const std::string& id = given->source.only;
         const auto isOther = [&](const Source& source) {
           return !id.empty() && source.id != id && source.location != id;

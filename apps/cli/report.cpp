@@ -41,7 +41,7 @@ void printWritten(const Outputs& outputs) {
 void printNothingHidden(const Summary& summary) {
   if (summary.nothingHidden.empty()) return;
   std::cerr << "Nothing was hidden in " << counted(summary.nothingHidden.size(), "input")
-            << ", beyond any weak guesses and fixed areas:\n";
+            << ", apart from any low-confidence detections and fixed areas:\n";
   for (const std::string& id : summary.nothingHidden) std::cerr << "  " << printable(id) << "\n";
 }
 

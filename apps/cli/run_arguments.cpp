@@ -67,7 +67,7 @@ void refuseOptionsBesideJobFile(const CLI::App& app, std::size_t inputs) {
                                   "--verbose", "--quiet",   "--log-times"};
     if (name.starts_with("--") && std::ranges::count(kAllowed, name) == 0 &&
         option->get_group() != "Cluster")
-      throw CLI::ValidationError(name + " does not go with a job file. Put it in the file.");
+      throw CLI::ValidationError(name + " cannot be used with a job file. Put it in the file.");
   }
 }
 
@@ -120,7 +120,8 @@ void addJobOptions(CLI::App& app, Command& command, const JobRunner& runner) {
       return;
     }
     if (!given->source.startTime.empty() && given->inputs.size() > 1)
-      throw CLI::ValidationError("--start-time dates one file. A job file can give each its own.");
+      throw CLI::ValidationError(
+          "--start-time needs a single input file. Use a job file to give each input its own.");
     Job job = given->job;
     job.stages = models->stages();
     job.site = site->site();

@@ -25,8 +25,7 @@ long steadyMs() {
 
 void onDeadline(int /*signal*/) {
   constexpr std::string_view kText =
-      "error: something did not stop in time. Recordings are whole, but other outputs may lack "
-      "their end.\n";
+      "error: shutdown timed out. Recordings are intact, but other outputs may be incomplete.\n";
   if (pollfd log{STDERR_FILENO, POLLOUT, 0}; poll(&log, 1, 0) == 1) {
     [[maybe_unused]] const ssize_t ignored = write(STDERR_FILENO, kText.data(), kText.size());
   }

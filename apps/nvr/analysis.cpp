@@ -131,7 +131,7 @@ void Analysis::reload(Pipeline& pipeline, const std::vector<Channel>& channels,
   try {
     for (const std::string& change : pipeline.reload(job)) tell_({Notice::Kind::Note, change});
   } catch (const std::exception& error) {
-    tell_({Notice::Kind::Failure, std::string("the analysis starts again: ") + error.what()});
+    tell_({Notice::Kind::Failure, std::string("restarting the analysis: ") + error.what()});
     pipeline.stop();
   }
 }

@@ -79,7 +79,8 @@ Reply Api::markAlerts(const Parameters& given) {
   } else if (through.is_number_integer() && seen && ids.is_null()) {
     service_.alerts.markSeenThrough(through);
   } else {
-    throw UsageError("expected 'ids', a list of events' ids, or 'through', the last that was seen");
+    throw UsageError(
+        "expected 'ids', a list of event ids, or 'through', the id of the last event seen");
   }
   return replyOf({{"unseen", service_.alerts.unseenCount()}});
 }

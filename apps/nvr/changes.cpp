@@ -26,7 +26,7 @@ Changes::Changes(std::string path) : path_(std::move(path)) {
   cameras_ = json["cameras"];
   if (json["version"] != 1 || !cameras_.is_object() ||
       !std::ranges::all_of(cameras_, &Json::is_object))
-    throw UsageError(path_ + " is not a file of changes of version 1");
+    throw UsageError(path_ + " is not a valid NVR changes file (version 1)");
 }
 
 std::vector<NvrCamera> Changes::appliedTo(std::vector<NvrCamera> file) const {
@@ -79,7 +79,8 @@ std::vector<Changes::Oddity> Changes::odditiesIn(const std::vector<NvrCamera>& f
       oddities.push_back({id, "removed", camera + " is left out, as " + path_ + " says"});
     } else if (inFile && entry.contains("added")) {
       oddities.push_back(
-          {id, "replaced", camera + " of the job file is hidden by one added in " + path_});
+          {id, "replaced",
+           camera + " in the job file is overridden by one with the same id in " + path_});
     } else if (!inFile && !entry.contains("added")) {
       oddities.push_back(
           {id, "unmatched", path_ + " changes " + camera + ", which the job file does not have"});
@@ -105,7 +106,7 @@ void Changes::change(const NvrCamera& camera, const Json& patch,
                             (key == "location" && original != nullptr));
     if (!resets) applyPatch({{key, value}}, changed);
     if (changed.source.id != id)
-      throw UsageError("a camera's id cannot change, since its recordings go by it");
+      throw UsageError("a camera's id cannot change, since its recordings are stored under it");
     if (resets || (original != nullptr && haveSameSetting(key, changed, *original))) {
       entry.erase(key);
     } else {
@@ -122,7 +123,7 @@ void Changes::remove(const std::string& id, const std::vector<NvrCamera>& file) 
 }
 
 void Changes::forget(const std::string& id) {
-  if (cameras_.erase(id) == 0) throw Missing("no change of a camera '" + id + "' is stored");
+  if (cameras_.erase(id) == 0) throw Missing("no change to the camera '" + id + "' is stored");
 }
 
 void Changes::save() const {

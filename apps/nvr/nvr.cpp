@@ -63,17 +63,19 @@ bool run(const NvrJob& job, const std::function<void(const Notice&)>& tell,
     server->start({std::bind_front(&Api::admit, &api), std::bind_front(&Api::answer, &api)});
   // Models may take long to load, and a stop must not wait for that to close the recordings.
   Worker reloader(service.tell);
-  wait({url, [&](std::function<NvrJob()> load) {
-          reloader.give(0, [&, load = std::move(load)] {
-            try {
-              reload(service, guard, forService(load(), url));
-            } catch (const std::exception& error) {
-              service.board.post(
-                  {Notice::Kind::Failure, std::string("the old job goes on: ") + error.what()},
-                  NoticeBoard::Repeat::Always);
-            }
-          });
-        }});
+  wait(
+      {url, [&](std::function<NvrJob()> load) {
+         reloader.give(0, [&, load = std::move(load)] {
+           try {
+             reload(service, guard, forService(load(), url));
+           } catch (const std::exception& error) {
+             service.board.post(
+                 {Notice::Kind::Failure,
+                  std::string("reload failed, so the previous job keeps running: ") + error.what()},
+                 NoticeBoard::Repeat::Always);
+           }
+         });
+       }});
   service.cameras.stopRecording();  // First, whatever else may hang.
   return !failed || std::ranges::any_of(service.analysis.statuses(), [](const auto& entry) {
     return entry.second.inferences > 0;

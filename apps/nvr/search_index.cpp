@@ -128,7 +128,8 @@ std::vector<float> SearchIndex::embeddingOf(std::int64_t event) const {
   if (!embedding.empty()) return embedding;
   requireReady();
   throw Missing(
-      "that event has no embedding: it is no person, was too small, or has yet to get one");
+      "that event has no embedding: it is not a person, was too small, or has not been indexed "
+      "yet");
 }
 
 std::vector<float> SearchIndex::embeddingOf(const Picture& picture) const {

@@ -70,7 +70,7 @@ Rule ruleIn(Json json) {
   rule.atLeast = atLeast;
   rule.publish = textsIn("publish", take("publish", Json::array()), kMaxPointsBytes);
   rule.clip = clipIn(take("clip", nullptr));
-  if (!json.empty()) refuseMember(json.begin().key(), "is no member of a rule");
+  if (!json.empty()) refuseMember(json.begin().key(), "is not a known key of a rule");
   return rule;
 }
 

@@ -27,8 +27,9 @@ void RunningJob::work() {
   const std::scoped_lock lock(mutex_);
   // Python prints no summary.
   for (const std::string& id : summary_.nothingHidden)
-    notices_.push_back({Notice::Kind::Note, "nothing was hidden in " + id +
-                                                ", beyond any weak guesses and fixed areas"});
+    notices_.push_back(
+        {Notice::Kind::Note, "nothing was hidden in " + id +
+                                 ", apart from any low-confidence detections and fixed areas"});
   over_ = true;
   changed_.notify_all();
 }

@@ -27,7 +27,7 @@ def pixels_of(image: ArrayLike) -> Image:
     if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)):
         raise UsageError(
             f"the image is {given.dtype} of shape {given.shape}; "
-            "expected uint8 of height by width, by 1, 3 or 4"
+            "expected uint8 of shape (H, W) or (H, W, C), with 1, 3 or 4 channels"
         )
     return np.ascontiguousarray(pixels)
 
@@ -103,7 +103,7 @@ class Frame(dict[str, Any]):
     def bulk(self) -> dict[str, Any]:
         """The record with its masks, maps, embeddings and tensors written out."""
         if self._scene is None:
-            raise Error("this frame has only its plain record")
+            raise Error("masks and tensors need a frame straight from run(), a Model or a Tracker")
         return dict(json.loads(self._scene.record(True)))
 
     @cached_property
@@ -138,7 +138,7 @@ class Frame(dict[str, Any]):
         It draws on `image` if that is given, which is then BGR too.
         """
         if self._scene is None:
-            raise Error("this frame has only its plain record")
+            raise Error("plot() needs a frame straight from run(), a Model or a Tracker")
         order = slice(2, None, -1) if bgr else slice(3)
         rgb = self.image if image is None else pixels_of(image)[..., order]
         return np.ascontiguousarray(self._scene.drawn_on(np.ascontiguousarray(rgb))[..., order])

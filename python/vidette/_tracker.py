@@ -88,7 +88,7 @@ class Tracker:
             pts = given.pts
         if pts is None or not math.isfinite(pts):
             raise UsageError(
-                "tracking needs time. Give the Tracker fps, or update() pts in seconds"
+                "tracking needs timestamps. Pass fps to Tracker(), or pts in seconds to update()"
             )
         with _job.errors_about_arguments():
             scene = self._tracker.update(

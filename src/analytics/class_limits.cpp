@@ -34,7 +34,8 @@ ClassLimits::ClassLimits(const Stage& stage) {
     const auto [name, value] = classAndValue(text);
     const Coordinate least = Coordinate::parse(value, "min-size");
     if (least.value < 0 || (!least.percent && least.value > 0 && least.value < 1))
-      fail<UsageError>("min-size has '", excerpt(text), "'; expected pixels, or a share like 5%");
+      fail<UsageError>("min-size has '", excerpt(text),
+                       "'; expected pixels, or a percentage like 5%");
     sizes_.push_back({name, least});
   }
 }

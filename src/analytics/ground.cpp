@@ -40,13 +40,15 @@ std::vector<WrittenMark> marksIn(const std::string& text) {
                       parseNumber(metres.back()).value_or(NAN)};
     if (sides.size() != 2 || pixel.size() != 2 || metres.size() != 2 ||
         !(std::hypot(place.x, place.y) < 1e8))
-      fail<UsageError>("the ground has the point '", excerpt(word),
-                       "'; expected x,y=X,Y: a place in the picture, and the same in metres");
-    marks.push_back({Coordinate::parse(pixel[0], "the ground"),
-                     Coordinate::parse(pixel[1], "the ground"), place});
+      fail<UsageError>(
+          "the ground calibration has the point '", excerpt(word),
+          "'; expected x,y=X,Y: a pixel in the frame, and its position on the ground in metres");
+    marks.push_back({Coordinate::parse(pixel[0], "the ground calibration"),
+                     Coordinate::parse(pixel[1], "the ground calibration"), place});
   }
   if (marks.size() < 4 || marks.size() > kMaxMarks)
-    fail<UsageError>("the ground has ", marks.size(), " points; expected 4 to ", kMaxMarks);
+    fail<UsageError>("the ground calibration has ", marks.size(), " points; expected 4 to ",
+                     kMaxMarks);
   return marks;
 }
 
@@ -187,19 +189,21 @@ Ground::Ground(const std::string& text, Size frame) {
   middle_ = middleOf(places);
   for (Place& place : places) place = {place.x - middle_.x, place.y - middle_.y};
   if (isDegenerate(pixels) || isDegenerate(places))
-    fail<UsageError>("the ground needs four points of which no three are in a row, and ",
-                     isDegenerate(pixels) ? "in the picture" : "in metres", " it has none");
+    fail<UsageError>(
+        "the ground calibration needs four points of which no three are in a row, but ",
+        isDegenerate(pixels) ? "its pixel coordinates" : "its positions in metres",
+        " have no such set of four");
   if (extentOf(pixels) < 8)
     fail<UsageError>(
-        "the ground's points lie within a few pixels. Write a share of the frame like "
-        "50%, not 0.5, and put the metres after the =");
+        "the ground points lie within a few pixels of each other. Write a percentage of the frame "
+        "like 50%, not 0.5, and put the metres after the =");
   if (extentOf(places) < 0.05)
-    fail<UsageError>("the ground's points lie within 5 cm. Give metres, not degrees");
+    fail<UsageError>("the ground points lie within 5 cm of each other. Give metres, not degrees");
   const double miss = std::ranges::max(missesOf(places, pixels));
   if (!(miss <= std::max(extentOf(pixels) / 50, 3.0)))
     fail<UsageError>(
-        "no camera sees flat ground as its points say. Check that each place in the "
-        "picture has its own metres, and that no two are swapped.",
+        "the ground points do not fit a flat plane. Check that each pixel is paired with the right "
+        "position in metres, and that no two are swapped.",
         suspectAmong(places, pixels));
   toPicture_ = fitHomography(places, pixels);
   toGround_ = inverseOf(toPicture_);

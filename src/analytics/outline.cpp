@@ -39,7 +39,7 @@ Coordinate Coordinate::parse(std::string_view text, const std::string& what) {
       parseNumber(trim(text.substr(0, text.size() - (percent ? 1 : 0)))).value_or(NAN);
   if (!(std::abs(value) <= kFarthest))
     fail<UsageError>(what, " has the coordinate '", excerpt(text),
-                     "'; expected pixels, or a share like 50%");
+                     "'; expected pixels, or a percentage like 50%");
   return {static_cast<float>(value), percent};
 }
 
@@ -53,7 +53,8 @@ Outline::Outline(const std::string& text, bool line, const std::string& what) {
   if (std::ranges::all_of(coordinates_, [](const Coordinate& own) {
         return !own.percent && std::abs(own.value) <= 1;
       }))
-    fail<UsageError>(what, " lies within one pixel. Write a share of the frame like 50%, not 0.5");
+    fail<UsageError>(what,
+                     " lies within one pixel. Write a percentage of the frame like 50%, not 0.5");
   const std::vector<Point> points = in({1921, 1081});
   const auto other = std::ranges::find_if(points, [&](Point point) { return point != points[0]; });
   const auto isAside = [&](Point point) {

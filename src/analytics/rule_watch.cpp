@@ -29,8 +29,9 @@ void RuleWatch::advance(std::int64_t nowNs, const Scene& scene,
   const auto isOn = [&](const Schedule& schedule) {
     if (scene.utcNs) return schedule.holds(*scene.utcNs);
     if (!start)
-      fail<UsageError>("the rule '", excerpt(rule_.name),
-                       "' has 'when', and a file has no clock. Give it a start-time.");
+      fail<UsageError>(
+          "the rule '", excerpt(rule_.name),
+          "' has 'when', but the time of day in a file is unknown. Give it a start-time.");
     return schedule.holds(start->utcNs(schedule.zone()) + scene.ptsNs.value_or(0));
   };
   inHours_ = schedules_.empty() || std::ranges::any_of(schedules_, isOn);

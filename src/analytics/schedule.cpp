@@ -60,7 +60,7 @@ Schedule::Schedule(const std::string& text) {
     }
   }
   if (days_.none() && minutes_.empty())
-    fail<UsageError>("'", excerpt(text), "' has no days and no hours; expected such as ",
+    fail<UsageError>("'", excerpt(text), "' has no days and no hours; expected something like ",
                      "mon-fri 22:00-06:00 Europe/Berlin");
   if (days_.none()) days_.set();
   if (minutes_.empty()) minutes_.emplace_back(0, kDayMinutes);

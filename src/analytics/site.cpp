@@ -43,7 +43,7 @@ void checkCrossingRule(const Rule& rule, const Site& site, const std::string& wh
     fail<UsageError>(what, " has the direction '", excerpt(rule.direction), "'; expected one of ",
                      join(directions));
   if (rule.atLeast != 0 || rule.seconds != 0)
-    fail<UsageError>(what, " fires in the moment of a crossing, so it cannot have '",
+    fail<UsageError>(what, " fires at the moment of a line crossing, so it cannot have '",
                      rule.atLeast != 0 ? "at-least" : "for", "'");
 }
 
@@ -131,8 +131,8 @@ void checkRule(const Rule& rule, const Site& site) {
   for (const double seconds : {rule.clip.value_or(ClipLength{}).beforeSeconds,
                                rule.clip.value_or(ClipLength{}).afterSeconds}) {
     if (!(seconds >= 0 && seconds <= kLongestClipSide))
-      fail<UsageError>("the clip of ", what, " can reach ", kLongestClipSide,
-                       " s each way at most");
+      fail<UsageError>("the clip of ", what, " can extend at most ", kLongestClipSide,
+                       " s before and after the event");
   }
 }
 
@@ -166,7 +166,7 @@ std::vector<std::string> doubtsAbout(const Site& site, Size frame) {
       doubts.push_back(concat(what, " lies outside ", picture, ", so it has no effect"));
     } else if (std::ranges::any_of(points, reachesOut)) {
       doubts.push_back(concat(what, " reaches far outside ", picture,
-                              ". If it was drawn at another size, use shares like 50%"));
+                              ". If it was drawn at another resolution, use percentages like 50%"));
     }
     if (crossesItself(points))
       doubts.push_back("the edges of " + what + " cross. List its corners in order around it");
@@ -176,8 +176,8 @@ std::vector<std::string> doubtsAbout(const Site& site, Size frame) {
   for (const std::string& area : site.ignore) examine(area, false, kIgnoredArea);
   if (!site.ground.empty() &&
       std::ranges::any_of(Ground(site.ground, frame).marks(), reachesOut, &Ground::Mark::pixel))
-    doubts.push_back(concat("a point of the ground lies far outside ", picture,
-                            ". If it was picked at another size, all speeds are wrong"));
+    doubts.push_back(concat("a ground point lies far outside ", picture,
+                            ". If it was picked at another resolution, all speeds are wrong"));
   return doubts;
 }
 

@@ -80,7 +80,7 @@ inline const char* nameOf(Precision precision) {
 inline constexpr const char* kNoFp32OnNpu = "computes any floats in fp16, since an NPU has no fp32";
 
 inline std::string noteOnSoftware(const std::string& device) {
-  return "runs on " + device + ", which is software";
+  return "runs on " + device + ", which is emulated in software";
 }
 
 struct LoadOptions {

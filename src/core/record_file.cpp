@@ -89,7 +89,8 @@ std::optional<Scene> RecordFile::readScene() {
   if (records_ == 0 && damagedLines_ == 0) fail(path_, " holds no records");
   if (records_ == 0)
     fail(path_,
-         " does not hold records as --json writes them, one on each line in UTF-8. It has at ",
+         " does not hold records as --json writes them, one on each line in UTF-8. The first "
+         "problem is at ",
          firstDamage_);
   if (given_ == 0 && ahead_.empty())
     fail(path_, " has no records of '", excerpt(only_), "'. It has some of '", otherSource_, "'");
@@ -107,7 +108,8 @@ void RecordFile::keepTracksAlive(const Scene& scene) {
   for (const Object& object : scene.objects) {
     if (!object.trackingId) continue;
     const std::uint64_t id = *object.trackingId;
-    const std::uint64_t last = std::exchange(trail.tracks.try_emplace(id, place).first->second, place);
+    const std::uint64_t last =
+        std::exchange(trail.tracks.try_emplace(id, place).first->second, place);
     for (std::uint64_t i = last + 1; i >= given_ && i < place; ++i) {
       if (Scene& between = ahead_[i - given_]; between.source == scene.source)
         between.hiddenTracks.push_back(id);
@@ -128,8 +130,8 @@ void RecordFile::refuseIfSparse() const {
   }
   if (skips)
     fail(path_,
-         " holds only the frames with events, so nothing can be worked out again. Write the "
-         "records without --events-only.");
+         " holds only the frames with events, so it cannot be analysed again. Write the records "
+         "without --events-only.");
 }
 
 std::optional<Scene> RecordFile::next() {

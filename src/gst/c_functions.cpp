@@ -12,7 +12,7 @@ namespace {
 void* symbolNamed(const char* name) {
   static void* const kLibrary = dlopen(VIDETTE_LIBRARY, RTLD_NOW | RTLD_LOCAL);
   void* symbol = kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
-  if (symbol == nullptr) g_error("Vidette is not installed whole: %s", dlerror());
+  if (symbol == nullptr) g_error("Vidette's installation is incomplete: %s", dlerror());
   return symbol;
 }
 

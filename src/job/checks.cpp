@@ -67,17 +67,20 @@ void checkOff(const Source& source, const std::string& key) {
 void refuseIdleOptions(const SourceSettings& settings) {
   const Outputs& outputs = settings.outputs;
   if (outputs.everySeconds != 0 && !settings.hasPeriods())
-    fail<UsageError>("a period is given, but no file for the counts, the movements or a report");
+    fail<UsageError>(
+        "'every' is set, but there is no counts, movements or report output to use it");
   if (outputs.onClock && outputs.everySeconds == 0)
-    fail<UsageError>("periods are to start on the clock, but 'every' gives none");
+    fail<UsageError>("on-clock needs a period. Set 'every', for example to 15m.");
   if (!outputs.clips.empty() && settings.site.rules.empty() && !settings.source.camera)
-    fail<UsageError>("there is a folder for clips, but no rule to fire. Rules go in a job file.");
+    fail<UsageError>(
+        "'clips' is set, but there is no rule to trigger a clip. Rules go in a job file.");
   if (settings.hides() && !settings.givesPictures())
-    fail<UsageError>("there is something to hide, but no picture is written or shown");
+    fail<UsageError>(
+        "blur, pixelate or hide-area is set, but no video or image is written or shown");
   if (!outputs.spool.empty() && settings.destinations().empty() && !settings.source.camera)
-    fail<UsageError>("there is a spool, but no broker to publish to");
+    fail<UsageError>("'spool' is set, but there is no broker to publish to");
   if (outputs.refine && outputs.mot.empty())
-    fail<UsageError>("only MOT rows are refined, but there is no file for them");
+    fail<UsageError>("'refine' applies only to MOT output, but 'mot' is not set");
 }
 
 void checkContactSheet(const SourceSettings& settings) {
@@ -86,7 +89,9 @@ void checkContactSheet(const SourceSettings& settings) {
     fail<UsageError>("cannot write a contact sheet to ", path,
                      "; expected a name that ends in .jpg");
   if (!settings.hides() && settings.source.off.empty())
-    fail<UsageError>("a contact sheet shows what was hidden, but there is nothing to hide");
+    fail<UsageError>(
+        "a contact sheet shows what was hidden, but there is nothing to hide. Set blur, pixelate "
+        "or hide-area.");
 }
 
 void checkStudyOutputs(const Outputs& outputs) {
@@ -100,7 +105,9 @@ void checkStudyOutputs(const Outputs& outputs) {
 void checkClips(const SourceSettings& settings) {
   const Outputs& outputs = settings.outputs;
   if (!outputs.clips.empty() && settings.hides())
-    fail<UsageError>("clips are not encoded anew, so nothing can be hidden in them");
+    fail<UsageError>(
+        "clips are copied without re-encoding, so nothing can be hidden in them. Remove either "
+        "'clips' or blur, pixelate and hide-area.");
   for (const Rule& rule : settings.site.rules) {
     // A camera that is shared may be recorded.
     if (rule.clip && clipLengthOf(rule) && outputs.clips.empty() && outputs.link.empty() &&
@@ -113,7 +120,7 @@ void checkClips(const SourceSettings& settings) {
 void checkShortcuts(const SourceSettings& settings) {
   if (settings.skipDecoding && settings.stages.front().interval == 1)
     fail<UsageError>(
-        "decoding can be skipped only with an interval, since the model needs every frame");
+        "skip-decoding needs an interval above 1, since the model otherwise needs every frame");
   if (settings.skipStill && settings.source.reader == "gstreamer")
     fail<UsageError>("still scenes can be skipped only if FFmpeg is the reader");
   if ((settings.skipDecoding || settings.skipStill) &&
@@ -132,10 +139,12 @@ void checkStages(const std::vector<Stage>& stages) {
   for (const Stage& stage : stages) {
     checkValues(kStageOptions, stage);
     if (!stage.chained && (stage.refresh != 1 || !stage.objectClasses.empty()))
-      fail<UsageError>("only a chained model has a refresh, or classes to run on");
+      fail<UsageError>(
+          "'refresh' and 'on' apply only to a chained model, which is added with 'then'");
     if (stage.chained && stage.motion)
-      fail<UsageError>("a chained model follows the motion of the one before");
-    if (stage.chained && stage.tiles) fail<UsageError>("a chained model has no tiles");
+      fail<UsageError>("'motion' cannot be set on a chained model. Set it on the first model.");
+    if (stage.chained && stage.tiles)
+      fail<UsageError>("'tiles' cannot be set on a chained model. Set it on the first model.");
     if (const ClassLimits limits(stage); stage.chained && !limits.empty())
       fail<UsageError>("class-confidence and min-size are for a model that sees whole frames");
     parseInputShape(stage.inputShape);

@@ -78,7 +78,7 @@ void expandFolder(const Source& source, const Outputs& outputs, std::vector<Foun
 
 Found foundLive(const Source& source, const LiveLocation& live, const std::vector<Found>& others) {
   if (!source.startTime.empty())
-    fail<UsageError>("a start time dates a file, and ", live.name, " has its own clock");
+    fail<UsageError>("start-time applies only to files, but ", live.name, " is a live source");
   const auto isTaken = [&](const std::string& id) {
     return std::ranges::any_of(others, [&](const Found& other) { return other.input.id == id; });
   };

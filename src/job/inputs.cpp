@@ -26,16 +26,16 @@ void refuseCountingNothing(const std::vector<Found>& found) {
   }
   const auto isIdle = [](const auto& entry) { return !entry.first.empty() && !entry.second; };
   if (std::ranges::any_of(counts, isIdle))
-    fail<UsageError>("there is a file for counts, but no line or zone to count at");
+    fail<UsageError>("'counts' is set, but there is no line or zone to count at");
   if (std::ranges::any_of(movements, isIdle))
-    fail<UsageError>("there is a file for movements, and they need two zones or more");
+    fail<UsageError>("'movements' needs two zones or more");
 }
 
 /// What depends on the kind of input that a source has turned out to be.
 void checkFit(const SourceSettings& settings, const Input& input) {
   const Source& source = settings.source;
   if (settings.start && input.inFolder)
-    fail<UsageError>("a start time dates one file, and ", source.location, " is a folder");
+    fail<UsageError>("start-time applies to a single file, but ", source.location, " is a folder");
   if (settings.outputs.refine && !settings.outputs.mot.empty() && input.live())
     fail<UsageError>("only a file's tracks can be refined, and ", input.id, " is live");
   if (!input.records && !(source.video.empty() && source.only.empty()))
@@ -47,8 +47,8 @@ void checkFit(const SourceSettings& settings, const Input& input) {
   const auto hasHours = [](const Rule& rule) { return !rule.when.empty(); };
   if (const bool timed = std::ranges::any_of(settings.site.rules, hasHours);
       timed || settings.outputs.onClock)
-    fail<UsageError>(timed ? "a rule has 'when'" : "periods are to start on the clock", ", and ",
-                     input.id, " has no clock. Give it a start-time.");
+    fail<UsageError>(timed ? "a rule has 'when'" : "on-clock is set", ", and ", input.id,
+                     " has no date and time. Give it a start-time.");
 }
 
 template <typename Table, typename Owner>

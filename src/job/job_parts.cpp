@@ -63,7 +63,7 @@ std::vector<JobPart> splitJob(const Job& job) {
     if (input.inFolder && isFolder(input.path) && &input != &inputs.back() &&
         (&input + 1)->path.starts_with((fs::path(input.path) / "").string()))
       fail<UsageError>("the job cannot be split, since ", input.path,
-                       " holds frames beside other inputs");
+                       " is read as one video of images, but also contains other inputs");
     parts.push_back({jobFor(input), input.live(), input.notes});
   }
   return parts;

@@ -37,8 +37,8 @@ std::shared_ptr<Executor> acquireExecutor(const std::string& id, const ModelOpti
   if (!executor) {
     instances[id] = executor = load();
   } else if (const auto names = differences(executor->model().options, options); !names.empty()) {
-    fail<UsageError>("model-instance-id '", id, "' is in use with another ", join(names),
-                     ". Give both the same settings, or different ids.");
+    fail<UsageError>("model-instance-id '", id, "' is already in use with a different ",
+                     join(names), ". Give both the same settings, or different ids.");
   }
   return executor;
 }

@@ -70,7 +70,7 @@ void nameStreams(std::string Input::* member, const std::string& base, const Gro
     Input& input = found->input;
     if (input.still || input.sound) {
       if (input.inFolder) continue;
-      fail<UsageError>("only video can be streamed, and ", input.path, " is none");
+      fail<UsageError>("only video can be streamed, and ", input.path, " is not a video");
     }
     const std::string stem = slugOf(input.live() ? input.id : found->name.stem().string());
     std::string name = stem;

@@ -94,7 +94,7 @@ class Deinterlacer {
 };
 
 inline constexpr const char* kNothingToSkip =
-    "has no frames between keyframes, so a still scene is decoded whole";
+    "has no frames between keyframes, so every frame is decoded, even in a still scene";
 
 /// Tells whether a stream's scene changes.
 class SceneWatch {

@@ -97,7 +97,7 @@ class Chooser {
         tryOut({backend, workersOnDevice(blank_.options), blank_.threads, "", false, true});
       } catch (const std::exception& error) {
         if (!best_.network) throw;
-        logInfo(Topic::Model, "passed over the GPU of ", backend, ": ", error.what());
+        logInfo(Topic::Model, "skipped the GPU of ", backend, ": ", error.what());
       }
     }
   }
@@ -165,7 +165,7 @@ class Chooser {
     try {
       loadInto(trial);
     } catch (const BackendError& error) {
-      logInfo(Topic::Model, "passed over ", error.what());
+      logInfo(Topic::Model, "skipped ", error.what());
       reasons_.emplace_back(error.what());
       return false;
     } catch (const Error&) {
@@ -173,12 +173,12 @@ class Chooser {
       return false;  // Runtimes differ in how much of the metadata they give.
     }
     if (best_.network && placeOf(trial) != placeOf(best_) && !givesTheSame(trial)) {
-      notes_.push_back(concat("gives other results on ", placeOf(trial), " than on ",
-                              placeOf(best_), ", so it stays on that"));
+      notes_.push_back(concat("gives different results on ", placeOf(trial), " than on ",
+                              placeOf(best_), ", so it stays on the latter"));
       return false;
     }
     if (choosesDevice_ && trial.network->emulated) {
-      logInfo(Topic::Model, "passed over ", placeOf(trial), ", which is software");
+      logInfo(Topic::Model, "skipped ", placeOf(trial), ", which is emulated in software");
       return false;
     }
     const bool better = !best_.network || isClearlyFaster(trial, best_);
@@ -230,7 +230,8 @@ class Chooser {
         return loadNetwork(copy, model.backend, model.network->isOnCpu() ? load_ : onCpu);
       });
     } catch (const std::runtime_error& error) {
-      notes_.push_back(concat("runs at its own shape, which may be slower: ", error.what()));
+      notes_.push_back(
+          concat("runs at its native input shape, which may be slower: ", error.what()));
       return {model.file};
     }
   }
@@ -287,7 +288,7 @@ class Chooser {
   Model finish(bool strays) {
     best_.strays = strays;
     if (strays) {
-      best_.doubt->offer(concat("gives other results on ", best_.backend, " (",
+      best_.doubt->offer(concat("gives different results on ", best_.backend, " (",
                                 best_.network->device, ") than on ", reference(),
                                 " (cpu), so they may be wrong"));
     }

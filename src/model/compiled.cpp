@@ -76,8 +76,8 @@ fs::path upToDate(const fs::path& file, const Notify& notify) {
   const std::string version = backendNamed(manifest.backend).version();
   if (manifest.backendVersion == version) return file;
   Manifest::check(file);
-  const std::string stale =
-      concat("made by ", manifest.backend, " ", manifest.backendVersion, ", and this is ", version);
+  const std::string stale = concat("made by ", manifest.backend, " ", manifest.backendVersion,
+                                   ", but the installed version is ", version);
   if (!fs::exists(manifest.source) || wasQuantized(file, manifest)) {
     // What ONNX Runtime stores is ONNX, which its later versions run.
     if (manifest.backend != "onnxruntime") refuseStale(file, "it was " + stale);

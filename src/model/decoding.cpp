@@ -77,8 +77,8 @@ void checkPrompts(const Family& family, const ModelOptions& options, const std::
                   const Description& facts) {
   if (!family.defaults.prompted && !options.prompts.empty())
     fail<UsageError>(stage,
-                     " cannot be told what to look for, so it takes no prompts. "
-                     "owlvit-base finds objects by words, and siglip-base classifies by them.");
+                     " has fixed classes, so it takes no prompts. Use owlvit-base to detect "
+                     "objects from text prompts, or siglip-base to classify with them.");
   if (family.defaults.prompted && !facts.labels.value)
     fail<UsageError>(stage, " needs prompts that say what to look for, such as 'a dog,a ladder'");
 }

@@ -92,7 +92,8 @@ bool Executor::watch(OnHang onHang) {
     addWorker();
   if (working == 0) {
     refused = takeBatch();
-    const Error error(concat("the model ", model_.stage(), " has hung too often. Start again."));
+    const Error error(
+        concat("the model ", model_.stage(), " has hung too often. Restart the process."));
     finish(refused, std::vector<Result>(refused.size(), {.error = std::make_exception_ptr(error)}));
   }
   return news;
@@ -187,7 +188,7 @@ void Executor::Source::submit(Task task) {
   {
     const std::scoped_lock lock(executor_->mutex_);
     if (queue_->waiting.size() >= kMaxWaiting) {
-      fail("more than ", kMaxWaiting, " pictures of one source wait for the model");
+      fail("more than ", kMaxWaiting, " images from one source are queued for the model");
     }
     queue_->waiting.push_back({std::move(task), due, &*queue_, queue_->generation});
     ++executor_->changes_;

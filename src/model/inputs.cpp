@@ -92,7 +92,7 @@ Role roleOf(const Network& network, bool sound, InputRoles& roles) {
   fail("the model has a second input, ", describe(input), ", that cannot be made from ",
        sound ? "sound. Known ones are attention_mask, sr"
              : "a picture. Known ones are pixel_mask, orig_target_sizes",
-       ", and a state that comes back as an output of its shape and a like name.");
+       ", and a recurrent state that has an output with the same shape and a similar name.");
 }
 
 }  // namespace
@@ -127,7 +127,8 @@ InputRoles InputRoles::of(const Network& network, Description& facts, bool sound
   while (result.roles.size() < network.inputs.size())
     result.roles.push_back(roleOf(network, sound, result));
   if (!result.states.empty() && result.fixedBatch > 1)
-    fail("the model carries a state, so it needs a batch of 1 and not ", result.fixedBatch);
+    fail("the model keeps state between inferences, so it needs a batch of 1 and not ",
+         result.fixedBatch);
   if (!result.states.empty()) result.fixedBatch = 1;
   return result;
 }

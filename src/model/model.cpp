@@ -74,8 +74,7 @@ void Model::tellDoubt(const Notify& notify) const {
 
 void requireChainable(const ModelInfo& model) {
   if (!model.inputs.states.empty())
-    fail<UsageError>(model.stage(),
-                     " carries a state along a stream, so it cannot be run on objects");
+    fail<UsageError>(model.stage(), " keeps state between frames, so it cannot be run on objects");
   if (model.sound || model.preprocess.resize == Resize::Tiles)
     fail<UsageError>(model.stage(), " is for ", nameOf(model.family().task),
                      ", so it cannot be run on objects");

@@ -78,7 +78,7 @@ void sayWhatIsAssumed(ModelInfo& info, const Family& family, const std::string& 
   if (facts.normalization.origin == convention) assumed.push_back(describe(spec.normalization));
   if (facts.resize.origin == convention) assumed.push_back(nameIn(kResizes, spec.resize));
   info.assumptions.push_back(
-      concat(guessed ? concat("is taken for ", family.name) : "does not state its channel order",
+      concat(guessed ? concat("looks like ", family.name) : "does not state its channel order",
              "; assuming ", join(assumed)));
 }
 

@@ -37,10 +37,11 @@ std::string doubtOfResults(const Recognition& found, const Evidence& blank,
   if (!decoder->doubt().empty() || std::ranges::equal(shown, blank.outputs, isSame))
     return decoder->doubt();
   constexpr int kMostInTrial = 100;
-  if (boxes > kMostInTrial) return concat(boxes, " sure boxes in a picture of three things");
+  if (boxes > kMostInTrial)
+    return concat(boxes, " confident detections in a test image of three objects");
   constexpr int kMostInBlank = 10;
   const auto inBlank = sureBoxesIn(blank.outputs);
-  return inBlank > kMostInBlank ? concat(inBlank, " sure boxes in a blank picture") : "";
+  return inBlank > kMostInBlank ? concat(inBlank, " confident detections in a blank image") : "";
 }
 
 }  // namespace
@@ -62,22 +63,24 @@ Recognition judged(const Family& family, const FamilyMatch& match, const Evidenc
   evidence.hints.units = match.units;
   FamilyMatch closer = family.explain(evidence);
   if (closer.level == FamilyMatch::Level::No)
-    return {.family = &family, .match = match, .doubt = "outputs that do not keep to its layout"};
+    return {.family = &family,
+            .match = match,
+            .doubt = "outputs that do not match the expected layout"};
   closer.level = std::min(closer.level, match.level);
   closer.units = match.units;
   Recognition found{&family, closer,
                     DecoderMaker(std::bind_front(&Family::explain, &family), closer, evidence),
                     nullptr, closer.doubt};
   if (family.task != Task::Raw && std::ranges::any_of(shown, isMostlyNan))
-    found.doubt = "values that are not numbers";
+    found.doubt = "values that are not numbers (NaN)";
   if (found.doubt.empty() && isJudged(found)) found.doubt = doubtOfResults(found, blank, shown);
   return found;
 }
 
 std::string describeDoubt(std::string_view family, const std::string& doubt) {
-  return concat("gives ", doubt, " when it is read as ", family,
-                ", so its results may be wrong. See what else it could be with 'vidette inspect "
-                "MODEL --sample PICTURE'");
+  return concat("gives ", doubt, " when it is decoded as ", family,
+                ", so its results may be wrong. Compare other decoders with 'vidette inspect MODEL "
+                "--sample PICTURE'");
 }
 
 }  // namespace vidette

@@ -63,7 +63,7 @@ class Recognizer {
     const std::string message =
         concat("the model gives ", describe(evidence_.outputs), ", but ", facts_.family.origin,
                " says that it is ", name,
-               doubted ? ", as which it gives " + doubted->doubt
+               doubted ? ", and decoded as that it gives " + doubted->doubt
                        : ", which gives " + join(layouts, ", or "),
                names.empty() ? "" : ". It looks like " + join(names, " or ") + ".");
     throw AmbiguousModel(message, names);
@@ -77,7 +77,7 @@ class Recognizer {
            describe(evidence_.outputs),
            task.value ? " for " + *task.value + " (from " + task.origin + ")" : "",
            ", which fits no known family. Describe a detector as output.head in a model-info file. "
-           "For its outputs as they are, use the module raw.");
+           "To get the raw output tensors, use the module raw.");
     }
     // The likeliest first, since each costs a run of the model.
     std::vector<Recognition> plausible;
@@ -95,8 +95,9 @@ class Recognizer {
       if (standsOut(plausible, levelOf(all[0]), !doubts.empty())) return plausible[0];
     }
     if (plausible.empty()) {
-      fail("the model gives ", describe(evidence_.outputs), ", which makes no sense: read ",
-           join(doubts, "; "), ". The file may be broken, or of an unknown family.");
+      fail("the model gives ", describe(evidence_.outputs),
+           ", which no known family decodes plausibly: read ", join(doubts, "; "),
+           ". The file may be broken, or of an unknown family.");
     }
     const std::vector<std::string> names = namesOf(plausible);
     throw AmbiguousModel(

@@ -72,7 +72,7 @@ void TableFile::keepEarlierColumns() {
   if (!header_.starts_with(earlier)) return;
   columns_ = std::ranges::count(earlier, ',');
   host_.tell({Notice::Kind::Note,
-              concat(path_, " was begun by an earlier version, so its new rows lack the columns ",
+              concat(path_, " was created by an earlier version, so its new rows lack the columns ",
                      trim(header_.substr(earlier.size())), ". A new file would have them.")});
 }
 
@@ -173,8 +173,9 @@ void TableFile::writeQueue(const std::stop_token& stop) {
       said_ = false;
       const std::uint64_t lost = std::exchange(dropped_, 0);
       lock.unlock();
-      host_.tell({Notice::Kind::Note,
-                  concat(name(), " takes rows again. It lacks those of ", lost, " results.")});
+      host_.tell(
+          {Notice::Kind::Note, concat(name(), " is being written again. It is missing the rows of ",
+                                      lost, " results.")});
     }
   }
 }

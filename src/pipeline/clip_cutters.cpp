@@ -57,7 +57,8 @@ class CameraCutter final : public ClipCutter {
     const std::scoped_lock lock(mutex_);
     if (packets_.empty() || wanted_.size() == kMostUnderWay)
       fail("a clip of ", scene.source, " is left out: ",
-           packets_.empty() ? "there is no video for it" : "too many are under way");
+           packets_.empty() ? "there is no video for it"
+                            : "too many clips are being written at once");
     const std::int64_t nowNs = scene.utcNs.value_or(packets_.back().utcNs);
     const bool mp4 = fitsMp4(packets_.back().format->video.codec);
     wanted_.push_back({stem + (mp4 ? ".mp4" : ".mkv"), nowNs - nsOf(length.beforeSeconds),

@@ -83,7 +83,8 @@ InputRunner::Outcome InputRunner::runStages(const Input& input, GraphContext con
       graph.changeSite(changed->site);
     } catch (const std::exception& error) {
       job_.callbacks.tell(
-          {Notice::Kind::Failure, concat(input.id, " keeps its earlier site: ", error.what())});
+          {Notice::Kind::Failure,
+           concat(input.id, " keeps its previous lines, zones and rules: ", error.what())});
     }
   };
   const bool whole =

@@ -245,9 +245,9 @@ class Pipeline::Impl {
              files_, std::bind_front(&Impl::fingerprintOf, this), outputs_.tables()))
       statistics.addNothingHidden(id);
     if (files_.size() != count)
-      note(concat(
-          count - files_.size(), " of ", count,
-          " files were finished by an earlier run, and are not run again (--restart would)"));
+      note(concat(count - files_.size(), " of ", count,
+                  " files were finished by an earlier run, and are not run again (use --restart to "
+                  "run them all)"));
   }
 
   void work(SourceThread& thread) {
@@ -297,7 +297,7 @@ class Pipeline::Impl {
         if (outcome.exhausted && !added) ++exhausted_;
         failed = outcome.outputFailed;
       } else {
-        note(concat("left out ", input.path, ", as no model has a use for it"));
+        note(concat("left out ", input.path, ", as no model takes this kind of input"));
       }
     } catch (const std::exception& error) {
       failed = true;

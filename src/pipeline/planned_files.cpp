@@ -24,10 +24,11 @@ void keepUsable(std::vector<Input>& files, std::size_t inputs, const StagesBySou
     return true;
   });
   if (!sounds.empty())
-    notify(
-        leftOutNote(sounds, "sound file, as no model listens", "sound files, as no model listens"));
+    notify(leftOutNote(sounds, "sound file, as no model takes audio",
+                       "sound files, as no model takes audio"));
   if (!images.empty())
-    notify(leftOutNote(images, "image, as no model looks", "images, as no model looks"));
+    notify(
+        leftOutNote(images, "image, as no model takes images", "images, as no model takes images"));
   if (inputs > 0 && sounds.size() + images.size() == inputs)
     fail("there are no videos or ", sounds.empty() ? "sound files" : "images", " in ",
          std::filesystem::path((sounds.empty() ? images : sounds).front()).parent_path().string());

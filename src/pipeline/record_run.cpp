@@ -23,8 +23,8 @@ namespace fs = std::filesystem;
 
 void requireSameSize(Size records, Size video, const std::string& path) {
   if (records != video)
-    fail("the records are of ", records.width, "x", records.height, " frames, and ", path, " has ",
-         video.width, "x", video.height, ". Give the video that they are of with 'video'.");
+    fail("the records were made from ", records.width, "x", records.height, " frames, and ", path,
+         " has ", video.width, "x", video.height, ". Set 'video' to their original video.");
 }
 
 }  // namespace
@@ -74,10 +74,10 @@ RecordRun::RecordRun(const Input& input, const JobServices& job,
   // A record does not say which of several models' settings would be for an object.
   if (std::ranges::count(stages, false, &Stage::chained) == 1) selection_ = stages.front();
   if (stages.size() > 1 || !stages.front().model.empty())
-    note("it holds results, so no model is run on it");
+    note("it holds saved records, so no model is run on it");
   if (settings_.hidesClasses())
     note(
-        "only the objects in the records are hidden. A run on the video also hides weak "
+        "only the objects in the records are hidden. A run on the video also hides low-confidence "
         "detections, and looks for small objects in tiles.");
 }
 
@@ -107,8 +107,8 @@ std::string RecordRun::videoFor(const Scene& scene) const {
       return path;
   }
   if (settings_.needsPixels() || !input_.clipStart.empty())
-    fail("the outputs need the video that ", input_.path, " is of, and '", excerpt(scene.source),
-         "' is not there. Name it with 'video'.");
+    fail("the outputs need the video that ", input_.path, " was made from, but '",
+         excerpt(scene.source), "' was not found. Set 'video' to its path.");
   return "";
 }
 
@@ -127,7 +127,8 @@ RecordRun::Stream& RecordRun::streamFor(const Scene& scene) {
   if (!isFirst && (settings_.draws() || !input_.mot.empty() || !input_.heatmap.empty() ||
                    !settings_.source.video.empty()))
     fail(input_.path,
-         " holds several sources or runs, and a video, MOT rows or a heat map are of one. ",
+         " holds several sources or runs, but annotated video, MOT output and heat maps need a "
+         "single one. ",
          "Choose a source with 'only', such as '", first, "' or '", scene.source, "'.");
   constexpr std::size_t kMostOpen = 512;
   if (streams_.size() == kMostOpen) close(std::prev(streams_.end()), "");
@@ -145,7 +146,9 @@ RecordRun::Stream& RecordRun::streamFor(const Scene& scene) {
   guard.addOutput(input_.annotated);
   guard.addOutput(input_.heatmap);
   if (video.empty() && (lease_->report || !input_.heatmap.empty()))
-    note("its video is not there, so the pictures have a plain background. Name it with 'video'.");
+    note(
+        "its video was not found, so the pictures have a plain background. Set 'video' to its "
+        "path.");
   if (isFirst) std::tie(firstSource_, video_) = std::pair(scene.source, video);
   return streams_.emplace_front(*this, scene, std::move(own), video);
 }
@@ -169,8 +172,7 @@ void RecordRun::count(const std::function<bool()>& shouldStop) {
         !scene->durationNs && std::ranges::count(scene->events, "offline", &Event::type) == 0;
     if (isFrame) {
       if (settings_.outputs.onClock && !scene->utcNs && !settings_.start)
-        fail("periods are to start on the clock, and ", input_.path,
-             " has none. Give it a start-time.");
+        fail("on-clock is set, and ", input_.path, " has no date and time. Give it a start-time.");
       stream.last = {scene->generation, scene->sequence};
       stream.recount.update(*scene);
       for (const std::string& doubt : stream.recount.takeDoubts()) note(doubt);
@@ -255,7 +257,7 @@ void RecordRun::draw(GraphContext context) {
   const bool whole =
       InputRun(video, context, nullptr, job_.statistics).run(job_.callbacks.noteTaker());
   if (whole && next && !next->durationNs)
-    fail(video_, " ends before the records do. Is it the video that they are of?");
+    fail(video_, " ends before the records do. Is it the video that they were made from?");
 }
 
 }  // namespace vidette

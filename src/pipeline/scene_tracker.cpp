@@ -26,7 +26,7 @@ SceneTracker::~SceneTracker() = default;
 
 void SceneTracker::update(Scene& scene) {
   if (scene.size == Size{} && !isEmpty(impl_->watch.site()))
-    fail<UsageError>("lines, zones and the ground need the frame's size");
+    fail<UsageError>("lines, zones and ground points need the frame's size");
   forgetSite(scene);
   scene.hiddenTracks.clear();
   for (Object& object : scene.objects) object.trackingId.reset();

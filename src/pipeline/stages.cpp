@@ -27,7 +27,7 @@ bool canFind(const Model& model, const std::vector<std::string>& names, std::siz
 std::shared_ptr<Executor> finderFor(const LoadedStage& chained, const Finders& finders) {
   const std::string& stage = chained.executor->model().stage();
   if (finders.empty())
-    fail<UsageError>(stage, " is to run on objects, but no model before it finds any");
+    fail<UsageError>(stage, " is a chained model, but no model before it detects objects");
   std::shared_ptr<Executor> finder = finders.back();
   const std::vector<std::string>& names = chained.stage.objectClasses;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -35,7 +35,7 @@ std::shared_ptr<Executor> finderFor(const LoadedStage& chained, const Finders& f
       return canFind(own->model(), names, i);
     });
     if (found == finders.rend())
-      fail<UsageError>(stage, " is to run on '", names[i],
+      fail<UsageError>(stage, " is set to run on '", names[i],
                        "', but no model before it has that class");
     finder = *found;
   }
@@ -84,7 +84,8 @@ void checkClasses(const SourceSettings& settings, const std::vector<LoadedStage>
     for (const LoadedStage& loaded : stages) {
       for (const Classification& one : classesOf(loaded)) labels.push_back(one.label);
     }
-    fail<UsageError>(user, " names the class '", excerpt(*name), "', which no model gives or keeps",
+    fail<UsageError>(user, " names the class '", excerpt(*name),
+                     "', which no model outputs, or which 'classes' filters out",
                      labels.empty() ? "" : ". The nearest is '" + nearestTo(*name, labels) + "'");
   };
   require(settings.outputs.blur, "blur");
@@ -107,8 +108,8 @@ void checkHiding(const Outputs& outputs, const std::vector<LoadedStage>& stages)
   for (const auto* names : {&outputs.blur, &outputs.pixelate}) {
     if (const std::optional<std::string> name = missingClass(*names, locating))
       fail<UsageError>("cannot hide '", excerpt(*name),
-                       "', since no model says where it is. Expected a class of a detector, or of "
-                       "the last model for semantic segmentation");
+                       "', since no model locates that class. Expected a class of a detector, or "
+                       "of the last model for semantic segmentation");
   }
 }
 

@@ -16,7 +16,7 @@ StorageOptions checked(const StorageOptions& options) {
   constexpr std::uint64_t kLeastQuota = 8 << 20;
   if (options.folder.empty()) fail<UsageError>("recordings need a folder");
   if (!(options.segmentSeconds >= 1 && options.segmentSeconds <= 3600))
-    fail<UsageError>("a segment is to last ", options.segmentSeconds,
+    fail<UsageError>("the segment length is ", options.segmentSeconds,
                      " s; expected from 1 s to an hour");
   if (!(options.retentionSeconds >= 0 && options.retentionSeconds <= 1e9))
     fail<UsageError>("the retention is ", options.retentionSeconds,
@@ -24,8 +24,9 @@ StorageOptions checked(const StorageOptions& options) {
   if (const double longer = options.eventRetentionSeconds;
       longer != 0 &&
       !(options.retentionSeconds > 0 && longer >= options.retentionSeconds && longer <= 1e9))
-    fail<UsageError>("the retention for events is ", longer,
-                     " s; expected a retention for the rest, and from that to 30 years");
+    fail<UsageError>(
+        "the retention for events is ", longer,
+        " s; expected from the general retention, which must also be set, to 30 years");
   if (options.quotaBytes != 0 && options.quotaBytes < kLeastQuota)
     fail<UsageError>("the quota is ", options.quotaBytes, " bytes; expected at least 8 MiB");
   libavPart();

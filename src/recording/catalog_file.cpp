@@ -135,8 +135,8 @@ void CatalogFile::mend(Database* damaged) {
   for (const char* ending : {"", "-wal", "-shm"})
     std::filesystem::rename(path_ + ending, aside + ending, absent);
   notify_(concat("the catalog is damaged. It is kept as ", aside,
-                 ", and made anew with all that can be read of it."));
-  problem_ = "it was damaged, and could not be made anew";
+                 ", and is rebuilt from what can still be read."));
+  problem_ = "it was damaged, and could not be rebuilt";
   mendedNs_ = steadyNowNs();
   open(damaged);
   mendedNs_ = steadyNowNs();

@@ -53,7 +53,7 @@ class CatalogFile {
 
   std::mutex mutex_;  ///< Guards what follows.
   std::shared_ptr<Connections> connections_;
-  std::string problem_ = "its folder is away";
+  std::string problem_ = "its folder is unavailable";
   std::uint64_t openings_ = 0;
   std::optional<std::int64_t> mendedNs_;
   std::vector<std::pair<std::string, std::vector<std::string>>> schemas_;

@@ -23,7 +23,7 @@ bool isExpired(const KeptSegment& segment, const Knowledge& known, const Storage
 }
 
 const char* whyNothingCanGo(const Knowledge& known) {
-  if (!known.ownVolume) return "the folder is away";
+  if (!known.ownVolume) return "the folder is unavailable";
   if (known.protections == nullptr) return "the list of protected spans cannot be read";
   return known.protections->empty() ? "no recording can be deleted"
                                     : "no recording can be deleted that is not protected";

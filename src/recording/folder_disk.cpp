@@ -73,11 +73,11 @@ Disk::Whereabouts FolderDisk::locate() {
   if (const std::string point = readStart(memo_, PATH_MAX);
       !point.empty() && mountOf(point).point != point)
     return {Place::Unmounted,
-            concat("the folder ", folder_.string(), " is away, since nothing is mounted at ", point,
-                   " (to record there all the same, delete ", memo_.string(), ")")};
+            concat("the folder ", folder_.string(), " is unavailable, since nothing is mounted at ",
+                   point, " (to record there anyway, delete ", memo_.string(), ")")};
   std::error_code absent;
   if (own && !own->lock.isDeleted() && !fs::exists(folder_ / kLockName, absent))
-    return {Place::Moved, concat("the folder ", folder_.string(), " is away")};
+    return {Place::Moved, concat("the folder ", folder_.string(), " is unavailable")};
   return {Place::Free};
 }
 

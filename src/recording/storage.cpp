@@ -77,7 +77,7 @@ std::vector<std::string> Storage::takeNotes() {
 KeptSegment Storage::begin(const std::string& camera, std::int64_t utcNs) {
   const std::scoped_lock deleting(deleting_);
   if (const Disk::Whereabouts now = disk_.locate(); !attached_ || now.place != Disk::Place::Held)
-    fail(now.reason.empty() ? "the folder " + options_.folder + " is away" : now.reason);
+    fail(now.reason.empty() ? "the folder " + options_.folder + " is unavailable" : now.reason);
   KeptSegment segment{{camera, {utcNs, utcNs}}};
   segment.active = true;
   for (;; segment.span.endNs = segment.span.startNs += kMillisecondNs) {
@@ -146,7 +146,7 @@ std::vector<ProtectedSpan> Storage::protections() const {
 
 void Storage::changeProtections(const std::function<void(std::vector<ProtectedSpan>&)>& edit) {
   const std::scoped_lock deleting(deleting_);
-  if (!knowledge().ownVolume) fail("the folder ", options_.folder, " is away");
+  if (!knowledge().ownVolume) fail("the folder ", options_.folder, " is unavailable");
   std::vector<ProtectedSpan> spans = disk_.loadProtections();
   edit(spans);
   disk_.saveProtections(spans);
@@ -237,7 +237,7 @@ bool Storage::deleteNext(const StorageLimits& limits, std::int64_t comingBytes,
     pauseNs = 60 * kSecondNs;
     if (clocks_.steadyNs() - 60 * pauseNs > stuckNotedNs_) {
       stuckNotedNs_ = clocks_.steadyNs();
-      note(concat(error.what(), ". The next oldest goes in its place."));
+      note(concat(error.what(), ". The next oldest segment is deleted instead."));
     }
     lock.lock();
   }

@@ -78,9 +78,10 @@ void Storage::attach() {
   // A kill leaves one or two, which is no news.
   if (strays.size() > 2 * std::max<std::size_t>(segments.size() / 100, 1) ||
       (segments.empty() && !strays.empty()))
-    note(concat("entered ", strays.size(), " segments that the catalog lacked"));
+    note(concat("indexed ", strays.size(), " segments that were missing from the catalog"));
   segments.insert(segments.end(), strays.begin(), strays.end());
-  if (disk_.locate().place != Disk::Place::Held) fail("the folder ", options_.folder, " is away");
+  if (disk_.locate().place != Disk::Place::Held)
+    fail("the folder ", options_.folder, " is unavailable");
 
   lock.lock();
   const std::int64_t doubtfulNs = clock_.resume(last, segments);
@@ -94,8 +95,8 @@ void Storage::attach() {
   if (!options_.trustClock && limits_.retentionNs > 0 && !segments.empty() &&
       doubtfulNs > std::max(limits_.retentionNs / 10, 60 * kSecondNs))
     note(concat("by the system clock, ", timeInWords(doubtfulNs),
-                " passed while nothing was recorded. Nothing else bears that out, so it does not "
-                "count towards the retention. With trust-clock it would."));
+                " passed while nothing was recorded. That cannot be verified, so it does not count "
+                "towards the retention. Set trust-clock to count it."));
   readProtections();
   lookForEvents(SIZE_MAX);
   deleting.lock();
@@ -182,7 +183,8 @@ void Storage::adoptStrays() {
   clock_.date(strays, index_.all().empty() ? nullptr : &index_.all().front());
   index_.add(strays);
   lock.unlock();
-  if (!strays.empty()) note(concat("entered ", strays.size(), " segments that the catalog lacked"));
+  if (!strays.empty())
+    note(concat("indexed ", strays.size(), " segments that were missing from the catalog"));
 }
 
 void Storage::readProtections() {
@@ -195,7 +197,7 @@ void Storage::readProtections() {
     protections_ = std::move(spans);
   } catch (const Error& error) {
     report(protectionProblem_,
-           concat(error.what(), ". No footage is deleted until it is mended or removed."));
+           concat(error.what(), ". No footage is deleted until it is repaired or removed."));
   }
 }
 
@@ -205,7 +207,7 @@ void Storage::watchClock() {
   const std::int64_t stepNs = offsetNs - std::exchange(utcOffsetNs_, offsetNs);
   if (std::abs(stepNs) < kWorthANoteNs) return;
   note(concat("the system clock was set ", stepNs > 0 ? "forward" : "back", " by ",
-              timeInWords(std::abs(stepNs)), ". Footage is filed under the time that it shows",
+              timeInWords(std::abs(stepNs)), ". New footage is stored under the new time",
               options_.trustClock ? "." : ", and none is deleted because of that."));
 }
 

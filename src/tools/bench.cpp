@@ -151,7 +151,7 @@ BenchReport benchModel(const BenchJob& job, const NoteCallback& note) {
   initializeGStreamer();
   const Model model = Model::load(ModelOptions{job.stage}, note);
   if (model.info.sound)
-    fail<UsageError>("the model listens, and only models of pictures are compared");
+    fail<UsageError>("the model takes audio, and only image models can be benchmarked");
   const FirstFrame frame(job.video);
   const Size input =
       placeTrimmed(model.info.preprocess, frame.view(), Rect::of(frame.view().size)).input;

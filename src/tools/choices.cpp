@@ -98,7 +98,8 @@ class ChoiceTrial {
 
   void tryFamily(const Description& facts) {
     ModelInfo info = settle(facts);
-    if (info.sound) fail<UsageError>("the model listens, so its input is no picture");
+    if (info.sound)
+      fail<UsageError>("the model takes audio, so it cannot be run on a sample image");
     PreprocessSpec& spec = info.preprocess;
     const auto normalizations =
         withOthers(spec.normalization, !given_.normalization.value && sizeOf(spec.type) > 1,

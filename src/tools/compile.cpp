@@ -70,7 +70,7 @@ std::string compileModel(const CompileJob& job, const NoteCallback& note) {
   ModelOptions options = ModelOptions{job.stage};
   const Model plain = Model::load(options, note);
   if (formatOf(plain.file) == ModelFormat::Compiled)
-    fail(plain.file.string(), " is compiled already. Give its source.");
+    fail(plain.file.string(), " is compiled already. Give the original model file.");
   // LiteRT cannot store what it has prepared.
   if (options.backend == "auto" && plain.backend == "litert") options.backend = "openvino";
   if (job.precision.ends_with("16")) options.precision = job.precision;
@@ -79,7 +79,7 @@ std::string compileModel(const CompileJob& job, const NoteCallback& note) {
   Model model = Model::load(options, quiet, settings);
   if (model.strays)
     note(concat("on ", model.backend, " in ", options.precision,
-                " the model gives other results than on its reference backend"));
+                " the model gives different results than on its reference backend"));
 
   const PartialFile quantized(job.output + ".int8");
   if (job.precision == "int8") {

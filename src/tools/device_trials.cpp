@@ -52,7 +52,7 @@ DeviceTrial tryDeviceTensors(const Model& model) {
   const bool same = greatestDifference(kept, plain) < 1e-3;
   return {"device tensors", model.network->device,
           same ? Check::Status::Good : Check::Status::Broken,
-          concat("bound on the device, they give ", same ? "the same" : "other", " outputs")};
+          concat("tensors kept on the device give ", same ? "the same" : "different", " outputs")};
 }
 
 void tryInference(const Stage& stage, const Notify& note, std::vector<DeviceTrial>& trials) {

@@ -60,7 +60,8 @@ void listInference(const std::string& backend, std::vector<Check>& checks) {
 std::vector<Check> listDevices() {
   initializeGStreamer();
   std::vector<Check> checks{checkOf("drivers", [] {
-    if (gpuNodes().empty()) fail("none of a GPU. A container needs --gpus or --device /dev/dri");
+    if (gpuNodes().empty())
+      fail("no GPU driver found. A container needs --gpus or --device /dev/dri");
     return gpuNodes();
   })};
   for (const std::string_view backend : backendNames()) listInference(std::string(backend), checks);
@@ -70,7 +71,7 @@ std::vector<Check> listDevices() {
         {"vulkan", "a Vulkan driver"}}) {
     checks.push_back(checkOf(concat("video ", kind), [&] {
       if (!requireMediaPart().hasHardware(kind)) fail("it needs ", needs);
-      return "it opens. 'vidette devices test' shows whether it has codecs";
+      return "the device opens. 'vidette devices test' shows whether it has codecs";
     }));
   }
   checks.push_back(checkOf("shaders opengl", shaderRenderer));

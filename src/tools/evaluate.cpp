@@ -101,13 +101,14 @@ void noteDisagreements(const DataSet& set, const std::vector<Size>& sizes,
     return shareIn(own.box, Rect::of(sizes[own.image]).box()) < 0.5F;
   };
   if (const auto outside = std::ranges::count_if(set.truth, isOutside); outside > 0)
-    note(concat(outside, " of ", set.truth.size(),
-                " true boxes lie mostly outside their pictures; expected x, y, width and height"));
+    note(concat(
+        outside, " of ", set.truth.size(),
+        " ground-truth boxes lie mostly outside their pictures; expected x, y, width and height"));
   const auto isFraction = [](const TrueBox& own) {
     return std::max(own.box.right(), own.box.bottom()) <= 2;
   };
   if (!set.truth.empty() && std::ranges::all_of(set.truth, isFraction))
-    note("the true boxes look like fractions of their pictures; expected pixels");
+    note("the ground-truth boxes look like fractions of their pictures; expected pixels");
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ void addDescription(const Description& description, Facts& facts) {
 void addInputRules(const Network& network, const ModelInfo& info, Facts& facts) {
   for (const InputRoles::State& state : info.inputs.states) {
     facts.push_back({"state",
-                     concat(network.outputs[state.output].name, " comes back as ",
+                     concat(network.outputs[state.output].name, " is fed back as ",
                             network.inputs[state.input].name),
                      "their names"});
   }
@@ -115,9 +115,9 @@ void check(const InspectJob& job) {
   if (job.sample.empty() && !job.dumpInput.empty())
     fail<UsageError>("to dump the input, give both a sample to read and a PNG file to write");
   if ((job.pick != 0 || !job.choices.empty()) && !triesChoices(job))
-    fail<UsageError>("choices need a sample to try them on, and no input to dump");
+    fail<UsageError>("--pick and --out need --sample, and cannot be used with --dump-input");
   if (triesChoices(job) && (job.pick == 0) != job.writeModelInfo.empty())
-    fail<UsageError>("to write a choice, give both its number to pick and a model-info to write");
+    fail<UsageError>("to save a choice, give both --pick N and --write-info FILE");
   if (!job.choices.empty() && !lowercase(job.choices).ends_with(".jpg"))
     fail<UsageError>("the picture is ", job.choices, "; expected a name that ends in .jpg");
   OverwriteGuard guard;
@@ -190,7 +190,7 @@ ModelReport inspectModel(const InspectJob& job, const NoteCallback& note) {
   addDescription(model.info.facts, report.facts);
   addInputRules(*model.network, model.info, report.facts);
   if (model.info.sound && !job.sample.empty())
-    fail<UsageError>("the model listens, so its input is no picture");
+    fail<UsageError>("the model takes audio, so it cannot be run on a sample image");
   if (!job.writeModelInfo.empty())
     writeWholeFile(job.writeModelInfo, writeModelInfo(model.info.facts));
   if (!job.sample.empty()) dumpInputTensor(model.info.preprocess, job.sample, job.dumpInput);

@@ -144,7 +144,7 @@ PreviewFrame lookWithPaths(const Input& input, const PreviewJob& job, TrackMap& 
   map.breakOff();
   if (shown.frame.rgb.empty()) {
     note("the video '" + first->source +
-         "' is not there, so the background is plain. Name it with 'video'.");
+         "' was not found, so the background is plain. Set 'video' to its path.");
     shown.frame = blankPicture(shown.size);
   }
   return shown;

@@ -154,7 +154,7 @@ DeviceTrial judged(const char* step, const std::string& device, const StepOutcom
     return {step,
             device,
             mean <= kMostLevels ? Check::Status::Good : Check::Status::Broken,
-            concat("differs by ", formatFixed(mean, 2), " of 255 in the mean"),
+            concat("differs by ", formatFixed(mean, 2), " of 255 on average"),
             own.perSecond,
             cpu.perSecond};
   } catch (const Error& error) {
@@ -178,7 +178,7 @@ std::string shaderRenderer() {
   onBuffers(sink, padOf(sink, "sink").get(),
             [&](GstBuffer* frame) { name = worker->rendererOf(gst_buffer_peek_memory(frame, 0)); });
   if (!playToEnd(pipeline.get(), 20 * GST_SECOND).empty() || name.empty())
-    fail("OpenGL finds no GPU. Install its maker's EGL driver, or libegl-mesa0");
+    fail("OpenGL finds no GPU. Install the GPU vendor's EGL driver, or libegl-mesa0");
   return name;
 }
 

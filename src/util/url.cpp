@@ -43,7 +43,8 @@ int portFrom(std::string_view text, int least) {
   constexpr int kMaxPort = 65535;
   const double port = isDigits(text) ? parseNumber(text).value_or(-1) : -1;
   if (port < least || port > kMaxPort)
-    fail<UsageError>("an address has no port from ", least, " to ", kMaxPort, " where one is due");
+    fail<UsageError>("an address has an invalid port; expected a number from ", least, " to ",
+                     kMaxPort);
   return static_cast<int>(port);
 }
 

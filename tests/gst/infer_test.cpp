@@ -173,7 +173,7 @@ TEST(Infer, RefusesBadSettingsBeforeTheFirstFrame) {
   const std::string shared =
       " ! vdtdetect model-instance-id=one model=\"" + tinyModel("finder") + "\"";
   EXPECT_THAT(Launched("videotestsrc" + shared + shared + " nms-threshold=0.7").error(),
-              HasSubstr("in use with another nms-threshold"));
+              HasSubstr("in use with a different nms-threshold"));
   EXPECT_EQ(Launched("videotestsrc pattern=red" + shared + shared)
                 .next()
                 .value_or(Scene{})

@@ -97,7 +97,7 @@ TEST(Instances, OneIdIsOneExecutorWithOneSetOfSettings) {
   EXPECT_NE(load({.model = "finder"}), first);
   EXPECT_THAT(
       errorOf([] { load({.model = "finder", .confidence = 0.5F, .batchSize = 2}, "shared"); }),
-      HasSubstr("'shared' is in use with another confidence-threshold, batch-size"));
+      HasSubstr("'shared' is already in use with a different confidence-threshold, batch-size"));
   first.reset();
   EXPECT_TRUE(load({.model = "meter"}, "shared"));
 }

@@ -47,7 +47,7 @@ class Nvr(Process):
         earlier = len(self.messages())
         Path("cameras.yaml").write_text(text or json.dumps(self.job))
         self.send(signal.SIGHUP)
-        ends = ("the job file was read again", "the old job goes on")
+        ends = ("the job file was read again", "the previous job keeps running")
         self.until(lambda: any(words in self.messages()[earlier:] for words in ends))
         return self.messages()[earlier:]
 

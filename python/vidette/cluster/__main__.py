@@ -54,7 +54,9 @@ def parts_of(job: bytes, cores: int) -> list[Part]:
             say("note", note)
     used = {key for part in parts for key in part.outputs} | _job.decode(job).keys()
     if unfit := used & {"show", "serve", "metrics", "telemetry"}:
-        raise UsageError(f"'{min(unfit)}' belongs to one process, and does not go with a cluster")
+        raise UsageError(
+            f"'{min(unfit)}' works only in a single process, so it cannot be used with a cluster"
+        )
     if len({part.live for part in parts}) > 1:
         raise UsageError("a cluster runs files or live sources, not both in one job")
     return parts

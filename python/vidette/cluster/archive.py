@@ -134,7 +134,7 @@ def run(
     parts: list[Part], setting: Setting, stop: threading.Event, state: Path, resume: bool
 ) -> bool:
     if any(part.outputs.get("append") for part in parts):
-        raise Error("an archive's tables are written whole, so 'append' does not go with it")
+        raise Error("a cluster rewrites its output tables, so 'append' cannot be used")
     state.mkdir(parents=True, exist_ok=True)
     if setting.count_workers(ray.cluster_resources()) == 0:
         say("note", "the cluster has no room for a worker yet")

@@ -172,14 +172,15 @@ class OrtNetwork final : public Network {
   void checkAssignment() {
     const Assignment nodes = Assignment::of(*session_);
     if (nodes.onDevice == 0 && nodes.heavyOnCpu > 0)
-      fail("no device '", target_.provider, "' here that takes any part of this model",
+      fail("no device '", target_.provider, "' here that supports any operator of this model",
            target_.provider == "qnn" ? ". It needs fixed shapes" : "");
     if (emulated) notes.push_back(noteOnSoftware(target_.description));
     if (nodes.onDevice == 0 && nodes.onCpu > 0) {
-      notes.push_back("runs on the CPU after all, since " + device + " takes no part of it");
+      notes.push_back("runs on the CPU after all, since " + device +
+                      " supports none of its operators");
     } else if (nodes.heavyOnCpu > 0) {
       notes.push_back(concat("has ", nodes.heavyOnCpu, " convolutions or matrix products that ",
-                             device, " does not take, and runs those on the CPU"));
+                             device, " does not support, and runs those on the CPU"));
     }
   }
 

@@ -32,7 +32,7 @@ bool isAdded(const std::string& provider) {
 [[noreturn]] void refuseAbsent(const std::string& provider) {
   if (isAdded(provider))
     fail("it needs its own ONNX Runtime, and the one in ", runtimeFolder().string(), " is in use");
-  fail("it is not installed. 'vidette devices add ", provider, "' does that");
+  fail("it is not installed. 'vidette devices add ", provider, "' installs it");
 }
 
 /// The devices that a provider's library offers: GPUs, then NPUs, then the CPU.
@@ -77,7 +77,7 @@ Target findWebGpu(int index) {
   // containers. With this it takes any adapter.
   if (!allowsSoftwareGpu()) setenv(kAllowSoftwareGpu, "1", 1);  // NOLINT(concurrency-mt-unsafe)
   const std::vector<Ort::ConstEpDevice> devices = devicesIn("webgpu", library);
-  if (devices.empty()) fail("its provider does not take ", adapter.name);
+  if (devices.empty()) fail("its provider does not support ", adapter.name);
   takeMemoryOf(target.plugin = devices.front(), target);
   return target;
 }
@@ -138,8 +138,7 @@ Target findPlugin(const std::string& provider, int index, const char* file) {
   if (!isAdded(provider)) refuseAbsent(provider);
   const auto devices = devicesIn(provider, addedFolderOf(provider) / file);
   if (std::cmp_greater_equal(index, devices.size()))
-    fail("its provider finds ",
-         devices.empty() ? "none of its maker's devices" : "no more devices");
+    fail("its provider finds ", devices.empty() ? "no device from that vendor" : "no more devices");
   const Ort::ConstHardwareDevice hardware = devices[index].Device();
   constexpr std::array kTypes{"CPU", "GPU", "NPU"};
   const bool emulated = provider == "qnn" && hardware.Type() == OrtHardwareDeviceType_CPU;

@@ -81,7 +81,7 @@ std::vector<VulkanAdapter> listAdapters() {
 VulkanAdapter vulkanAdapter(int index) {
   static const std::vector<VulkanAdapter> kAdapters = listAdapters();
   if (kAdapters.empty())
-    fail("Vulkan finds no GPU. Install its maker's driver, or mesa-vulkan-drivers");
+    fail("Vulkan finds no GPU. Install the GPU vendor's driver, or mesa-vulkan-drivers");
   if (std::cmp_greater_equal(index, kAdapters.size()))
     fail("Vulkan finds ", kAdapters.size(), ", numbered from 0");
   const VulkanAdapter& adapter = kAdapters[index];

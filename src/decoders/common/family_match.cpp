@@ -35,7 +35,7 @@ class DecoderMaker::Made final : public Decoder {
     FamilyMatch match = form_.matcher_(evidence);
     if (match.level == FamilyMatch::Level::No || match.classCount != form_.match_.classCount) {
       fail("the model gave ", describe(evidence.outputs),
-           ", which is not the form that its outputs had when it was loaded");
+           ", which does not match the shapes that its outputs had when it was loaded");
     }
     form_ = DecoderMaker(form_.matcher_, std::move(match), evidence);
   }

@@ -292,7 +292,7 @@ FamilyMatch matchGrid(const Evidence& evidence, const Head& head, const HeadLayo
   if (head.boxes == Head::Boxes::Distributions && doubt.empty()) {
     ScoreSurvey bins;
     values.survey(Box, head.widthOf(Box), bins);
-    if (!bins.isUnbounded()) doubt = "bins that are no logits";
+    if (!bins.isUnbounded()) doubt = "box distribution (DFL) bins that do not look like logits";
   }
   return {.level = FamilyMatch::Level::Likely,
           .classCount = static_cast<int>(layout.classes) + head.firstClass,

@@ -118,7 +118,7 @@ class Rows {
   std::size_t count_ = 0;
 };
 
-constexpr const char* kBrokenClasses = "class ids that are no whole numbers";
+constexpr const char* kBrokenClasses = "class ids that are not whole numbers";
 
 void decodeRows(const RowForm& form, Scores scores, const Decoding& run) {
   const Rows rows(form, run.outputs, run.buffers);

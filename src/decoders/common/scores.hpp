@@ -57,7 +57,7 @@ class ScoreSurvey {
   /// Why they cannot be of this kind. Else empty.
   std::string doubt(Scores kind) const {
     if (kind == Scores::Logits)
-      return least_ < 0 || isUnbounded() ? "" : "scores that are no logits";
+      return least_ < 0 || isUnbounded() ? "" : "scores that do not look like logits";
     if (probabilityOf(largest_, kind) > kLargestProbability)
       return "scores up to " + formatFixed(largest_, 1);
     return negative_ > 0 ? "scores down to " + formatFixed(least_, 1) : "";

@@ -268,7 +268,7 @@ FamilyMatch matchYoloV8Obb(const Evidence& evidence) {
   std::vector<float> scratch;
   const auto isWild = [](float angle) { return std::abs(angle) > 2 * std::numbers::pi; };
   if (std::ranges::any_of(realValues(evidence.outputs[0], scratch).last(reading.anchors), isWild))
-    match.doubt = "angles of more than a turn";
+    match.doubt = "angles of more than 360 degrees";
   return match;
 }
 

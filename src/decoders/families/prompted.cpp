@@ -15,8 +15,8 @@ namespace {
 float productWith(const std::vector<float>& prompt, std::span<const float> embedding) {
   if (prompt.empty()) return -INFINITY;
   if (prompt.size() != embedding.size())
-    fail("the model embeds pictures in ", embedding.size(), " numbers, but text in ",
-         prompt.size());
+    fail("the model's image embeddings have ", embedding.size(),
+         " values, but its text embeddings have ", prompt.size());
   return std::transform_reduce(prompt.begin(), prompt.end(), embedding.begin(), 0.0F);
 }
 

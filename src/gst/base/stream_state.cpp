@@ -83,7 +83,7 @@ void StreamState::setCaps(GstCaps* caps) {
          kMaxPictureSide);
   }
   if (gpu_ != nullptr && !isOnGl(caps))
-    gpu_->allowOnCpu("the frames come in system memory. Put glupload before.");
+    gpu_->allowOnCpu("the frames are in system memory. Put glupload before this element.");
   info_ = info;
 }
 

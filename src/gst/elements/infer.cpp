@@ -57,7 +57,8 @@ class Infer final : public QueuedElement {
     if (!ClassLimits(settings).empty() && (tensorsIn || onObjects() || model.options.undecoded))
       fail<UsageError>("class-confidence and min-size are for objects found in whole frames");
     if (!model.info.inputs.states.empty() && settings.tiles && settings.motion)
-      fail<UsageError>(model.stage(), " carries a state, so it cannot skip still tiles");
+      fail<UsageError>(model.stage(),
+                       " keeps state between frames, so tiles and motion cannot be used together");
     if (settings.deviceTensors && model.network->memory.empty())
       gpu().allowOnCpu(concat("tensors cannot stay on ", model.network->device).c_str());
     concurrency_ = executor->concurrency();
@@ -69,7 +70,7 @@ class Infer final : public QueuedElement {
                                      kMaxHeldFrames));
     setDepth(depth_, std::max(depth_, kMaxHeldFrames));
     logFor(gst(), GST_LEVEL_INFO, "running ", model.stage(), " on ", model.backend, " (",
-           model.network->device, "), with ", depth_, " frames under way");
+           model.network->device, "), with ", depth_, " frames in flight");
     skipped_ = 0;
     InferCaps caps(model, tensorsIn, downstream.get());
     const std::scoped_lock lock(mutex_);
@@ -231,7 +232,10 @@ class Infer final : public QueuedElement {
   /// Others who share the model are not affected.
   void changeDecoding() {
     const Model& model = executor_->model();
-    if (model.options.undecoded) fail("this element does not decode. Set it on vdtpostprocess.");
+    if (model.options.undecoded)
+      fail(
+          "this element does not decode the model's outputs here. Set the property on "
+          "vdtpostprocess.");
     if (!model.options.gallery.empty())
       fail("the threshold of a gallery is fixed when it is loaded");
     decoding_ = std::make_shared<const DecoderSpec>(

@@ -57,8 +57,8 @@ class Postprocess final : public ConvertElement {
       if (!output_) output_ = chooseOutput(record.scene);
       if (output_ == Output::Picture && frame.stream)
         fail(
-            "a batch of several streams cannot be drawn as one video. Give text, or split it "
-            "first.");
+            "a batch of several streams cannot be drawn as one video. Output text instead, or "
+            "split it first with vdtstreamdemux.");
       const GstFlowReturn flow = pushResult(std::move(record), frame, batch);
       if (flow != GST_FLOW_OK) return flow;
     }

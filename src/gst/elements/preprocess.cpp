@@ -107,12 +107,14 @@ class Preprocess final : public ConvertElement {
     const CapsRef wanted(gst_pad_peer_query_caps(sourcePad(), nullptr));
     if (gst_caps_can_intersect(wanted.get(), parseCaps(kTensorCaps).get())) return false;
     const auto taker = kTaker.ask(sourcePad()).value_or(nullptr);
-    if (!taker) fail<UsageError>("what follows takes no tensors. Put vdtinfer after this element.");
+    if (!taker)
+      fail<UsageError>(
+          "the downstream element does not accept tensors. Put vdtinfer after this element.");
     if (options_.chained || options_.interval > 1 ||
         (!options_.modelInfo.empty() && taker->model().options.modelInfo.empty()))
       fail<UsageError>(
-          "vdtinfer gives video here, so it prepares the frames itself. Set "
-          "model-info, inference-interval and inference-region on it.");
+          "vdtinfer outputs video here, so it does its own preprocessing. Set model-info, "
+          "inference-interval and inference-region on it.");
     return true;
   }
 

@@ -119,8 +119,8 @@ class Zones final : public FilterElement {
     if (!tracked_ && !objects.empty() && needsTracks(watch_->site()) &&
         ++untrackedFrames_ == kPatience)
       postWarning(gst(),
-                  "the objects have no tracking ids, so nothing can cross, enter or fire. Put "
-                  "vdttrack before vdtzones.");
+                  "the objects have no tracking ids, so lines, zones and rules produce no events. "
+                  "Put vdttrack before vdtzones.");
   }
 
   std::string lines_;

@@ -113,7 +113,7 @@ class Encode final : public Element {
     constexpr int kLeastSide = 16;  // Encoders refuse less.
     const Size size{std::max(info.width - excess(info.width), kLeastSide),
                     std::max(info.height - excess(info.height), kLeastSide)};
-    if (!isOnGl(caps)) gpu_.allowOnCpu("the frames come in system memory");
+    if (!isOnGl(caps)) gpu_.allowOnCpu("the frames are in system memory");
     if (encoderName_ == nullptr) addEncoderFor(size, isOnGl(caps));
     // Without a word on colour, players go by the size.
     const char* standard = size.height > 576 ? "bt709" : "bt601";

@@ -88,7 +88,9 @@ class Device {
     api.BindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
     api.FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
     if (api.CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
-      fail("this GPU cannot draw into the frame's planes. Put glcolorconvert before, for RGBA.");
+      fail(
+          "this GPU cannot draw into the frame's planes. Convert to RGBA with glcolorconvert "
+          "before this element.");
     api.Viewport(0, 0, size.width, size.height);
   }
 

@@ -43,7 +43,9 @@ class Textures final : public DevicePicture {
   Textures(std::shared_ptr<Device> device, const GlWorker::Frame& frame)
       : device_(std::move(device)), frame_(frame), planes_(GST_VIDEO_FRAME_N_PLANES(frame.mapped)) {
     if (planes_ == 2 && gst_gl_memory_get_texture_format(memoryOf(1)) == GST_GL_LUMINANCE_ALPHA)
-      fail("this GPU has no two-channel textures. Put glcolorconvert before, for RGBA.");
+      fail(
+          "this GPU has no two-channel textures. Convert to RGBA with glcolorconvert before this "
+          "element.");
   }
 
   void read(const Reading& reading, std::uint8_t* rgba) override {

@@ -22,7 +22,7 @@ class SoundFeeder final : public Feeder {
 
   Work take(GstBuffer* buffer, StreamState& stream, bool overloaded) override {
     const std::optional<GstAudioInfo>& info = stream.sound();
-    if (!info) fail("the model listens, but the stream is not sound");
+    if (!info) fail("the model takes audio, but the stream is not audio");
     stream.hear();
     SoundRecord record = soundRecordOf(buffer);
     std::vector<Heard> heard;

@@ -118,7 +118,8 @@ class Run {
     frames.sw_format = pixelFormat();
     frames.width = info_.width;
     frames.height = info_.height;
-    check(av_hwframe_ctx_init(context_->hw_frames_ctx), "its device has no room for such frames");
+    check(av_hwframe_ctx_init(context_->hw_frames_ctx),
+          "its device cannot allocate frames of this size and format");
   }
 
   int upload(Frame& frame) {

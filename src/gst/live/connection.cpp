@@ -161,7 +161,7 @@ std::vector<GstElement*> Connection::addDecoding(GstCaps* caps, GstElement* next
       return chain;
     }
     if (options_.makeSceneWatch)
-      note("has a codec in which still scenes cannot be skipped, so it is decoded whole");
+      note("has a codec in which still scenes cannot be skipped, so every frame is decoded");
     if (options_.decoder != "auto" && options_.decoder != "software")
       note(concat("has a codec that is not decoded with ", options_.decoder));
   }

@@ -25,7 +25,7 @@ LiveFeed::LiveFeed(GstElement* bin, GstPad* ghost, Options options)
       fail<UsageError>("a microphone gives only sound, and sound is turned off");
     chooseCaps();
     if (options_.connection.caps[1].empty() || beside_ != nullptr)
-      fail<UsageError>("a microphone gives only sound, and what follows it takes video");
+      fail<UsageError>("a microphone gives only sound, but the downstream element takes video");
   }
   thread_ = startThread([this](const std::stop_token& stop) {
     prepareNetworkThread("vdt-source");
@@ -44,7 +44,8 @@ void LiveFeed::chooseCaps() {
   video = within(kAnyVideoCaps);
   sound = beside_ != nullptr ? kSoundBeside : within("audio/x-raw");
   if (options_.connection.settings.sound) return;
-  if (video.empty() && !sound.empty()) fail("only its sound is used, and sound is turned off");
+  if (video.empty() && !sound.empty())
+    fail("the job uses only this source's audio, but 'sound' is turned off");
   sound.clear();
 }
 

@@ -68,7 +68,7 @@ const char* meaningOf(unsigned status) {
     case 461:
       return "the camera refuses this transport: rtsp:// uses TCP, and rtspu:// uses UDP";
     default:
-      return status >= 500 ? "the camera reports a fault of its own"
+      return status >= 500 ? "the camera reports an internal error"
                            : "the camera refuses the request";
   }
 }
@@ -112,7 +112,7 @@ std::string cannotConnectTo(const Url& url) {
 std::string reasonIn(GstMessage* error, const Url& url) {
   constexpr const char* kClosed = "the camera closed the connection";
   constexpr std::array<std::pair<const char*, const char*>, 11> kMeanings{{
-      {"(Parse error)", "what answers at this port does not speak RTSP"},
+      {"(Parse error)", "the server at this port does not speak RTSP"},
       {"(Timeout", "the camera does not answer"},
       {"Could not receive message", kClosed},
       {"Could not send message", kClosed},

@@ -10,7 +10,7 @@
 namespace vidette {
 
 inline constexpr const char* kPollAdvice =
-    "To read a snapshot URL as a camera, set poll, such as to 1s";
+    "To read a snapshot URL as a camera, set poll to an interval such as 1s";
 inline constexpr const char* kNotVideo =
     "what it sends is not video in a known format: check the URL";
 

@@ -77,7 +77,7 @@ bool TlsTrust::accepts(GTlsCertificate* certificate, GTlsCertificateFlags faults
     why += authorities_ ? ": it is not signed by the given CA"
                         : ": it is self-signed, or signed by an unknown CA";
   } else if ((faults & G_TLS_CERTIFICATE_BAD_IDENTITY) != 0) {
-    why += ": it is not made out to " + host_;
+    why += ": it was not issued for " + host_;
   } else if ((faults & (G_TLS_CERTIFICATE_EXPIRED | G_TLS_CERTIFICATE_NOT_ACTIVATED)) != 0) {
     why += ": it has expired, or is not valid yet";
   }

@@ -33,14 +33,14 @@ void Watchdog::tick(const Signs& seen, std::chrono::milliseconds patience) {
   // A shared camera reports its own silence.
   if (!attempt_.location.shared.feed) {
     if (silent_ > patience)
-      fail("nothing came for ", std::chrono::duration<double>(silent_ - elapsed).count(), " s");
+      fail("no data received for ", std::chrono::duration<double>(silent_ - elapsed).count(), " s");
     if (!heard_ && attempt_.number == 0 && justPassed(silent_, timeout, elapsed))
       attempt_.report(Report::Note, "is slow to answer, and has given no frame yet");
   }
   watchFrames(seen, elapsed);
   if (framed_ && seen.awaitsSound && justPassed(mute_ += elapsed, timeout, elapsed))
     attempt_.report(Report::NoSound,
-                    "the camera offers a sound track, but none that can be read has come");
+                    "the camera offers a sound track, but no readable audio has arrived");
 }
 
 void Watchdog::watchFrames(const Signs& seen, milliseconds elapsed) {
@@ -55,13 +55,13 @@ void Watchdog::watchFrames(const Signs& seen, milliseconds elapsed) {
   blind_ = seen.frames || !heard_ || (framed_ && !flows) ? milliseconds{0} : blind_ + elapsed;
   if (blind_ >
       (framed_ ? patience + timeout : std::max<milliseconds>(patience, kLongestKeyframeGap)))
-    fail("data comes, but no ", wanted_);
+    fail("data is arriving, but no ", wanted_);
   if (framed_ || !flows) return;
   if (justPassed(blind_, timeout, elapsed))
     attempt_.report(Report::Note, "sends data, but has given no frame yet: waiting for a keyframe");
   if (justPassed(blind_, patience, elapsed))
-    attempt_.report(Report::Offline,
-                    concat("data comes, but no ", wanted_, ". Still waiting for a keyframe."));
+    attempt_.report(Report::Offline, concat("data is arriving, but no ", wanted_,
+                                            ". Still waiting for a keyframe."));
 }
 
 }  // namespace vidette

@@ -51,7 +51,7 @@ std::vector<BatchStream> readBatch(GstBuffer* container) {
   std::vector<BatchStream> streams;
   for (const GstAnalyticsBatchStream& given : std::span(meta->streams, meta->n_streams)) {
     if (given.index >= kMaxStreams)
-      fail("a container has the stream ", given.index, "; expected at most ", kMaxStreams,
+      fail("a batch has the stream index ", given.index, "; expected at most ", kMaxStreams,
            " streams");
     BatchStream& stream = streams.emplace_back(given.index);
     for (GstEvent* event : std::span(given.sticky_events, given.n_sticky_events))
@@ -83,11 +83,11 @@ BufferRef makeBatch(std::vector<BatchStream> streams) {
 }
 #else
 std::vector<BatchStream> readBatch(GstBuffer* /*container*/) {
-  fail("containers of streams need GStreamer 1.28");
+  fail("batches of streams need GStreamer 1.28");
 }
 
 BufferRef makeBatch(std::vector<BatchStream> /*streams*/) {
-  fail("containers of streams need GStreamer 1.28");
+  fail("batches of streams need GStreamer 1.28");
 }
 #endif
 

@@ -75,7 +75,8 @@ std::vector<HeldTensor> tensorsOfBytes(GstBuffer* buffer, const GstCaps* caps) {
   }
   if (bytes != static_cast<double>(gst_buffer_get_size(buffer)))
     fail("a buffer has ", gst_buffer_get_size(buffer),
-         " bytes, which are not the fixed types and dimensions of ", textOf(caps));
+         " bytes, which does not match fixed tensor types and dimensions in the caps ",
+         textOf(caps));
   const auto mapped = std::make_shared<Mapped>(buffer);
   std::vector<HeldTensor> tensors;
   std::uint8_t* next = mapped->map.data;

@@ -22,7 +22,8 @@ std::shared_ptr<const ImageView> FileFrames::at(std::int64_t timeNs) {
   }
   while (picture_ && picture_->durationNs > 0 && picture_->timeNs + kMillisecondNs < timeNs)
     picture_ = reader_->read();
-  if (!picture_) fail(path_, " ends before the records do. Is it the video that they are of?");
+  if (!picture_)
+    fail(path_, " ends before the records do. Is it the video that they were made from?");
   const TrackSample sample = sampleOf(*picture_, 0);
   GstVideoInfo info;
   gst_video_info_from_caps(&info, sample.caps.get());

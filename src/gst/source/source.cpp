@@ -53,7 +53,7 @@ class SourceBin final : public Element, private FileOutputs {
     if (source.location.empty()) fail<UsageError>("no source is set. Set the property 'location'.");
     if (namesHardware() && source.reader == "gstreamer")
       fail<UsageError>("the decoder ", source.videoDecoder,
-                       " is FFmpeg's, so that must be the reader");
+                       " needs FFmpeg. Set reader to ffmpeg or auto.");
     if (camera.feed)
       return openLive(
           {.kind = LiveLocation::Kind::Shared, .name = source.location, .shared = camera});
@@ -160,7 +160,7 @@ class SourceBin final : public Element, private FileOutputs {
   bool choosesSound(bool hasVideo, bool hasSound) override {
     const bool sound = downstreamTakes("audio/x-raw") &&
                        (!downstreamTakes(kAnyVideoCaps) || (!hasVideo && hasSound));
-    if (sound && !source.sound) fail("its sound is needed, and is turned off");
+    if (sound && !source.sound) fail("its audio is needed, but 'sound' is turned off");
     if (!(sound ? hasSound : hasVideo)) fail("it has no ", sound ? "sound" : "video");
     return sound;
   }

@@ -12,7 +12,7 @@ TensorMaker::TensorMaker(const ModelInfo& model, std::vector<TensorInfo> inputs)
   if (!model.unfeedable.empty()) fail(model.unfeedable);
   if (!model.inputs.states.empty())
     fail(model.stage(),
-         " carries a state from run to run. Use vdtinfer alone, without vdtpreprocess.");
+         " keeps state between inferences. Use vdtinfer alone, without vdtpreprocess.");
   preprocessor_ = std::make_unique<Preprocessor>(model.preprocess);
   const bool anySize =
       model.sound ? model.sound->anyLength : model.preprocess.edges != EdgeLimits{};

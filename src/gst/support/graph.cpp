@@ -39,7 +39,7 @@ GstElement* addElement(GstElement* bin, const char* factory, const std::vector<S
   GstElement* element = gst_element_factory_make(factory, nullptr);
   if (element == nullptr) {
     fail("the GStreamer element ", factory,
-         " is not installed. 'vidette doctor' says what has it.");
+         " is not installed. 'vidette doctor' names the package that provides it.");
   }
   return addElement(bin, element, settings);
 }

@@ -82,7 +82,7 @@ TrialDecoding checkedAgainst(const TrialDecoding& software, const AVCodecParamet
   if (!trial.frame)
     fail(hardware.kind, " cannot decode its ", codecNameOf(parameters), " video here");
   if (!showTheSame(*software.frame, *trial.frame))
-    fail(hardware.kind, " decodes it to another picture than software does");
+    fail(hardware.kind, " decodes it differently from the software decoder");
   return trial;
 }
 
@@ -122,7 +122,7 @@ std::optional<HardwareDecoder> fasterHardware(const AVCodecParameters& parameter
       hardware.required = false;
       return entry->second = hardware;
     } catch (const Error& error) {
-      log(concat("passed over a decoder: ", error.what()));
+      log(concat("skipped a decoder: ", error.what()));
     }
   }
   return std::nullopt;

@@ -32,8 +32,8 @@ void crop(AVFrame& frame, std::size_t left, std::size_t top, std::size_t right,
 AVRational rateWithoutTimes(const MediaRequest& request) {
   constexpr int kUsualRate = 25;
   if (request.framesPerSecond > 0) return av_d2q(request.framesPerSecond, 1'001'000);
-  request.notify(concat("its frames have no times, so ", kUsualRate,
-                        " a second are assumed. Set fps to the true rate."));
+  request.notify(concat("its frames have no timestamps, so ", kUsualRate,
+                        " fps is assumed. Set fps to the true rate."));
   return {kUsualRate, 1};
 }
 

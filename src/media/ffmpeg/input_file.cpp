@@ -63,7 +63,7 @@ InputFile::InputFile(const std::string& path, std::function<bool()> interrupted)
   check(diskError_, "it cannot be read");
   if (demuxer == nullptr)
     fail(io_->bytes_read == 0 ? "it is empty"
-                              : "it is no kind of video, image or sound that FFmpeg knows");
+                              : "it is not a video, image or audio format that FFmpeg knows");
   refuseUnfit(demuxer->name, playlist);
   if (std::string_view(demuxer->name) == "apng" && av_match_ext(name.c_str(), "png") != 0)
     demuxer = av_find_input_format("png_pipe");  // What programs that expect an image show.

@@ -63,7 +63,7 @@ void PictureReader::deinterlace(Decoded decoded) {
   try {
     if (!deinterlacer_ && makeDeinterlacer_) deinterlacer_ = makeDeinterlacer_(*decoded.frame);
   } catch (const std::runtime_error& error) {
-    notify_(concat("it is interlaced, and is read as it is: ", error.what()));
+    notify_(concat("it is interlaced, but cannot be deinterlaced: ", error.what()));
     makeDeinterlacer_ = nullptr;
   }
   if (!deinterlacer_) return ready_.push_back(std::move(decoded));

@@ -57,8 +57,8 @@ class PictureSequence final : public FrameSource {
   void report() const {
     if (lost_.count == count()) fail("none of its pictures can be read. ", lost_.first);
     if (flawed_.count > 0)
-      request_.notify(concat("there is a note on ", flawed_.count, " of its ", count(), " frames. ",
-                             flawed_.first));
+      request_.notify(concat("there are warnings for ", flawed_.count, " of its ", count(),
+                             " frames. ", flawed_.first));
     if (lost_.count == 0) return;
     request_.notify(concat("it has lost ", lost_.count, " of its ", count(),
                            " frames, which cannot be read. ", lost_.first));

@@ -41,7 +41,7 @@ Timing timingOf(const InputFile& file, AVStream& stream, const MediaRequest& req
     return {stated && request.framesPerSecond == 0 ? own : rateWithoutTimes(request), true};
   }
   if (request.framesPerSecond > 0)
-    request.notify("its frames have times of their own, so fps is not used");
+    request.notify("its frames have their own timestamps, so fps is not used");
   for (const AVRational rate :
        {av_guess_frame_rate(&file.context(), &stream, nullptr), stream.avg_frame_rate}) {
     if (isUsableRate(rate)) return {rate};
@@ -200,7 +200,7 @@ class VideoTrack final : public FrameSource {
   void report() const {
     const Reading& reading = *reading_;
     if (reading.frames == 0 && reading.file->is("mov") && reading.file->context().pb->seekable == 0)
-      fail("its index is at its end, which a pipe gives too late. Give it as a file.");
+      fail("its index is at the end, so it cannot be read from a pipe. Give it as a file.");
     if (reading.frames == 0)
       fail("no frame of its ", codecNameOf(*reading.stream.codecpar),
            " video can be decoded: it is cut short, damaged or encrypted");

@@ -42,7 +42,7 @@ Labels labelsOfPrompts(const std::vector<std::string>& prompts) {
     const std::string prompt(trim(given));
     if (prompt.empty()) fail<UsageError>("a prompt is empty");
     if (!namesOfClass(prompt, -1, labels.names).empty())
-      fail<UsageError>("the prompt '", excerpt(prompt), "' comes twice");
+      fail<UsageError>("the prompt '", excerpt(prompt), "' is given twice");
     labels.names.push_back(prompt);
   }
   return labels;
@@ -59,7 +59,7 @@ std::vector<std::vector<float>> embedPrompts(const std::filesystem::path& model,
   if (prompts.names.size() > kMaxPrompts)
     fail<UsageError>("there are ", prompts.names.size(), " prompts; expected at most ",
                      kMaxPrompts);
-  requireFile(textModelOf(model), "model's half for text");
+  requireFile(textModelOf(model), "model's text encoder");
   std::optional<TextEncoder> encoder;
   std::vector<std::vector<float>> embeddings;
   for (const std::string& prompt : prompts.names) {

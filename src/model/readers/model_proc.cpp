@@ -39,7 +39,7 @@ void readParameters(const JsonValue& parameters, Description& facts) {
 
   const std::vector<float> range =
       parameters["range"] ? parameters["range"].numbers(2) : std::vector<float>{0, 255};
-  if (range[1] <= range[0]) parameters["range"].refuse("a least and a greatest value");
+  if (range[1] <= range[0]) parameters["range"].refuse("a minimum and a maximum");
   Normalization normalization =
       normalizationFrom(parameters["none"], parameters["mean"], parameters["std"]);
   normalization.scale = (range[1] - range[0]) / 255;

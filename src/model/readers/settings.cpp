@@ -56,7 +56,7 @@ Gallery::Identity readFace(const fs::path& path) {
   BinaryFile file(path);
   const auto header = file.take<std::uint32_t>(3);
   if (header[1] != kIdentity || header[2] != kLiveness)
-    fail(path.string(), " is no face database: its vectors have ", header[1], " and ", header[2],
+    fail(path.string(), " is not a face database: its vectors have ", header[1], " and ", header[2],
          " values; expected 512 and 32");
   const std::vector<char> name = file.take<char>(kNameBytes);
   Gallery::Identity person{.name = {name.begin(), std::ranges::find(name, '\0')},
@@ -116,7 +116,7 @@ void walkTree(const std::map<int, std::vector<int>>& children, int from, const J
   if (!children.contains(from)) return;
   for (const int to : children.at(from)) {
     if (to == 0 || std::ranges::count(edges, to, &Link::to) > 0)
-      origin.refuse("a tree, with one way to each keypoint");
+      origin.refuse("a tree, with one path to each keypoint");
     edges.push_back({from, to});
     walkTree(children, to, origin, edges);
   }

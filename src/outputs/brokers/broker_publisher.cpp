@@ -62,7 +62,7 @@ void BrokerPublisher::publish(const Scene& scene, const FrameTrace& trace) {
 
   const std::string problem =
       concat("a record of ", scene.source, " has ", record.size(), " bytes, and at most ",
-             kMaxRecordBytes, " are published. Such records are dropped, but for their events.");
+             kMaxRecordBytes, " are published. Only the events of such records are sent.");
   {
     const std::scoped_lock lock(mutex_);
     outbox_.dropAtOnce();
@@ -215,7 +215,7 @@ void BrokerPublisher::settle(std::vector<Receipt>& receipts) {
     if (isBack) said_.erase("backlog");
     lock.unlock();
     changed_.notify_all();
-    if (isBack && warn_) warn_(status_.broker + " takes records again");
+    if (isBack && warn_) warn_(status_.broker + " accepts records again");
   }
 }
 

@@ -152,7 +152,7 @@ def test_a_crop_is_turned_and_enlarged_by_the_parents_keypoints(finder):
 def test_what_cannot_be_chained_is_refused(nested, finder):
     classifier = tiny_models.fixed("c.onnx", {"scores": np.array([[0.2, 0.8]])})
     start = ("run", "in.png", "--model")
-    assert "no model before it finds" in refusal(
+    assert "no model before it detects" in refusal(
         *start, classifier, "--module", "mobilenet", "--then", finder, status=2
     )
     assert "gives embeddings" in refusal(*start, finder, "--gallery", ".", status=2)

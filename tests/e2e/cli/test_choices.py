@@ -55,7 +55,7 @@ def test_what_is_stated_is_not_open(finder):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("--pick", 1), "give both its number"),
+        (("--pick", 1), "give both --pick"),
         (("--pick", 99, "--write-info", "i.json"), "there is no choice 99"),
         (("--out", "in.jpg"), "would overwrite the input"),
         (("--out", "a.png"), "ends in .jpg"),

@@ -97,7 +97,7 @@ def test_rotation_in_matroska(finder, degrees):
 
 def test_a_bare_stream_takes_its_rate_from_fps(finder):
     name = encoded("in.mjpeg", "-q:v", "2")
-    assert "25 a second are assumed" in notes(name, finder)
+    assert "25 fps is assumed" in notes(name, finder)
     assert_moves(run(name, finder, "--no-track", "--fps", "12.5"), rate=12.5)
     assert "fps is not used" in notes("moving.mkv", finder, "--fps", "10")
 
@@ -174,7 +174,7 @@ def test_a_silent_pipe_can_be_stopped(finder):
 def test_an_mp4_whose_index_comes_last_cannot_be_piped(finder):
     with open(clip("in.mp4", "-qp", "0", "-g", "1", "-vf", "noise=alls=50:allf=t"), "rb") as file:
         done = vidette("run", "-", "--model", finder, stdin=file, status=1)
-    assert "index is at its end" in done.stderr
+    assert "index is at the end" in done.stderr
 
 
 def test_only_a_playlist_opens_other_files(finder):

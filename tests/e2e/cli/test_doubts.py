@@ -89,7 +89,7 @@ def test_nonsense_on_a_real_frame_is_warned_of_once(caplog):
     Image.new("RGB", (640, 640), "gray").save("gray.png")
     assert "may be wrong" not in notes("gray.png", model)
     told = vidette("run", "in.png", "in.png", "--model", model).stderr
-    assert told.count("gives scores up to 500.0 when it is read as yolov8") == 1
+    assert told.count("gives scores up to 500.0 when it is decoded as yolov8") == 1
     for elements in (split(model), f"vdtinfer model={model}"):
         words = shlex.split(f"vdtsource location=in.png ! {elements} ! fakesink")
         done = command("gst-launch-1.0", *words)
@@ -120,7 +120,7 @@ def test_a_wrong_family_is_refused_with_the_right_one(shared, yolox):
     refused = refusal("run", bus, "--model", yolox, "--module", "yolov8")
     (advised,) = re.findall(r"It looks like (\S+)\.", refused)
     assert run(bus, yolox, "--module", advised)[0]["objects"][0]["label"] == "bus"
-    assert "taken for yolox; assuming BGR, 0..255, letterbox-top-left" in notes(bus, yolox)
+    assert "looks like yolox; assuming BGR, 0..255, letterbox-top-left" in notes(bus, yolox)
 
 
 def test_a_backend_that_disagrees_is_not_chosen(shared):
@@ -131,4 +131,4 @@ def test_a_backend_that_disagrees_is_not_chosen(shared):
         assert found == run(bus, model, "--backend", "onnxruntime")[0]["objects"]
         assert max(iou(box(own), (46, 390, 167, 492)) for own in found) > 0.9
         told = notes(bus, model, "--backend", "openvino")
-        assert "other results on openvino (cpu) than on onnxruntime" in told
+        assert "different results on openvino (cpu) than on onnxruntime" in told

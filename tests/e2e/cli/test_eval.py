@@ -35,7 +35,7 @@ def test_each_annotated_class_has_its_own_ap(finder):
     [
         ({"size": (640, 400)}, "a.png is 320x200 and not 640x400"),
         ({"size": (200, 320)}, "once it is turned"),
-        ({"bbox": (300, 190, 310, 195)}, "1 of 2 true boxes lie mostly outside"),
+        ({"bbox": (300, 190, 310, 195)}, "1 of 2 ground-truth boxes lie mostly outside"),
     ],
 )
 def test_pictures_and_annotations_that_disagree_are_mentioned(finder, changes, said):

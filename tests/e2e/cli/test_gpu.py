@@ -72,7 +72,7 @@ def test_fp16_and_compiling_succeed(software_gpu, bus, yolox):
 def test_auto_passes_over_a_software_driver(software_gpu, yolox, monkeypatch):
     monkeypatch.setenv("VIDETTE_CACHE", "cache")
     done = vidette("inspect", yolox, "-v")
-    assert "passed over onnxruntime (webgpu:0), which is software" in done.stderr
+    assert "skipped onnxruntime (webgpu:0), which is emulated in software" in done.stderr
     assert " on cpu" in done.stdout
     assert "webgpu" not in vidette("inspect", yolox, "-v").stderr
 
@@ -88,7 +88,7 @@ def test_auto_says_when_the_gpu_that_won_is_gone(software_gpu, bus, yolox, monke
 
 
 def test_a_software_driver_is_said_and_must_be_allowed(software_gpu, finder, monkeypatch):
-    assert "which is software" in notes(moving("in.mkv"), finder, *GPU)
+    assert "which is emulated in software" in notes(moving("in.mkv"), finder, *GPU)
     assert "Vulkan finds 1" in refusal("run", "in.mkv", "--model", finder, "--device", "gpu:1")
     monkeypatch.delenv("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER")
     assert "is a software driver" in refusal("run", "in.mkv", "--model", finder, *GPU)
@@ -138,11 +138,11 @@ def test_video_hardware_that_fails_its_trial_is_passed_over(software_gpu, finder
     ffmpeg("-i", moving("in.mkv"), "-vf", "scale=1280:800", "-c:v", "libx264", "large.mp4")
     job = ("run", "large.mp4", "--model", finder, "--json", "-", "--out", "out.mp4", "-v")
     done = vidette(*job)
-    assert "passed over a decoder: vulkan cannot decode" in done.stderr
+    assert "skipped a decoder: vulkan cannot decode" in done.stderr
     assert "decoding with software" in done.stderr
     assert "encoding with x264enc" in done.stderr
     plain = vidette(*job, "--video-decoder", "software", "--software-encoder")
-    assert "passed over a decoder" not in plain.stderr
+    assert "skipped a decoder" not in plain.stderr
     assert plain.stdout == done.stdout
 
 
@@ -174,4 +174,4 @@ def test_an_added_provider_runs_and_compiles(bus, yolox, monkeypatch):
     op("Conv", "x", np.ones((1, 3, 1, 1)), name="y")
     forms = ({"x": (1, [1, 3, "h", "w"])}, {"y": (1, [1, 1, "h", "w"])})
     job = ("--model", op.save("open.onnx", *forms), "--module", "raw", "--device", "qnn")
-    assert "takes any part of this model" in refusal("run", bus, *job)
+    assert "supports any operator of this model" in refusal("run", bus, *job)

@@ -126,7 +126,7 @@ def test_python_errors_speak_of_arguments(finder, options, said):
 def test_check_loads_the_models_and_writes_nothing(finder):
     clip("in.mp4")
     checked = ("--check", "--json", "out/a.jsonl", "--out", "out.mp4")
-    assert notes("in.mp4", finder, *checked) == "note: the job is in order"
+    assert notes("in.mp4", finder, *checked) == "note: the job is valid"
     assert not list(Path().glob("out*"))
     zones = {"door": {"points": "0,0,9,0,9,9", "classes": ["rde"]}}
     done = job("--check", sources="rtsp://127.0.0.1:1/a", stages=finder, zones=zones)

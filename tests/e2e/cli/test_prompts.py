@@ -104,7 +104,7 @@ def test_an_embedder_that_reads_text_classifies(finder):
     ("arguments", "cause"),
     [
         ((), "needs prompts"),
-        (("--prompts", "a red,A RED"), "comes twice"),
+        (("--prompts", "a red,A RED"), "is given twice"),
         (("--prompts", "a a a a red"), "is too long: the model reads 4 tokens"),
         (("--prompts", "a red", "--labels", "coco"), "leave the labels out"),
         (("--prompts", "a red", "--classes", "red"), "has no class 'red'"),

@@ -183,7 +183,7 @@ def test_records_that_cannot_be_counted_say_why(finder):
     ):
         assert words in refusal("run", f"{name}.jsonl", *GATE)
     write_records("r.jsonl", [drive(0)], 1)
-    assert "Name it with 'video'" in refusal("run", "r.jsonl", "--out", "o.mp4")
+    assert "Set 'video' to its path" in refusal("run", "r.jsonl", "--out", "o.mp4")
     assert "320x200" in refusal("run", "r.jsonl", "--video", walk, "--out", "o.mp4")
     assert "overwrite" in refusal("run", "untracked.jsonl", "--out", walk)
 
@@ -293,4 +293,4 @@ def test_a_job_file_can_count_its_own_records(finder):
 
 def test_a_preview_names_the_video_that_is_missing():
     write_records("r.jsonl", [drive(0)], 1)
-    assert "'road.mp4' is not there" in vidette("preview", "r.jsonl").stderr
+    assert "'road.mp4' was not found" in vidette("preview", "r.jsonl").stderr

@@ -82,7 +82,7 @@ def test_folders_are_mirrored_and_names_never_collide(finder):
         (("--backend", "caffe"), "there is no backend"),
         (("--colour",), "--colour"),
         (("rtsp://me:secret@/a",), "has no host"),
-        (("rtsp://me:secret@127.0.0.1:99999/a",), "no port from 1 to 65535"),
+        (("rtsp://me:secret@127.0.0.1:99999/a",), "a number from 1 to 65535"),
         (("--out", "ftp://me:secret@127.0.0.1/a"), "cannot push video to ftp://"),
         (("--publish", "amqp://me:secret@127.0.0.1/a"), "expected mqtt, kafka, redis or http"),
         (("--publish", "mqtt://me:secret@127.0.0.1/a/+"), "cannot be a topic"),

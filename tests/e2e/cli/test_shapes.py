@@ -66,7 +66,7 @@ def test_without_a_cache_to_write_to_it_says_so_and_runs(monkeypatch):
     monkeypatch.setenv("VIDETTE_CACHE", "cache")
     picture((512, 256), (64, 64, 64, 64)).save("in.png")
     done = vidette("run", "in.png", "--model", tiny_models.cell_finder("cells.onnx"), "--json", "-")
-    assert "runs at its own shape" in done.stderr
+    assert "runs at its native input shape" in done.stderr
     only_box(json.loads(done.stdout), (64, 64, 64, 64), 0.01)
 
 

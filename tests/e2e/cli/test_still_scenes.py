@@ -81,7 +81,9 @@ def test_video_without_keyframes_to_go_back_to_loses_nothing(finder, codec):
     records = run(video, finder, "--skip-still", *GATE)
     assert set(range(149, 202)) <= set(sequences(records))
     assert len(crossings(records)) == 1
-    assert ("decoded whole" in notes(video, finder, "--skip-still")) == (codec[0] == "mjpeg")
+    assert ("every frame is decoded" in notes(video, finder, "--skip-still")) == (
+        codec[0] == "mjpeg"
+    )
 
 
 def test_it_is_a_key_and_a_property_and_a_source_can_turn_it_off(finder):

@@ -103,7 +103,7 @@ def test_refining_keeps_the_frames_between_rare_inferences(finder):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (("walk.mkv",), "no file for them"),
+        (("walk.mkv",), "'mot' is not set"),
         (("walk.mkv", "--mot", "out.txt", "--no-track"), "no tracks to refine"),
         (("videotestsrc is-live=true ! videoconvert", "--mot", "out.txt"), "is live"),
     ],

@@ -171,4 +171,4 @@ def test_a_broken_model_is_refused_or_warned_of(zoo, images, backend):
     """LiteRT gives other nonsense each time."""
     model = zoo / "yolo11n-seg_int8.tflite"
     told = vidette("run", images / BUS, "--model", model, "--backend", backend, status=None).stderr
-    assert "makes no sense" in told or "may be wrong" in told
+    assert "no known family decodes" in told or "may be wrong" in told

@@ -120,7 +120,7 @@ def test_a_receiver_that_is_absent_slow_or_failing_loses_no_event_and_delays_no_
     # Frames went on while the receiver held a request for two seconds.
     times = [record["pts_ns"] for record in second.frames()]
     assert max(later - earlier for earlier, later in pairwise(times)) < 1.9e9
-    assert "takes records again" in second.messages()
+    assert "accepts records again" in second.messages()
 
 
 def test_a_message_that_is_always_refused_does_not_block_the_rest(traffic):

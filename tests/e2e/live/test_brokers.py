@@ -66,7 +66,7 @@ def test_every_broker_through_an_outage_and_a_crash_and_with_tls(model):
     assert len(event_ids(first.records())) > 30
     assert not event_ids(first.records()) & event_ids(second.records())
     for broker in brokers:
-        assert f"{broker.url} takes records again" in second.messages()
+        assert f"{broker.url} accepts records again" in second.messages()
         wait_until(lambda broker=broker: expected <= event_ids(broker.records()))
     for file in Path("spool").glob("*.db"):
         assert sqlite3.connect(file).execute("SELECT count(*) FROM records").fetchone() == (0,)

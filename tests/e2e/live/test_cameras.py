@@ -70,7 +70,7 @@ def test_a_silent_camera_is_noticed_and_spares_the_other(model):
     run.await_frames(5, silent.url, generation=1)
     run.finish()
 
-    assert "nothing came for 2 s" in events(run.records(silent.url))[1]["reason"]
+    assert "no data received for 2 s" in events(run.records(silent.url))[1]["reason"]
     assert metrics[f'stage_age_seconds{{source="{silent.url}",stage="decode_output"}}'] > 4.5
     assert metrics[f'stage_age_seconds{{source="{healthy.url}",stage="decode_output"}}'] < 2
     others = run.records(healthy.url)

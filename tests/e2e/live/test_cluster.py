@@ -146,7 +146,7 @@ def test_a_camera_on_a_lost_node_moves_to_another(head, model):
 def test_what_a_cluster_cannot_do_is_refused(model):
     moving("in.mkv")
     for arguments, cause in (
-        (("in.mkv", "--show"), "'show' belongs to one process"),
+        (("in.mkv", "--show"), "'show' works only in a single process"),
         (("in.mkv", "rtsp://127.0.0.1:1/cam"), "not both"),
         (("in.mkv", "--json", "in.mkv"), "in.mkv"),
     ):

@@ -97,7 +97,7 @@ def test_a_camera_goes_on_in_software_after_hardware_fails_its_trial(software_gp
     job = Run(Camera().play("large.mp4").url, *model, "-v")
     job.await_frames(15)
     job.finish()
-    assert "passed over a decoder: vulkan cannot decode" in job.messages()
+    assert "skipped a decoder: vulkan cannot decode" in job.messages()
     times = [record["pts_ns"] for record in job.frames()]
     assert times == sorted(set(times))
     only_box(job.frames()[-1], [400, 200, 320, 240], 12)

@@ -112,7 +112,7 @@ def test_a_ca_vouches_only_for_the_address_in_a_certificate(model):
     right, wrong = RtspCamera(tls="right"), RtspCamera(tls="wrong")
     run = Run(right.url, wrong.url, *model, "--ca", "ca.pem")
     run.await_frames(3, right.url)
-    run.until(lambda: "it is not made out to 127.0.0.1" in run.messages())
+    run.until(lambda: "it was not issued for 127.0.0.1" in run.messages())
     assert wrong.requests == []
 
 

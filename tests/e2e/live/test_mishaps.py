@@ -86,7 +86,7 @@ def test_a_folder_that_is_away_for_a_moment_loses_nothing(model, still):
     event = nvr.until(nvr.events)[0]
     start, _ = nvr.await_footage("cam", 2)
     Path("recordings").rename("elsewhere")
-    nvr.until(lambda: "is away" in nvr.get("status")["storage"]["problem"])
+    nvr.until(lambda: "is unavailable" in nvr.get("status")["storage"]["problem"])
     time.sleep(1.5)
     assert not Path("recordings").exists()
     Path("elsewhere").rename("recordings")

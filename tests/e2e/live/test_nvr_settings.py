@@ -53,7 +53,9 @@ def test_only_real_changes_override_the_job_file_and_each_can_be_taken_back(mode
     assert [nvr.camera("cam")[key] for key in ("name", "record", "sound")] == ["Gate", True, True]
     odd = {own["id"]: own["kind"] for own in nvr.get("status")["stored_changes"]}
     assert odd == {"old": "unmatched", "gone": "removed", "new": "replaced"}
-    assert all(words in nvr.messages() for words in ("does not have", "is left out", "is hidden"))
+    assert all(
+        words in nvr.messages() for words in ("does not have", "is left out", "is overridden")
+    )
     for name in (*odd, "cam"):
         nvr.get(f"changes/{name}", method="DELETE")
     assert [own["name"] for own in nvr.get("status")["cameras"]] == ["cam", "gone", "From the file"]
@@ -206,7 +208,7 @@ def test_a_hang_up_reloads_the_job_and_leaves_unchanged_cameras_alone(model):
         (json.dumps({**nvr.job, "nvr": {"user": "admin"}}), "nvr.password"),
     ):
         said = nvr.reload(wrong)
-        assert "the old job goes on" in said
+        assert "the previous job keeps running" in said
         assert cause in said
     sources |= {"moved": Camera().start().url, "new": {"location": ABSENT, "name": "New"}}
     del sources["gone"]

@@ -69,7 +69,7 @@ def test_a_reload_touches_only_what_has_changed(finder):
         job | {"sources": url, "stages": "absent.onnx"},
         job | {"sources": url, "rules": {"a": {"classes": "rad"}}},
     ):
-        run.reload(wrong, "the job goes on as it was")
+        run.reload(wrong, "the previous job keeps running")
     run.await_more("gone")
 
     with Receiver() as receiver:

@@ -44,7 +44,7 @@ def test_frames_that_come_decoded_are_all_used_with_a_note(model):
     job = Run(BALL.format(20), *model, "--skip-still")
     job.await_frames(10)
     job.finish()
-    assert "decoded whole" in job.messages()
+    assert "every frame is decoded" in job.messages()
 
 
 def test_the_nvr_records_all_and_counts_what_crosses(model):

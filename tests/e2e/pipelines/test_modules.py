@@ -133,7 +133,7 @@ def test_an_installation_finds_the_modules_in_its_own_folder(prefix, modules, fi
 @pytest.mark.parametrize(
     ("module", "fault", "words"),
     [
-        ("text", "", "is no module"),
+        ("text", "", "is not a loadable module"),
         ("hollow", "", "NewModule"),
         ("faulty", "null", "failed in NewModule"),
         ("faulty", "caps-cut", "not JSON"),
@@ -141,7 +141,7 @@ def test_an_installation_finds_the_modules_in_its_own_folder(prefix, modules, fi
         ("faulty", "caps-shape", "[1,84,3]"),
         ("faulty", "configure", "needs 9 anchors"),
         ("faulty", "throw", "out of ideas"),
-        ("faulty", "throw-int", "no std::exception"),
+        ("faulty", "throw-int", "other than a std::exception"),
         ("faulty", "false", "failed in Process"),
         ("faulty", "lie", "that its caps state"),
     ],
@@ -182,7 +182,7 @@ def test_sigterm_ends_a_run_whose_model_hangs_with_its_files_whole(finder, monke
     finally:
         running.kill()
     assert "hangs: it has not answered" in running.messages()
-    assert "did not stop in time" not in running.messages()
+    assert "shutdown timed out" not in running.messages()
     assert parse_records(Path("out.jsonl").read_text())
 
 

@@ -55,7 +55,7 @@ class RedisClient final : public BrokerClient {
   void poll(std::chrono::milliseconds time, std::vector<Receipt>& receipts) override {
     transfer(time);
     while (const Reply reply = takeReply()) {
-      if (awaited_.empty()) fail("the broker said something that was not asked for");
+      if (awaited_.empty()) fail("the broker sent an unexpected reply");
       const std::uint64_t ticket = awaited_.front();
       awaited_.pop_front();
       if (ticket == kIgnored) continue;
@@ -139,7 +139,7 @@ class RedisClient final : public BrokerClient {
   Reply takeReply() {
     void* reply = nullptr;
     if (redisReaderGetReply(reader_.get(), &reply) != REDIS_OK)
-      fail("the server does not speak as Redis does: ", reader_->errstr);
+      fail("the server does not speak the Redis protocol: ", reader_->errstr);
     return Reply(static_cast<redisReply*>(reply));
   }
 
