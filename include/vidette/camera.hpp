@@ -19,12 +19,12 @@ struct Source;
 struct CameraStatus {
   std::string location{};  ///< Without secrets.
   bool online = false;
-  std::string reason{};      ///< Why it is not.
+  std::string reason{};      ///< Why it is offline.
   std::string codec{};       ///< h264, h265, av1, vp8, vp9 or mjpeg. Empty before the first frame.
   std::string soundCodec{};  ///< Empty for none.
   Size size{};
   std::optional<double> frameAgeSeconds{};
-  double framesPerSecond = 0;  ///< Over the last few seconds, like the next.
+  double framesPerSecond = 0;  ///< Over the last few seconds, as is `bitsPerSecond`.
   double bitsPerSecond = 0;
   std::uint64_t frames = 0;
   std::uint64_t outages = 0;
@@ -70,7 +70,7 @@ class VIDETTE_API LiveView {
   LiveView(const LiveView&) = delete;
   LiveView& operator=(const LiveView&) = delete;
 
-  /// What has come since the last call. A viewer that falls behind goes on at a later keyframe.
+  /// The fragments since the last call. A viewer that falls behind skips to a later keyframe.
   std::vector<Fragment> take();
 
  private:

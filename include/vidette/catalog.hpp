@@ -25,7 +25,7 @@ struct StorageOptions {
   std::uint64_t quotaBytes = 0;          ///< For the segments and the catalog together.
   std::uint64_t reserveBytes = 1 << 30;  ///< To be left free on the disk.
   double eventRetentionSeconds = 0;      ///< A longer retention, for footage with events.
-  /// Ages follow the system clock too, and so count the time for which the machine was off.
+  /// Also age footage by the system clock, so time with the machine off counts towards retention.
   bool trustClock = false;
 };
 
@@ -35,7 +35,7 @@ struct StorageStatus {
   std::string problem{};        ///< Why the folder cannot be used at present.
 };
 
-/// From its start until just before its end.
+/// A half-open interval: it includes its start but not its end.
 struct TimeSpan {
   std::int64_t startNs = 0;
   std::int64_t endNs = std::numeric_limits<std::int64_t>::max();
@@ -49,26 +49,26 @@ struct Segment {
   bool active = false;  ///< It is still being written.
 };
 
-/// Footage that nothing deletes.
+/// A span of footage that is exempt from automatic deletion.
 struct ProtectedSpan {
-  std::int64_t id = 0;   ///< The catalog gives it.
+  std::int64_t id = 0;   ///< Assigned by the catalog.
   std::string camera{};  ///< Empty for all.
   TimeSpan span{};
   std::string note{};
 };
 
 struct StoredEvent {
-  std::int64_t id = 0;  ///< The catalog gives it, and never gives it again.
+  std::int64_t id = 0;  ///< Assigned by the catalog, and never reused.
   std::string camera{};
   std::int64_t utcNs = 0;
   std::string type{};
-  std::string name{};  ///< Of the line, the zone or the rule.
+  std::string name{};  ///< Name of the line, zone or rule.
   std::string label{};
   std::string details{};  ///< The application's own text.
   bool hasThumbnail = false;
 };
 
-/// Text that is empty matches all.
+/// Filters for events. An empty string matches everything.
 struct EventQuery {
   std::string camera{};
   std::string type{};
@@ -86,7 +86,7 @@ using SqlValue =
 class VIDETTE_API Catalog {
  public:
   /// Opens it as its only writer, creating it if need be, and brings it into line with the files.
-  /// `notify` hears of repairs and of trouble, on any thread. If the disk is full or not mounted,
+  /// `notify` is told of repairs and problems, on any thread. If the disk is full or not mounted,
   /// it waits for that to pass, and queries throw meanwhile.
   explicit Catalog(const StorageOptions& options,
                    std::function<void(const std::string&)> notify = {});
@@ -97,12 +97,12 @@ class VIDETTE_API Catalog {
   Catalog& operator=(const Catalog&) = delete;
 
   StorageStatus status() const;
-  /// Those that have recordings.
+  /// The ids of the cameras that have recordings.
   std::vector<std::string> cameras() const;
-  /// Those that overlap the span, in order.
+  /// The segments that overlap the span, in order.
   std::vector<Segment> segments(const std::string& camera, TimeSpan span = {}) const;
 
-  /// Returns its id. There can be 1000.
+  /// Returns the new span's id. At most 1000 spans can be protected.
   std::int64_t protect(const ProtectedSpan& span);
   /// False if there is none with that id.
   bool unprotect(std::int64_t id);
@@ -118,7 +118,7 @@ class VIDETTE_API Catalog {
   std::int64_t addEvent(const StoredEvent& event, const std::string& thumbnail = {});
   /// The newest first.
   std::vector<StoredEvent> events(const EventQuery& query) const;
-  /// Those that are still there, in the order given.
+  /// The events that still exist, in the order given.
   std::vector<StoredEvent> eventsById(const std::vector<std::int64_t>& ids) const;
   /// An event for each combination of camera, type, name and label, with only those set.
   std::vector<StoredEvent> eventKinds() const;
@@ -130,7 +130,7 @@ class VIDETTE_API Catalog {
   void extend(const std::string& name, const std::vector<std::string>& migrations);
   /// Runs one statement on those tables, with a value for each '?'.
   void execute(const std::string& sql, const std::vector<SqlValue>& values = {});
-  /// The same for one that only reads. It holds up neither recording nor the queries above.
+  /// Runs a read-only statement. It blocks neither recording nor the queries above.
   void query(const std::string& sql, const std::vector<SqlValue>& values,
              const std::function<void(const std::vector<SqlValue>& row)>& visit) const;
 

@@ -10,20 +10,20 @@
 
 namespace vidette {
 
-/// What this machine has for inference, video and shaders, and what each absent one lacks.
+/// Lists the devices for inference, video and shaders, and what each unavailable one needs.
 VIDETTE_API std::vector<Check> listDevices();
 
-/// Installs a maker's provider for ONNX Runtime into the cache: cuda, tensorrt, migraphx, qnn,
+/// Installs an ONNX Runtime execution provider into the cache: cuda, tensorrt, migraphx, qnn,
 /// openvino or webgpu. A process that has already loaded a model may not see it.
 VIDETTE_API void addDevice(const std::string& name, const NoteCallback& note);
 
-/// One step on one device, against the CPU.
+/// The result of testing one step on one device, compared with the CPU.
 struct DeviceTrial {
   std::string step{};
   std::string device{};
   Check::Status status = Check::Status::Good;  ///< Limited: it could not run. Broken: it is wrong.
   std::string detail{};
-  double perSecond = 0;  ///< Frames.
+  double perSecond = 0;  ///< Frames per second on the device.
   double cpuPerSecond = 0;
 };
 

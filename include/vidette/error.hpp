@@ -12,7 +12,7 @@ class VIDETTE_API Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A request that cannot be right whatever the files hold, such as an output that is an input.
+/// Invalid arguments or options, such as an output that would overwrite an input.
 class VIDETTE_API UsageError : public Error {
  public:
   using Error::Error;

@@ -13,7 +13,7 @@
 
 namespace vidette {
 
-/// Pixels that stay the caller's.
+/// A non-owning view of an image's pixels.
 struct Picture {
   enum class Format : std::uint8_t { Rgb, Bgr, Rgbx, Bgrx };
 
@@ -23,7 +23,7 @@ struct Picture {
   Format format = Format::Rgb;
 };
 
-/// Tight rows of R, G, B.
+/// An RGB image that owns its pixels, without row padding.
 struct Image {
   Size size{};
   std::vector<std::uint8_t> rgb{};
@@ -42,16 +42,16 @@ VIDETTE_API Image annotated(const Picture& picture, const Scene& scene);
 /// Runs a model on single pictures. Any number of threads may use it at once.
 class VIDETTE_API ImageModel {
  public:
-  /// `note` hears what is downloaded, and what is assumed about the model.
+  /// `note` is called with messages about downloads and assumptions about the model.
   explicit ImageModel(const Stage& stage, const std::function<void(const std::string&)>& note = {});
-  /// Several in a row, of which any but the first may be chained.
+  /// Runs several models in order. Any but the first may be chained.
   ImageModel(const std::vector<Stage>& stages, const std::function<void(const std::string&)>& note);
   ~ImageModel();
   ImageModel(const ImageModel&) = delete;
   ImageModel& operator=(const ImageModel&) = delete;
 
   Scene run(const Picture& picture) const;
-  /// A sentence for the user, once, after the first results that were not plausible. Else empty.
+  /// Returns a warning once, after the first implausible results. Otherwise it returns "".
   std::string takeDoubt() const;
 
  private:

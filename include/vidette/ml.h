@@ -5,9 +5,9 @@
  *
  *   gboolean handler(GstElement*, GstMLFrame*, GstStructure* mlparam, CONTAINER*, gpointer data)
  *
- * Coordinates run from 0 to 1 over the region of the input that holds picture. Confidences are
- * percentages. Colours are 0xRRGGBBAA, or 0 for none. A container takes over the arrays and the
- * structures that its entries point to. */
+ * Coordinates run from 0 to 1 over the part of the input that holds the image, without padding.
+ * Confidences are percentages. Colours are 0xRRGGBBAA, or 0 for none. A container takes ownership
+ * of the arrays and the structures that its entries point to. */
 
 /* NOLINTBEGIN(readability-identifier-naming, modernize-*, performance-enum-size,
  * bugprone-macro-parentheses) */

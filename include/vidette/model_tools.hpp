@@ -20,7 +20,7 @@ struct CatalogModel {
   std::string task{};
   std::string licence{};
   std::uint64_t downloadBytes = 0;
-  bool tested = false;  ///< The project has run these very weights.
+  bool tested = false;  ///< The project has tested these exact weights.
   bool cached = false;
 };
 
@@ -36,11 +36,11 @@ VIDETTE_API std::string exportModel(const std::string& checkpoint, const std::st
 struct InspectJob {
   Stage stage{};
   std::string writeModelInfo{};  ///< A file for an editable model-info.
-  /// An image or a video. Its first frame is run in each way that the model leaves open.
+  /// An image or a video. Its first frame is run with each possible preprocessing and decoder.
   std::string sample{};
-  std::string dumpInput{};  ///< A PNG file to show the sample in as an input, instead of that.
-  std::string choices{};    ///< A JPEG file to show those ways in. By default NAME-choices.jpg.
-  int pick = 0;             ///< The way, from 1, that the model-info is to describe.
+  std::string dumpInput{};  ///< A PNG file for the sample's input tensor. No choices are tried.
+  std::string choices{};    ///< A JPEG of each choice's results. By default NAME-choices.jpg.
+  int pick = 0;             ///< The choice, from 1, to save in `writeModelInfo`.
 };
 
 struct ModelReport {
@@ -60,7 +60,7 @@ struct CompileJob {
   Stage stage{};
   std::string output{};                    ///< Ends in .vdtm. Its manifest is written beside it.
   int batch = 0;                           ///< 0 keeps the model's.
-  std::string precision = "fp32";          ///< Or "bf16", "fp16" or "int8", for its inside.
+  std::string precision = "fp32";          ///< Or "bf16", "fp16" or "int8".
   std::vector<std::string> inputShapes{};  ///< Each NAME:D1,D2,...
   /// For int8: a video like those that the model will see. A note says what int8 costs on it.
   std::string calibration{};
@@ -72,7 +72,7 @@ VIDETTE_API std::string compileModel(const CompileJob& job, const NoteCallback& 
 struct BenchJob {
   Stage stage{};
   std::string video{};
-  int frames = 200;  ///< From its start, for each run.
+  int frames = 200;  ///< Frames per run, from the start of the video.
   int rounds = 3;
 };
 
@@ -80,15 +80,15 @@ struct BenchReport {
   struct Trial {
     std::string flags{};  ///< What differs from the job's settings, which come first.
     double framesPerSecond = 0;
-    double inferredShare = 1;           ///< Of the frames.
-    std::optional<double> keptShare{};  ///< Of the first trial's results.
+    double inferredShare = 1;           ///< Fraction of the frames that were inferred.
+    std::optional<double> keptShare{};  ///< Fraction of the first trial's results that remain.
   };
 
   std::string setup{};  ///< The backend, shape, workers and threads of the first trial.
   std::vector<Trial> trials{};
   double decodeSeconds = 0;  ///< CPU time for one frame, with nothing else running.
   double inferSeconds = 0;
-  double limitFramesPerSecond = 0;  ///< If the cores did nothing but those two.
+  double limitFramesPerSecond = 0;  ///< Upper bound, if the cores only decoded and inferred.
   std::vector<std::string> advice{};
 };
 
@@ -103,7 +103,7 @@ struct EvalJob {
 
 struct Metric {
   std::string name{};
-  double value = 0;  ///< From 0 to 1, or -1 where no true box counts.
+  double value = 0;  ///< From 0 to 1, or -1 if no ground-truth box applies.
 };
 
 /// COCO's twelve box metrics, mAP first, and then the AP of each class, as "AP of person".

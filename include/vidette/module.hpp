@@ -4,8 +4,8 @@
 // links to nothing. The names, the global namespace and the layouts are those of the Qualcomm IM
 // SDK, so that a module written for it builds unchanged. docs/decoders.md has an example.
 //
-// Coordinates run from 0 to 1 over the region of the input that holds picture. Confidences are
-// percentages. Colours are 0xRRGGBBAA.
+// Coordinates run from 0 to 1 over the part of the input that holds the image, without padding.
+// Confidences are percentages. Colours are 0xRRGGBBAA.
 
 // NOLINTBEGIN(readability-identifier-naming, performance-enum-size, modernize-avoid-c-arrays)
 

@@ -10,7 +10,7 @@
 #include "vidette/export.h"
 
 // These structs gain members over time, at their ends: initialise them by name, not by position.
-// A reading that cannot be had is absent. Rates are since the reading before.
+// A value that is unavailable is nullopt. Rates are measured since the previous reading.
 
 namespace vidette {
 
@@ -32,7 +32,7 @@ struct ResourceReading {
   std::optional<double> memoryAvailableBytes{};
   std::optional<double> powerWatts{};         ///< Of the processor's packages.
   std::optional<double> celsius{};            ///< Of the hottest thermal zone.
-  std::optional<double> processCpuPercent{};  ///< Of one core.
+  std::optional<double> processCpuPercent{};  ///< 100 is one full core.
   std::optional<double> processMemoryBytes{};
   std::optional<double> processThreads{};
   std::optional<double> processDescriptors{};

@@ -14,12 +14,12 @@ namespace vidette {
 struct NvrCamera {
   enum class Analysis : std::uint8_t {
     Full,
-    Background,  ///< Of keyframes, except while someone watches it alone.
+    Background,  ///< Keyframes only, except while someone views this camera on its own.
     Off,
   };
 
   Source source{};
-  std::string name{};       ///< For people. By default its id.
+  std::string name{};       ///< Display name. By default its id.
   std::string substream{};  ///< A location to analyse, while the source's own is recorded.
   Analysis analysis = Analysis::Full;
   bool record = true;
@@ -28,7 +28,7 @@ struct NvrCamera {
 struct NvrUser {
   std::string name{};
   std::string password{};
-  bool viewer = false;  ///< Sees all, and changes nothing.
+  bool viewer = false;  ///< Read-only access.
 };
 
 /// What `vidette nvr` does.
@@ -44,18 +44,18 @@ struct NvrJob {
   std::string password{};
   std::string changes{};  ///< A file that keeps what is changed through the API.
 
-  Stage peopleModel{};             ///< Embeds people, to find them again. Unused without a model.
-  Stage textModel{};               ///< Embeds objects, to find them by words. Likewise.
-  double leastPersonHeight = 0.1;  ///< Of the frame's, to be embedded.
+  Stage peopleModel{};             ///< Re-identification model for person search. Optional.
+  Stage textModel{};               ///< Image-text model for search by description. Optional.
+  double leastPersonHeight = 0.1;  ///< Minimum for person search, as a fraction of frame height.
 
-  std::vector<std::string> notes{};  ///< What the file says that has no effect.
+  std::vector<std::string> notes{};  ///< Notes about settings in the file that have no effect.
 
   std::vector<NvrUser> users{};  ///< Besides `user`.
   std::string url{};             ///< Where people reach the page. By default where it listens.
-  std::string tlsCertificate{};  ///< A PEM file, like the next. With both, it serves HTTPS.
+  std::string tlsCertificate{};  ///< A PEM file, as is `tlsKey`. With both, it serves HTTPS.
   std::string tlsKey{};
-  std::vector<std::string> proxies{};  ///< Addresses whose X-Forwarded-For is believed.
-  double likelySimilarity = 0.75;      ///< From this on, two people are likely to be one.
+  std::vector<std::string> proxies{};  ///< Addresses whose X-Forwarded-For is trusted.
+  double likelySimilarity = 0.75;      ///< Minimum similarity for "likely the same person".
 };
 
 /// Reads a job file with the NVR's keys, or a JSON file of the AMD framework's NVR. Throws

@@ -19,8 +19,8 @@ struct PublishOptions {
   std::string url{};
   bool eventsOnly = false;  ///< Leave out the records that have no event.
   bool bulk = false;
-  std::uint32_t recordLimit = 256;      ///< Of those that wait in memory.
-  std::uint64_t byteLimit = 4 << 20;    ///< Likewise.
+  std::uint32_t recordLimit = 256;      ///< Maximum records queued in memory.
+  std::uint64_t byteLimit = 4 << 20;    ///< Maximum bytes queued in memory.
   std::string spool{};                  ///< A folder in which records with events wait instead.
   std::uint64_t spoolLimit = 64 << 20;  ///< In bytes of records.
 };
@@ -48,8 +48,8 @@ class BrokerPublisher;
 /// Sends records to a broker, at least once each, from a thread of its own. Any thread may use it.
 class VIDETTE_API Publisher {
  public:
-  /// Throws for options that cannot be right. A broker that is absent is waited for. `warn` hears
-  /// of outages and losses, on any thread.
+  /// Throws for invalid options. If the broker is unreachable, it keeps trying. `warn` is told of
+  /// outages and dropped records, on any thread.
   explicit Publisher(const PublishOptions& options,
                      std::function<void(const std::string&)> warn = {});
   /// Does not wait. Call flush() first.
@@ -57,7 +57,7 @@ class VIDETTE_API Publisher {
   Publisher(const Publisher&) = delete;
   Publisher& operator=(const Publisher&) = delete;
 
-  /// Never waits for the broker. Past a limit the oldest records go, and those with events last.
+  /// Never waits for the broker. A full queue drops its oldest records, those with events last.
   void publish(const Scene& scene);
   /// Waits until no record is waiting. False if the time ran out first.
   bool flush(std::chrono::milliseconds timeout);

@@ -17,12 +17,12 @@ namespace vidette {
 
 struct RecorderStatus {
   bool recording = false;
-  std::string problem{};  ///< Why frames that come are not being written.
+  std::string problem{};  ///< Why incoming frames are not being written.
   std::uint64_t frames = 0;
   std::uint64_t lostFrames = 0;
 };
 
-/// Writes a camera's video and sound as they are, for as long as it exists.
+/// Records a camera's video and audio without re-encoding, for as long as this object exists.
 class VIDETTE_API Recorder {
  public:
   Recorder(Catalog& catalog, const Camera& camera);
@@ -65,10 +65,10 @@ class VIDETTE_API ClipStream {
   ClipStream(const ClipStream&) = delete;
   ClipStream& operator=(const ClipStream&) = delete;
 
-  /// What it covers: nothing if nothing was recorded.
+  /// The time span that the clip covers, or nullopt if nothing was recorded.
   std::optional<TimeSpan> span() const;
   std::uint64_t size() const;
-  /// It is quickest in order. Throws if the footage has gone meanwhile.
+  /// Sequential reads are fastest. Throws if the footage has been deleted meanwhile.
   std::string read(std::uint64_t offset, std::size_t most);
 
  private:
@@ -90,7 +90,7 @@ class VIDETTE_API Player {
   Player(const Player&) = delete;
   Player& operator=(const Player&) = delete;
 
-  /// Nothing at the end.
+  /// Returns the next frame, or nullopt at the end.
   std::optional<PlayedFrame> next();
 
  private:

@@ -16,7 +16,7 @@
 
 namespace vidette {
 
-/// What a decoder knows that has no member of its own, such as a face's yaw.
+/// Decoder results that have no member of their own, such as a face's yaw.
 using Extra = std::map<std::string, std::variant<bool, std::int64_t, double, std::string>>;
 
 struct Classification {
@@ -47,7 +47,7 @@ struct Link {
   bool operator==(const Link&) const = default;
 };
 
-/// What a chained model was shown of an object.
+/// The region of an object that a chained model ran on.
 struct Crop {
   std::string stage{};
   Box box{};
@@ -56,12 +56,12 @@ struct Crop {
   bool operator==(const Crop&) const = default;
 };
 
-/// A class for every place.
+/// A semantic segmentation map: a class for each cell.
 struct Segmentation {
   static constexpr std::uint16_t kNone = 0xFFFF;
 
   Grid<std::uint16_t> cells{};  ///< Each an index into `classes`, or kNone.
-  /// Those that occur. The confidence of each is its share of the cells.
+  /// The classes that occur. Each one's confidence is the fraction of cells that it covers.
   std::vector<Classification> classes{};
 
   bool operator==(const Segmentation&) const = default;
@@ -69,12 +69,12 @@ struct Segmentation {
 
 struct DepthMap {
   Grid<float> cells{};                  ///< In the model's own units. For most, nearer is larger.
-  std::vector<std::uint32_t> colors{};  ///< A scale to draw it with, from least to greatest.
+  std::vector<std::uint32_t> colors{};  ///< A colour scale, from the lowest value to the highest.
 
   bool operator==(const DepthMap&) const = default;
 };
 
-/// The picture at a higher resolution.
+/// The output of a super-resolution model.
 struct Enlargement {
   std::vector<Grid<std::uint32_t>> tiles{};  ///< Colours. Where they overlap, the later counts.
   bool lumaOnly = false;                     ///< The tiles are grey. The frame has the colour.
@@ -100,20 +100,20 @@ struct Object {
   std::vector<Keypoint> keypoints{};
   std::vector<Object> objects{};  ///< Children, in the frame's coordinates.
   std::vector<Link> links{};
-  /// The object is where this, interpolated between the cells' centres, is above 0 in the box.
+  /// Instance mask. A pixel in the box belongs to the object if the interpolated value is above 0.
   Grid<float> mask{};
   std::string text{};
   float textConfidence = 0;
-  std::vector<float> embedding{};  ///< Of length 1.
+  std::vector<float> embedding{};  ///< L2-normalised.
   Segmentation segmentation{};
   DepthMap depth{};
   std::vector<SharedTensor> tensors{};
   std::vector<Crop> crops{};
   Extra extra{};
-  std::optional<Box> firstBox{};  ///< Where its track began, in the frame in which it got its id.
-  std::vector<std::string> zones{};  ///< The names of those that it is in.
+  std::optional<Box> firstBox{};  ///< Its track's first box. Set only when the track gets its id.
+  std::vector<std::string> zones{};  ///< Names of the zones that it is in.
   bool stationary = false;
-  std::optional<float> speedKmh{};  ///< Over the ground, once it has been measured well enough.
+  std::optional<float> speedKmh{};  ///< Ground speed, once it has been measured well enough.
 
   bool operator==(const Object&) const = default;
 };
@@ -126,17 +126,17 @@ struct Event {
   std::string stage{};
   std::string label{};
   int classId = -1;
-  float confidence = 0;  ///< Its peak.
+  float confidence = 0;  ///< The highest during the event.
   std::int64_t startNs = 0;
   std::int64_t endNs = 0;
-  std::string name{};       ///< Of the line, the zone or the rule.
-  std::string direction{};  ///< Of a crossing: "in" or "out".
+  std::string name{};       ///< Name of the line, zone or rule.
+  std::string direction{};  ///< For a crossing: "in" or "out".
   std::optional<std::uint64_t> trackingId{};
   std::optional<std::uint64_t> count{};  ///< The new occupancy, or how many tracks met a rule.
   std::string snapshot{};                ///< A picture's path.
   std::string reason{};                  ///< Why a source is offline.
-  std::string directionName{};           ///< What the line calls `direction`.
-  std::string from{};                    ///< Of an entry: the zone that the track entered before.
+  std::string directionName{};           ///< The line's own name for `direction`.
+  std::string from{};                    ///< For "enter": the track's previous zone.
   std::optional<float> speedKmh{};
   std::string clip{};  ///< A video's path.
 
@@ -147,7 +147,7 @@ struct Event {
 struct ZoneState {
   std::string name{};
   std::vector<Point> points{};  ///< Two for a line.
-  std::vector<Point> arrow{};   ///< For a line: the tail and the tip of one that points in.
+  std::vector<Point> arrow{};   ///< For a line: tail and tip of the "in" direction's arrow.
   std::uint64_t in = 0;         ///< Crossings, or entries.
   std::uint64_t out = 0;
   std::uint64_t occupancy = 0;
@@ -180,8 +180,8 @@ struct Scene {
   std::vector<SharedTensor> tensors{};  ///< The outputs of a model that is not decoded.
   std::vector<Event> events{};
   std::string custom{};                       ///< An application's own JSON object, as text.
-  std::vector<Object> setAside{};             ///< By vdtfilter, which can bring them back.
-  std::vector<std::uint64_t> hiddenTracks{};  ///< Ids that are not shown, but may come back.
+  std::vector<Object> setAside{};             ///< Removed by vdtfilter, which can restore them.
+  std::vector<std::uint64_t> hiddenTracks{};  ///< Ids of lost tracks that may be found again.
   std::vector<ZoneState> zones{};
   std::optional<std::int64_t> utcNs{};  ///< When it arrived, since 1970. Only for a live source.
   bool background = false;              ///< A keyframe that was analysed on its own.

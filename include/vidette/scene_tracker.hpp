@@ -23,7 +23,7 @@ class VIDETTE_API SceneTracker {
   /// Adds ids, predicted boxes, zones, speeds and events. The scene needs its `ptsNs`, and
   /// `inferred` unless no detector saw it. With a site, it also needs its `size`.
   void update(Scene& scene);
-  /// What has been found odd about the site since the last call, a sentence each.
+  /// Warnings about the site since the last call, such as a zone outside the frame.
   std::vector<std::string> takeNotes();
 
  private:

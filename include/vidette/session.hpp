@@ -11,7 +11,7 @@
 namespace vidette {
 
 struct SessionOptions {
-  std::string backend = "auto";  ///< The first that loads the model.
+  std::string backend = "auto";  ///< "auto" is the first backend that loads the model.
   std::string device = "auto";
   std::vector<std::string> backendOptions{};  ///< Each KEY=VALUE.
   int threads = 0;                            ///< 0 uses every core.
@@ -31,7 +31,7 @@ class VIDETTE_API Session {
   const std::string& backend() const;
   /// Such as "cpu" or "webgpu:0".
   const std::string& device() const;
-  /// Axes of any length are kDynamic.
+  /// Dynamic dimensions are kDynamic.
   const std::vector<TensorInfo>& inputs() const;
   const std::vector<TensorInfo>& outputs() const;
 
@@ -41,7 +41,7 @@ class VIDETTE_API Session {
 
   /// A copy on this session's device, or on the host if that cannot hold tensors.
   OwnedTensor toDevice(const OwnedTensor& tensor);
-  /// Between the host and the device so far, with the outputs that were read later.
+  /// Bytes copied between the host and the device so far, including outputs that were read later.
   std::uint64_t bytesMoved() const;
 
  private:

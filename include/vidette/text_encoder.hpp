@@ -8,7 +8,7 @@
 
 namespace vidette {
 
-/// The half of a model such as siglip-base that embeds words. Any thread may use it.
+/// The text encoder of a model such as siglip-base. Any thread may use it.
 class VIDETTE_API TextEncoder {
  public:
   /// The folder of the model, which has text.onnx and the files of its tokenizer.

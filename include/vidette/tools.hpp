@@ -38,8 +38,8 @@ struct PreviewJob {
   /// Its first source is drawn, with that source's site. A model runs only if it has stages.
   Job job{};
   std::string picture{};  ///< A .png or .jpg file.
-  double atSeconds = 1;   ///< Of the frame to draw on. A shorter video gives its last.
-  double seconds = 30;    ///< How much video a model looks at. Records are read to their end.
+  double atSeconds = 1;   ///< Time of the frame to draw on. A shorter video uses its last.
+  double seconds = 30;    ///< Length of video to analyse. Records are read to their end.
 };
 
 /// Draws a frame with a coordinate grid, the site's shapes and the tracks' paths.

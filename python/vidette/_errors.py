@@ -3,4 +3,4 @@ class Error(RuntimeError):
 
 
 class UsageError(Error, ValueError):
-    """A request that cannot be right whatever the files hold."""
+    """Invalid arguments or options, regardless of what the input files contain."""

@@ -33,7 +33,7 @@ def pixels_of(image: ArrayLike) -> Image:
 
 
 class Frame(dict[str, Any]):
-    """The result record of a frame, or of a window of sound. Arrays have a row for each object."""
+    """The results of one video frame or audio window. Its arrays have one row per object."""
 
     _scene: "Scene | None" = None
     _read_image: Callable[[], Image | None] | None = None
@@ -61,7 +61,7 @@ class Frame(dict[str, Any]):
 
     @property
     def boxes(self) -> NDArray[np.float32]:
-        """Left, top, right and bottom, in pixels of the upright frame."""
+        """Array of shape (N, 4): left, top, right, bottom, in pixels of the upright frame."""
         rows = [
             (o["x"], o["y"], o["x"] + o["width"], o["y"] + o["height"]) for o in self["objects"]
         ]
@@ -81,12 +81,12 @@ class Frame(dict[str, Any]):
 
     @property
     def tracking_ids(self) -> NDArray[np.int64]:
-        """-1 until an object is a track."""
+        """Each object's track id, or -1 if it has none yet."""
         return np.array(self._column("tracking_id", -1), np.int64)
 
     @property
     def speeds(self) -> NDArray[np.float32]:
-        """In km/h. NaN until it has been measured."""
+        """Each object's speed in km/h, or NaN until it has been measured."""
         return np.array(self._column("speed_kmh", np.nan), np.float32)
 
     @property
@@ -101,7 +101,7 @@ class Frame(dict[str, Any]):
 
     @cached_property
     def bulk(self) -> dict[str, Any]:
-        """The record with its masks, maps, embeddings and tensors written out."""
+        """The record including its masks, segmentation and depth maps, embeddings and tensors."""
         if self._scene is None:
             raise Error("masks and tensors need a frame straight from run(), a Model or a Tracker")
         return dict(json.loads(self._scene.record(True)))
@@ -120,7 +120,7 @@ class Frame(dict[str, Any]):
 
     @cached_property
     def image(self) -> Image:
-        """The upright picture, as rows of R, G, B. Ask for it before taking the next frame."""
+        """The upright frame as an RGB array of shape (H, W, 3). Read it before the next frame."""
         return self.pixels()
 
     def pixels(self) -> Image:
@@ -133,9 +133,9 @@ class Frame(dict[str, Any]):
         return image
 
     def plot(self, image: ArrayLike | None = None, *, bgr: bool = False) -> Image:
-        """A copy of the picture with the results drawn on it, in RGB unless `bgr` is set.
+        """Returns a copy of the frame with the results drawn on it, in RGB unless `bgr` is set.
 
-        It draws on `image` if that is given, which is then BGR too.
+        If `image` is given, it is used instead of the frame's pixels. With `bgr`, it must be BGR.
         """
         if self._scene is None:
             raise Error("plot() needs a frame straight from run(), a Model or a Tracker")

@@ -17,8 +17,8 @@ from vidette._errors import UsageError
 from vidette._options import JobOptions, OutputOptions, Path, SourceOptions, StageOptions
 
 Decoder = Callable[[list[NDArray[np.float32]], tuple[int, int]], ArrayLike]
-"""Takes a model's outputs, and its input's width and height. Gives rows of left, top, right,
-bottom, confidence and class id, in the input's pixels."""
+"""Called with a model's output tensors and its input's width and height. Returns an array of
+shape (N, 6): left, top, right, bottom, confidence, class id, in the input's pixels."""
 
 
 class ModelOptions(StageOptions, total=False):

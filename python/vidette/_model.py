@@ -1,4 +1,4 @@
-"""Models on single pictures."""
+"""Runs models on single images."""
 
 import os
 from collections.abc import Iterable
@@ -29,9 +29,9 @@ def _is_one(image: object) -> bool:
 
 
 class Model:
-    """Loads a file, a name in the catalog or hf:OWNER/REPO. Threads may call it at once.
+    """A model to call on images: a file, a name in the catalog or hf:OWNER/REPO. Thread-safe.
 
-    Each of `then` runs on the objects of the model before it, as in run().
+    `then` lists chained models. Each runs on the objects from the model before it, as in run().
     """
 
     def __init__(
@@ -50,9 +50,9 @@ class Model:
     def __call__(self, image: Iterable[Picture], *, bgr: bool = False) -> list[Frame]: ...
 
     def __call__(self, image: Any, *, bgr: bool = False) -> Frame | list[Frame]:
-        """Takes a path, an array of grey, RGB or RGBA bytes, or a list of those.
+        """Runs inference on an image path, a uint8 array (grey, RGB or RGBA), or a list of those.
 
-        OpenCV's arrays need `bgr`.
+        Pass `bgr=True` for arrays from OpenCV.
         """
         if _is_one(image):
             return self._run(image, bgr)

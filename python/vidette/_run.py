@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """Frames, in order for each source. The job stops when this is closed or let go.
+    """Iterates over a job's frames, in order for each source.
 
-    An input that fails raises Error once the others have ended.
+    The job stops when this is closed or garbage-collected. If an input fails, Error is raised
+    once the other inputs have ended.
     """
 
     _closed = True
@@ -59,25 +60,25 @@ class Run:
         raise StopIteration
 
     def wait(self) -> dict[str, Any]:
-        """Runs the job to its end, for its outputs alone, and gives the summary."""
+        """Runs the job to its end without yielding frames, and returns the summary."""
         for _ in self:
             pass
         return self.summary
 
     @property
     def summary(self) -> dict[str, Any]:
-        """What the command line prints at the end, with where the time went."""
+        """The summary that the command line prints at the end, with the time of each step."""
         summary = self._job.summary() if self._closed else None
         if summary is None:
             raise Error("the summary comes when the run has ended. Call wait() or close() first")
         return summary.as_dict()
 
     def to_pandas(self, rows: Rows = "objects") -> "pandas.DataFrame":
-        """Takes all the frames that are left, and gives a row for each object, or each event."""
+        """Reads all remaining frames into a DataFrame with one row per object, or per event."""
         return to_pandas(self, rows)
 
     def close(self) -> None:
-        """Finishes the frames under way and closes the job's files."""
+        """Finishes the frames in flight and closes the job's files."""
         if self._stop():
             self._take_notices()
             self._job.summary()
@@ -137,11 +138,12 @@ def run(
     resume: bool = False,
     **options: Unpack[_job.RunOptions],
 ) -> Run:
-    """Starts a model on videos, images, sound, folders or cameras. Or records, or a job file.
+    """Starts a job on videos, images, audio, folders, cameras, saved records or a job file.
 
-    Each of `then` runs on the objects of the model before it: a model, or a dict of `model` and
-    its options. Named sources, `lines`, `zones`, `rules` and `outputs` are as in a job file.
-    It stops after `duration` seconds. With `resume`, it skips what it has finished of a folder.
+    `then` lists chained models, each of which runs on the objects from the model before it. An
+    item is a model, or a dict of `model` and its options. Named sources, `lines`, `zones`, `rules`
+    and `outputs` are as in a job file. The job stops after `duration` seconds. With `resume`, it
+    skips the files in a folder that an earlier run finished.
     """
     named = {"lines": lines, "zones": zones, "rules": rules, "outputs": outputs}
     job = _job_for(source, model, then=then, track=track, resume=resume, **named, **options)
@@ -150,7 +152,7 @@ def run(
 
 
 def check(source: Sources, model: Path | None = None, **arguments: Any) -> None:
-    """Takes run()'s arguments, loads the models and raises what is wrong, but runs nothing."""
+    """Checks run()'s arguments and loads the models, but runs nothing. Raises on any problem."""
     from vidette import _native
 
     job = _job_for(source, model, **arguments)

@@ -45,7 +45,7 @@ def _events_in(frame: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def to_pandas(frames: Iterable[Mapping[str, Any]], rows: Rows = "objects") -> "pandas.DataFrame":
-    """A row for each object and classification of some frames or records, or for each event."""
+    """Makes a DataFrame of frames or records: a row per object and classification, or per event."""
     import pandas
 
     if rows not in _COLUMNS:

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 
 class Tracker:
-    """Gives one stream's objects their ids, and watches lines, zones and rules as run() does.
+    """Assigns track ids to one stream's detections, and applies lines, zones and rules like run().
 
-    It works in seconds, so it needs `fps`, or else a `pts` with each frame. `size` is the width and
-    height of the frames that boxes are in. Boxes below `confidence` only continue tracks.
+    It needs timestamps: pass `fps` here, or `pts` in seconds to each update(). `size` is the
+    frame's (width, height). Detections below `confidence` can continue a track but not start one.
     """
 
     def __init__(
@@ -62,10 +62,10 @@ class Tracker:
         *,
         pts: float | None = None,
     ) -> Frame:
-        """Takes the next frame's detections, and gives them with ids, speeds and events.
+        """Takes the next frame's detections, and returns them with track ids, speeds and events.
 
-        They are a Model's Frame, supervision's Detections, or rows of left, top, right and bottom,
-        which may go on with a confidence and a class id. None is a frame that no detector saw.
+        Pass a Model's Frame, supervision's Detections, or an array of shape (N, 4 to 6): left, top,
+        right, bottom, and optionally confidence and class id. Pass None if inference was skipped.
         """
         given = detections if isinstance(detections, Frame) else None
         if given is not None and given._scene is not None:

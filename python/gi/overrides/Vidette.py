@@ -1,7 +1,7 @@
 """The process-* signals of vdtpostprocess, with NumPy arrays in and plain records out.
 
-Coordinates run from 0 to 1 over the region of the input that holds picture. Confidences are
-percentages. Colours are 0xRRGGBBAA, or 0 for none.
+Coordinates run from 0 to 1 over the part of the input that holds the image, without padding.
+Confidences are percentages. Colours are 0xRRGGBBAA, or 0 for none.
 """
 
 import ctypes
@@ -117,7 +117,7 @@ class _Memory:
 @override
 class Frame(Vidette.Frame):  # type: ignore[name-defined, misc]
     def get_tensor(self, index: int) -> NDArray[Any]:
-        """The tensor itself, not a copy. Write only to those that process-tensors is to fill."""
+        """The tensor itself, not a copy. Write only to the outputs of process-tensors."""
         found, tensor = self.describe(index)
         if not found:
             raise IndexError(f"the frame has {len(self)} tensors")
