@@ -2,6 +2,7 @@
 
 #include "nvr/api.hpp"
 #include "nvr/periods.hpp"
+#include "vidette/csv.hpp"
 
 namespace vidette::nvr {
 namespace {
@@ -51,13 +52,6 @@ Counts::Query countQueryOf(const Parameters& given, const Counts& counts) {
   return query;
 }
 
-std::string csvCellOf(const std::string& text) {
-  // A spreadsheet would run what begins so.
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell.find_first_of(",\"\r\n") != std::string::npos ? '"' + cell + '"' : cell;
-}
-
 Reply csvOfCounts(const Counts::Query& query, const std::vector<Counts::Row>& rows,
                   const DirectionNames& names, const TimeZone& zone) {
   std::vector<std::string> times;
@@ -66,8 +60,8 @@ Reply csvOfCounts(const Counts::Query& query, const std::vector<Counts::Row>& ro
   std::string text = "from,to,camera,type,zone,class,direction,direction_name,count\n";
   for (const Counts::Row& row : rows) {
     text += times[row.period] + "," + times[row.period + 1] + ",";
-    for (const std::string& fact : row.facts) text += csvCellOf(fact) + ",";
-    text += csvCellOf(directionNameOf(row.facts, names)) + "," + std::to_string(row.count) + "\n";
+    for (const std::string& fact : row.facts) text += csvCell(fact) + ",";
+    text += csvCell(directionNameOf(row.facts, names)) + "," + std::to_string(row.count) + "\n";
   }
   return {.type = "text/csv; charset=utf-8",
           .body = std::move(text),

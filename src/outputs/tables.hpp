@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "vidette/csv.hpp"
 #include "vidette/scene.hpp"
 
 // Scenes as rows of text, in upright pixels. Every row ends in a newline.
@@ -12,8 +13,6 @@ namespace vidette {
 std::string_view csvHeader();
 /// A row for each object, children too, and one without a box for each class of the frame.
 std::string csvRows(const Scene& scene);
-/// Quotes a text where CSV needs it, and keeps a spreadsheet from running it as a formula.
-std::string csvCell(std::string_view text);
 /// The same rows, cut off after so many cells.
 std::string firstColumnsOf(std::string_view rows, std::size_t count);
 
