@@ -26,10 +26,10 @@ constexpr std::array<std::array<const char*, 8>, 3> kHardwareEncoders{{
 
 /// Without these, each has a fixed rate of its own, such as 2 Mbit/s at any size.
 void addConstantQuality(std::string_view factory, Codec codec, std::vector<Setting>& settings) {
-  const bool av1 = codec == Codec::Av1;
-  const std::string quantizer = av1 ? "100" : "23";
+  const std::string quantizer = std::to_string(quantizerFor(codec));
+  const std::string quality = std::to_string(nvencQualityFor(codec));
   if (factory.starts_with("nv"))
-    settings.insert(settings.end(), {{"rc-mode", "vbr"}, {"const-quality", av1 ? "32" : "23"}});
+    settings.insert(settings.end(), {{"rc-mode", "vbr"}, {"const-quality", quality}});
   if (!factory.starts_with("va") && !factory.starts_with("qsv")) return;
   settings.push_back({"rate-control", "cqp"});
   for (const char* name : {"qp", "qpi", "qpp", "qpb", "qp-i", "qp-p", "qp-b"})

@@ -99,12 +99,11 @@ class Run {
     context_->max_b_frames = av1 ? 0 : static_cast<int>(settings.bFrames);
     if (kind == "nvenc") {
       options.set("forced-idr", "1");
-      if (settings.bitrate == 0) options.set("cq", av1 ? "32" : "23");
+      if (settings.bitrate == 0) options.set("cq", std::to_string(nvencQualityFor(settings.codec)));
       if (settings.lowDelay) options.set("delay", "0");
       return;  // It takes frames from the host itself.
     }
-    // AV1's quantisers go up to 255, and the others' to 51.
-    const int quantizer = av1 ? 100 : 23;
+    const int quantizer = quantizerFor(settings.codec);
     if (settings.bitrate == 0 && kind == "vaapi") context_->global_quality = quantizer;
     if (settings.bitrate == 0 && kind == "vulkan") options.set("qp", std::to_string(quantizer));
     if (settings.lowDelay) options.set("async_depth", "1");

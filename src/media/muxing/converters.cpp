@@ -15,7 +15,6 @@ namespace vidette::libav {
 namespace {
 
 using Coder = Owned<AVCodecContext, freeThrough<AVCodecContext, avcodec_free_context>>;
-using RawFrame = Owned<AVFrame, freeThrough<AVFrame, av_frame_free>>;
 using Parameters =
     Owned<AVCodecParameters, freeThrough<AVCodecParameters, avcodec_parameters_free>>;
 
@@ -89,7 +88,7 @@ class Transcoder : public Converter {
   void decode(const AVPacket* packet) {
     if (!decoder_) return;
     avcodec_send_packet(decoder_.get(), packet);
-    for (const RawFrame frame(av_frame_alloc());
+    for (const Frame frame(av_frame_alloc());
          avcodec_receive_frame(decoder_.get(), frame.get()) == 0;) {
       if (frame->pts != AV_NOPTS_VALUE) take(*frame);
     }
@@ -109,7 +108,7 @@ class VideoConverter final : public Transcoder {
  private:
   void take(const AVFrame& frame) override {
     if (encoder() == nullptr) start(frame);
-    const RawFrame scaled(av_frame_alloc());
+    const Frame scaled(av_frame_alloc());
     scaled->format = AV_PIX_FMT_YUV420P;
     scaled->width = encoder()->width;
     scaled->height = encoder()->height;
@@ -180,14 +179,14 @@ class SoundConverter final : public Transcoder {
                              av_audio_fifo_size(waiting_.get());
     std::int64_t next = next_ && due - *next_ <= coder.sample_rate / 4 ? *next_ : due;
     SwrContext* resampler = resamplerFor(frame);
-    const RawFrame converted = frameOf(swr_get_out_samples(resampler, frame.nb_samples) + 1);
+    const Frame converted = frameOf(swr_get_out_samples(resampler, frame.nb_samples) + 1);
     const int count =
         swr_convert(resampler, converted->extended_data, converted->nb_samples,
                     const_cast<const std::uint8_t**>(frame.extended_data), frame.nb_samples);
     check(count, kFailure);
     av_audio_fifo_write(waiting_.get(), reinterpret_cast<void**>(converted->extended_data), count);
     while (av_audio_fifo_size(waiting_.get()) >= coder.frame_size) {
-      const RawFrame piece = frameOf(coder.frame_size);
+      const Frame piece = frameOf(coder.frame_size);
       av_audio_fifo_read(waiting_.get(), reinterpret_cast<void**>(piece->extended_data),
                          coder.frame_size);
       piece->pts = std::exchange(next, next + coder.frame_size);
@@ -196,8 +195,8 @@ class SoundConverter final : public Transcoder {
     next_ = next;
   }
 
-  RawFrame frameOf(int samples) const {
-    RawFrame frame(av_frame_alloc());
+  Frame frameOf(int samples) const {
+    Frame frame(av_frame_alloc());
     frame->format = encoder()->sample_fmt;
     frame->nb_samples = samples;
     av_channel_layout_copy(&frame->ch_layout, &encoder()->ch_layout);

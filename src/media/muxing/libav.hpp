@@ -19,6 +19,15 @@ namespace vidette {
 
 enum class Codec : std::uint8_t { H264, H265, Av1 };
 
+/// For hardware encoders without a bit rate. AV1's scale goes up to 255, and the others' to 51.
+constexpr int quantizerFor(Codec codec) {
+  return codec == Codec::Av1 ? 100 : 23;
+}
+/// The same for NVENC, which has a scale of its own.
+constexpr int nvencQualityFor(Codec codec) {
+  return codec == Codec::Av1 ? 32 : 23;
+}
+
 inline constexpr std::array kCodecNames{"h264", "h265", "av1"};
 inline constexpr unsigned kMaxBitrate = 2'048'000;
 
