@@ -9,6 +9,7 @@
 #include "gst/support/initialize.hpp"
 #include "media/parts.hpp"
 #include "model/catalog/scripts.hpp"
+#include "tools/check_of.hpp"
 #include "tools/video_trials.hpp"
 #include "util/fail.hpp"
 #include "util/gpu_drivers.hpp"
@@ -34,14 +35,6 @@ constexpr std::array kProviderPackages{
     ProviderPackages{"webgpu", "30 MB",
                      "--no-deps onnxruntime==1.32.0 onnxruntime-ep-webgpu==0.5.0"},
 };
-
-Check checkOf(const std::string& subject, const std::function<std::string()>& describe) {
-  try {
-    return {Check::Status::Good, subject, describe()};
-  } catch (const std::exception& error) {
-    return {Check::Status::Limited, subject, error.what()};
-  }
-}
 
 void listInference(const std::string& backend, std::vector<Check>& checks) {
   try {

@@ -9,6 +9,7 @@
 #include "pipeline/window.hpp"
 #include "preprocess/kernel.hpp"
 #include "rtsp/media_server.hpp"
+#include "tools/check_of.hpp"
 #include "util/installation.hpp"
 #include "util/processor.hpp"
 #include "util/text.hpp"
@@ -71,12 +72,10 @@ void checkBackends(std::vector<Check>& checks) {
 }
 
 Check checkPart(const char* purpose, const std::string& part, const char* symbol) {
-  try {
+  return checkOf(purpose, [&] {
     symbolOfPart(part, symbol);
-    return {Status::Good, purpose, "its libraries are present"};
-  } catch (const std::exception& error) {
-    return {Status::Limited, purpose, error.what()};
-  }
+    return "its libraries are present";
+  });
 }
 
 Check checkReader() {
@@ -94,18 +93,13 @@ Check checkServer() {
   return {Status::Good, "serving RTSP", program};
 }
 
-Check checkModels() {
-  try {
-    std::vector<std::string> cached;
-    for (const CatalogEntry& entry : catalog()) {
-      if (std::filesystem::exists(entry.file())) cached.push_back(entry.name);
-    }
-    return {Status::Good, "models",
-            concat(cached.empty() ? "none" : join(cached), " in ",
-                   (cacheFolder() / "models").string())};
-  } catch (const std::exception& error) {
-    return {Status::Limited, "models", error.what()};
+std::string cachedModels() {
+  std::vector<std::string> cached;
+  for (const CatalogEntry& entry : catalog()) {
+    if (std::filesystem::exists(entry.file())) cached.push_back(entry.name);
   }
+  return concat(cached.empty() ? "none" : join(cached), " in ",
+                (cacheFolder() / "models").string());
 }
 
 Check checkFont() {
@@ -144,7 +138,7 @@ std::vector<Check> diagnose() {
     checks.push_back(checkPart(broker, concat("broker-", broker), "vidette_broker_v1"));
   checks.insert(checks.end(), {checkPart("H.265, AV1, push", "libav", "vidette_libav_v1"),
                                checkPart("GPU frames", "gl", "vidette_gl_v1"), checkServer(),
-                               checkFont(), checkDisplay(), checkModels()});
+                               checkFont(), checkDisplay(), checkOf("models", cachedModels)});
   return checks;
 }
 
