@@ -59,7 +59,7 @@ Precision parsePrecision(std::string_view text) {
 Device parseDevice(std::string_view text) {
   if (text.empty()) return {};
   const bool bareIndex = text.find_first_not_of("0123456789") == std::string_view::npos;
-  const std::size_t colon = text.find(':');
+  const std::size_t colon = text.find_first_of(":.");  // OpenVINO writes GPU.1.
   Device device{.kind = bareIndex ? "gpu" : lowercase(text.substr(0, colon))};
   if (!bareIndex && colon == std::string_view::npos) return device;
 

@@ -51,13 +51,17 @@ def test_a_segmenter_gives_the_cpus_masks(software_gpu):
 
 
 def test_litert_computes_in_fp32_and_takes_no_software_driver_unasked(
-    software_gpu, shared, bus, monkeypatch
+    software_gpu, shared, monkeypatch
 ):
-    model = shared / "models/detect/yolox_nano_float16_quantize.tflite"
-    cpu = run(bus, model, "--backend", "litert", *CPU)[0]["objects"]
-    assert_same_objects(run(bus, model, *GPU)[0]["objects"], cpu)
+    """The model is small, because LiteRT gives up on a driver that compiles for too long."""
+    model = shared / "models/mediapipe/face_detection_short_range.tflite"
+    face = shared / "data/images/grace_hopper.bmp"
+    (cpu,) = run(face, model, "--backend", "litert", *CPU)[0]["objects"]
+    (gpu,) = run(face, model, *GPU)[0]["objects"]
+    assert box(gpu) == pytest.approx(box(cpu), abs=0.02)
+    assert gpu["confidence"] == pytest.approx(cpu["confidence"], abs=2e-4)
     monkeypatch.delenv("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER")
-    assert "is a software driver" in refusal("run", bus, "--model", model, *GPU)
+    assert "is a software driver" in refusal("run", face, "--model", model, *GPU)
 
 
 def test_fp16_and_compiling_succeed(software_gpu, bus, yolox):
@@ -89,7 +93,8 @@ def test_auto_says_when_the_gpu_that_won_is_gone(software_gpu, bus, yolox, monke
 
 def test_a_software_driver_is_said_and_must_be_allowed(software_gpu, finder, monkeypatch):
     assert "which is emulated in software" in notes(moving("in.mkv"), finder, *GPU)
-    assert "Vulkan finds 1" in refusal("run", "in.mkv", "--model", finder, "--device", "gpu:1")
+    for second in ("gpu:1", "GPU.1"):
+        assert "Vulkan finds 1" in refusal("run", "in.mkv", "--model", finder, "--device", second)
     monkeypatch.delenv("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER")
     assert "is a software driver" in refusal("run", "in.mkv", "--model", finder, *GPU)
 
