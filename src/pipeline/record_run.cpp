@@ -73,8 +73,14 @@ RecordRun::RecordRun(const Input& input, const JobServices& job,
   const std::vector<Stage>& stages = settings_.stages;
   // A record does not say which of several models' settings would be for an object.
   if (std::ranges::count(stages, false, &Stage::chained) == 1) selection_ = stages.front();
-  if (stages.size() > 1 || !stages.front().model.empty())
-    note("it holds saved records, so no model is run on it");
+  const Stage onlyFilters{.classes = selection_.classes,
+                          .confidence = selection_.confidence,
+                          .classConfidences = selection_.classConfidences,
+                          .minSizes = selection_.minSizes};
+  if (stages.size() > 1 || stages.front() != onlyFilters)
+    note(
+        "it holds saved records, so no model is run on it. Of a model's options, only classes, "
+        "confidence, class-confidence and min-size apply.");
   if (settings_.hidesClasses())
     note(
         "only the objects in the records are hidden. A run on the video also hides low-confidence "

@@ -229,13 +229,14 @@ def test_given_the_video_it_draws_and_hides_again(finder):
         assert np.abs(direct - again).mean() < 0.5
     assert Path("b/r_1.jpg").read_bytes() == Path("a/walk_1.jpg").read_bytes()
     vidette("run", "moved/r.jsonl", "--pixelate", "red", "--out", "hidden.mp4")
-    hidden, plain = (
-        np.asarray(first_frame(name), int) for name in ("hidden.mp4", "moved/walk.mkv")
+    vidette("run", "moved/walk.mkv", "--model", finder, "--pixelate", "red", "--out", "direct.mp4")
+    hidden, direct, plain = (
+        np.asarray(first_frame(name), int)[40:96, 10:90]
+        for name in ("hidden.mp4", "direct.mp4", "moved/walk.mkv")
     )
-    assert (
-        np.abs(hidden - plain)[40:96, 10:90].mean()
-        > 10 * np.abs(hidden - plain)[:, 120:].mean() + 5
-    )
+    assert np.abs(hidden - direct).mean() < 1 < 10 < np.abs(hidden - plain).mean()
+    assert "no model is run" in vidette("run", "moved/r.jsonl", "--tiles").stderr
+    assert "no model is run" not in vidette("run", "moved/r.jsonl", "--confidence", 0.5).stderr
 
 
 def test_memory_does_not_grow_with_the_records():
