@@ -157,7 +157,9 @@ ModelReport reportChoices(const InspectJob& job, const NoteCallback& note) {
     report.facts.push_back({"picture", path});
   }
   if (job.pick == 0) {
-    note("to keep a choice, add --pick N --write-info FILE, and then run with --model-info FILE");
+    note(
+        "to keep a choice, add --pick N --write-info FILE. Name it like the model, with .json, or "
+        "else give it to later runs as --model-info FILE");
   } else {
     writeWholeFile(job.writeModelInfo, writeModelInfo(choices[job.pick - 1].facts));
     report.facts.push_back({"model-info", job.writeModelInfo});
