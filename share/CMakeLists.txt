@@ -1,5 +1,5 @@
 set(data ${PROJECT_BINARY_DIR}/share/vidette)
-foreach(file catalog.json job.schema.json mediamtx.yml record.schema.json
+foreach(file catalog.json job.schema.json mediamtx.yml record.schema.json street.mp4
              export/any_shape.py export/checkpoint.py export/detr.py
              export/graph.py export/half.py export/owlvit.py export/quantize.py export/requirements.txt
              export/resnet.py export/siglip.py export/tools.py export/wav2vec2.py

@@ -23,6 +23,14 @@ void addDemo(CLI::App& parent, Command& command) {
   app.callback([&command, folder] { command = [folder] { return demo(*folder); }; });
 }
 
+void addSample(CLI::App& parent, Command& command) {
+  const auto file = std::make_shared<std::string>("street.mp4");
+  CLI::App& app =
+      *parent.add_subcommand("sample", "Write a video of a drawn street to practise on");
+  app.add_option("file", *file, "Where to write it (default: street.mp4)")->type_name("FILE.mp4");
+  app.callback([&command, file] { command = [file] { return writeSample(*file); }; });
+}
+
 Size parseSize(const std::string& text) {
   Size size;
   char separator = 0;
@@ -209,6 +217,7 @@ std::function<int()> parseArguments(int count, char** arguments) {
   app.set_version_flag("--version", "vidette " + version());
   app.require_subcommand(0, 1);
   addDemo(app, command);
+  addSample(app, command);
   addJobOptions(*app.add_subcommand("run", "Run models on videos, images, audio or cameras"),
                 command, run);
   addPreview(app, command);

@@ -123,6 +123,12 @@ int demo(const std::string& folder) {
              {});
 }
 
+int writeSample(const std::string& file) {
+  writeSampleStreet(file);
+  if (flushLog() && !isQuiet()) std::cerr << "Wrote " << printable(file) << "\n";
+  return kSuccess;
+}
+
 int track(const TrackJob& job) {
   const TrackSummary summary = trackFile(job);
   if (isQuiet()) return kSuccess;

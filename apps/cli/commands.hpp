@@ -39,6 +39,7 @@ int drawPreview(const PreviewJob& job);
 int serveFiles(const ServeJob& job);
 int monitor(const MonitorJob& job);
 int demo(const std::string& folder);
+int writeSample(const std::string& file);
 int track(const TrackJob& job);
 int doctor();
 

@@ -30,7 +30,6 @@ def followed(guide: str, model: Path | None = None) -> Iterator[None]:
     page = (HERE.parent / "guides" / f"{guide}.md").read_text()
     steps = re.split(r"^## \D", page, flags=re.MULTILINE)[0]
     with tempfile.TemporaryDirectory() as folder, chdir(folder), ExitStack() as servers:
-        shutil.copy(HERE / "streets.py", ".")
         for language, text in re.findall(r"```(sh|yaml)\n(.*?)```", steps, re.DOTALL):
             if language == "yaml":
                 Path(text.split()[1]).write_text(text)

@@ -1,6 +1,6 @@
 """Draws the clips that the manual's pictures show, so that those hold nobody else's footage.
 
-`streets.py FILE.mp4` draws the guides' street, and `streets.py FOLDER` draws it and three others.
+`streets.py FILE.mp4` draws share/street.mp4, and `streets.py FOLDER` draws it and three others.
 Each clip lasts 24 s and loops smoothly. In that time, three people and three cars pass each way.
 """
 

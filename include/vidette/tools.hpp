@@ -63,6 +63,9 @@ VIDETTE_API std::vector<Check> diagnose();
 
 /// The path of a short video with people, cars and bicycles. Throws if it is not installed.
 VIDETTE_API std::string sampleClip();
+/// Writes a drawn street, in which three people and three cars pass each way in 24 s, as an MP4
+/// file. Throws if another file is there.
+VIDETTE_API void writeSampleStreet(const std::string& path);
 
 struct Demo {
   std::string clip{};

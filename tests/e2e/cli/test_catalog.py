@@ -49,6 +49,15 @@ def test_the_demo_downloads_its_model_once(server, yolox):
     assert server.requests == ["/weights"]
 
 
+def test_the_sample_never_replaces_another_file():
+    for _ in range(2):
+        vidette("sample")
+    assert len(frame_times("street.mp4")) == 360
+    Path("mine.mp4").write_text("footage")
+    assert "is not the sample" in refusal("sample", "mine.mp4", status=2)
+    assert Path("mine.mp4").read_text() == "footage"
+
+
 def test_a_name_never_means_other_weights(server, finder):
     write_catalog(server)
     picture().save("in.png")

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import runpy
-import shutil
 import urllib.request
 from collections import Counter
 from itertools import pairwise
@@ -22,8 +21,7 @@ from support.processes import Process, free_port
 from support.receiver import Receiver
 from support.server import serving
 
-SCRIPT = ROOT / "docs/pictures/streets.py"
-STREET = runpy.run_path(SCRIPT)
+STREET = runpy.run_path(ROOT / "docs/pictures/streets.py")
 RATE, FRAMES, WIDTH = STREET["RATE"], STREET["FRAMES"], STREET["WIDTH"]
 SCENES = [list(STREET["figures"](0, frame)) for frame in range(FRAMES)]
 WEIGHTS = {"yolox-nano": "detect/yolox_nano.onnx", "yunet": "face/yunet_n_320_320.onnx"}
@@ -75,7 +73,6 @@ def guide(request, shared, monkeypatch, _in_own_folder):
         monkeypatch.setenv("VIDETTE_CACHE", f"{os.environ['VIDETTE_CACHE']}/guides")
         monkeypatch.setenv("PATH", str(VIDETTE.parent), prepend=os.pathsep)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        shutil.copy(SCRIPT, ".")
         followed = Guide(request.node.name.removeprefix("test_").replace("_", "-"), local)
         yield followed
     assert followed.blocks == []
