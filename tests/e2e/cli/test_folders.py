@@ -77,7 +77,7 @@ def test_a_folder_says_what_it_leaves_out(finder):
         "in/.hidden.png",
         "in/list.m3u8",
         "in/pipe.mp4",
-        "listens: in/tone.wav",
+        "takes audio: in/tone.wav",
     ):
         assert part in said
 

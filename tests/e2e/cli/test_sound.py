@@ -113,9 +113,7 @@ def test_the_wrong_medium_is_named(ear, finder):
     assert "still.png: it has no sound" in refusal("run", "still.png", "--model", ear)
     assert "no sound in" in vidette("run", "in.mp4", "--model", finder, "--model", ear).stderr
     assert "nothing to draw" in refusal("run", "in.mp4", "--model", ear, "--out", "o.mp4", status=2)
-    assert "is a chained model" in refusal(
-        "run", "in.mp4", "--model", finder, "--then", ear, status=2
-    )
+    assert "on objects" in refusal("run", "in.mp4", "--model", finder, "--then", ear, status=2)
 
 
 def test_a_folder_gives_each_model_its_own_files(ear, finder):
