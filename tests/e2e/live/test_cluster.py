@@ -97,7 +97,7 @@ def test_an_archive_outlasts_a_node_and_equals_one_machines_results(head):
     vidette("run", *job(model, "one"))
     assert results_in("many") == results_in("one")
     assert len(results_in("many")["json"]) == 8 * 30
-    assert len(table("many/events")) == 8
+    assert [row["type"] for row in table("many/events")].count("crossing") == 8
     assert len(list(Path(".vidette-cluster").iterdir())) == 8
 
 

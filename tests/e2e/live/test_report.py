@@ -20,7 +20,7 @@ def report():
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program, args=["--no-sandbox"]).new_page()
         problems = []
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on(
             "request", lambda own: own.url.startswith(("file:", "data:")) or problems.append(own)
         )
