@@ -27,13 +27,13 @@ void addPackageToPythonPath() {
 }
 
 int runOnCluster(const ClusterArguments& given, const Job& job, const RunOptions& options) {
-  if (options.profile) throw UsageError("--profile does not go with a cluster");
+  if (options.profile) throw UsageError("--profile cannot be used with a cluster");
   if (options.check) return run(job, options);
   // Not as an argument, where every user could read its passwords.
   const std::string text = toJson(job);
   const int file = memfd_create("job", 0);
   if (write(file, text.data(), text.size()) != std::ssize(text) || lseek(file, 0, SEEK_SET) != 0)
-    throw Error(std::string("cannot hand the job over: ") + std::strerror(errno));
+    throw Error(std::string("cannot pass the job to the cluster process: ") + std::strerror(errno));
   addPackageToPythonPath();
   const char* chosen = std::getenv("VIDETTE_PYTHON");
   const char* python = chosen != nullptr                   ? chosen
@@ -56,13 +56,15 @@ void addCluster(CLI::App& parent, Command& command) {
   const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
     return app.add_option(name, value, help)->type_name(type)->group("Cluster");
   };
-  add("--address", given->address, "HOST:PORT|auto", "Of its head (default: start one here)");
-  add("--state", given->state, "DIR", "Keeps what is finished (default: .vidette-cluster)");
-  add("--cores", given->cores, "N", "For each worker (default: 1)")
+  add("--address", given->address, "HOST:PORT|auto",
+      "Address of the Ray head node (default: start one on this machine)");
+  add("--state", given->state, "DIR",
+      "Folder that records which files are finished (default: .vidette-cluster)");
+  add("--cores", given->cores, "N", "CPU cores per worker (default: 1)")
       ->check(CLI::Range(1, 256).description(""));
-  add("--gpus", given->gpus, "X", "For each worker; may be a fraction (default: 0)")
+  add("--gpus", given->gpus, "X", "GPUs per worker; may be a fraction (default: 0)")
       ->check(CLI::Range(0.0, 64.0).description(""));
-  add("--cameras-per-worker", given->cameras, "N", "Default: 4")
+  add("--cameras-per-worker", given->cameras, "N", "Cameras per worker (default: 4)")
       ->check(CLI::Range(1, 256).description(""));
   addJobOptions(app, command, [given](const Job& job, const RunOptions& options) {
     return runOnCluster(*given, job, options);

@@ -31,7 +31,8 @@ void* symbolOfPart(const std::string& part, const char* symbol) {
   // Never closed: libraries leave threads and exit handlers behind.
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   void* entry = library != nullptr ? dlsym(library, symbol) : nullptr;
-  if (entry == nullptr) fail("the part '", part, "' is not installed whole: ", dlerror());
+  if (entry == nullptr)
+    fail("the optional part '", part, "' is not installed or cannot be loaded: ", dlerror());
   return entry;
 }
 
