@@ -75,7 +75,9 @@ void Findings::addFrom(const Holder& holder) {
     if (lines_.size() == kMaxLines) lines_.emplace_back("...");
   }
   std::vector<const Object*> downwards;
-  for (const Object& object : holder.objects) downwards.push_back(&object);
+  for (const Object& object : holder.objects) {
+    if (!object.text.empty() || !object.objects.empty()) downwards.push_back(&object);
+  }
   std::ranges::stable_sort(downwards, {},
                            [](const Object* object) { return object->box.center().y; });
   for (const Object* object : downwards) addFrom(*object);
