@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -224,7 +225,8 @@ ov::CompiledModel compileOrRecall(const std::shared_ptr<ov::Model>& model,
   } catch (const ov::Exception&) {  // NOLINT(bugprone-empty-catch): it is written again.
   }
   ov::CompiledModel compiled = core()->compile_model(model, device, properties);
-  const std::string partial = concat(path, ".", gettid());
+  // glibc has gettid() only since 2.30.
+  const std::string partial = concat(path, ".", syscall(SYS_gettid));
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
   if (std::ofstream file{partial, std::ios::binary}) {
