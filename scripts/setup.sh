@@ -70,6 +70,7 @@ create_environment() {
   conda=$(find_conda) || exit 1
   say "installing ${file#"$root"/} into $prefix (once)"
   rm -rf "$prefix"
+  local -x PYTHONPATH= # Else pip leaves out what it finds there.
   if [[ $conda == */micromamba ]]; then
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} \
       "$conda" create --yes --quiet --prefix "$prefix" --file "$file"
