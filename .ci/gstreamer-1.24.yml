@@ -25,6 +25,7 @@ dependencies:
   - libhwy
   - libjpeg-turbo
   - libsqlite
+  - libtiff=4
   - libzip
   - mediamtx
   - mosquitto=2

@@ -38,8 +38,8 @@ const AVPixFmtDescriptor& descriptorOf(const AVFrame& frame) {
 }
 
 bool hasChroma(const AVPixFmtDescriptor& format) {
-  return format.nb_components >= 3 &&
-         (format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_XYZ)) == 0;
+  return format.nb_components >= 3 && (format.flags & AV_PIX_FMT_FLAG_RGB) == 0 &&
+         !std::string_view(format.name).starts_with("xyz");  // FFmpeg 6.1 has no flag for it.
 }
 
 bool isGray(const AVPixFmtDescriptor& format) {
