@@ -67,6 +67,12 @@ std::optional<std::string> packedText(const std::filesystem::path& path, const s
   return decodeText(std::move(bytes), "its packed file " + name);
 }
 
+/// The file gives the index, so it may be anything.
+FlatTable tableAt(const std::vector<FlatTable>& tables, std::int64_t index) {
+  if (index < 0 || index >= std::ssize(tables)) fail("its FlatBuffers data is damaged");
+  return tables[index];
+}
+
 void readNormalization(const FlatTable& input, Description& facts) {
   for (const FlatTable& unit : input.tables(kProcessUnits)) {
     if (unit.scalar<std::uint8_t>(kUnitKind) != kNormalizationUnit) continue;
@@ -104,8 +110,9 @@ void readDescribedGraph(const FlatTable& graph, const std::filesystem::path& pat
 
 void readDetectionOperator(const FlatTable& model, Description& facts) {
   const std::vector<FlatTable> codes = model.tables(kOperatorCodes);
-  for (const FlatTable& node : model.tables(kSubgraphs).at(0).tables(kOperators)) {
-    if (codes.at(node.scalar<std::uint32_t>(kCodeIndex)).text(kCustomCode) != kDetectionOperator)
+  for (const FlatTable& node : tableAt(model.tables(kSubgraphs), 0).tables(kOperators)) {
+    if (tableAt(codes, node.scalar<std::uint32_t>(kCodeIndex)).text(kCustomCode) !=
+        kDetectionOperator)
       continue;
     const auto options = node.values<std::uint8_t>(kCustomOptions);
     if (!flexbuffers::VerifyBuffer(options.data(), options.size())) continue;
@@ -118,7 +125,7 @@ void completeTensors(const FlatTable& graph, int field, std::vector<TensorInfo>&
   const std::vector<FlatTable> tensors = graph.tables(kTensors);
   const std::vector<std::int32_t> indices = graph.values<std::int32_t>(field);
   for (std::size_t i = 0; i < std::min(indices.size(), infos.size()); ++i) {
-    const FlatTable& tensor = tensors.at(indices[i]);
+    const FlatTable tensor = tableAt(tensors, indices[i]);
     const auto named = std::ranges::find(infos, tensor.text(kTensorName), &TensorInfo::name);
     TensorInfo& info = named != infos.end() ? *named : infos[i];
     const auto signature = tensor.values<std::int32_t>(kShapeSignature);
@@ -149,10 +156,9 @@ void readTflite(const std::filesystem::path& path, Description& facts) {
   readDetectionOperator(model.root(), facts);
   for (const FlatTable& entry : model.root().tables(kMetadata)) {
     if (entry.text(kMetadataName) != "TFLITE_METADATA") continue;
-    const auto bytes = model.root()
-                           .tables(kBuffers)
-                           .at(entry.scalar<std::uint32_t>(kMetadataBuffer))
-                           .values<std::uint8_t>(kBufferData);
+    const auto bytes =
+        tableAt(model.root().tables(kBuffers), entry.scalar<std::uint32_t>(kMetadataBuffer))
+            .values<std::uint8_t>(kBufferData);
     if (bytes.empty()) continue;
     for (const FlatTable& graph : FlatTable::root(bytes).tables(kDescribedSubgraphs))
       readDescribedGraph(graph, path, facts);
@@ -178,7 +184,7 @@ std::filesystem::path withSoundSignatures(const std::filesystem::path& path) {
   const FlatTable root = model.root();
   const auto isSound = [&](const FlatTable& signature) {
     const FlatTable graph =
-        root.tables(kSubgraphs).at(signature.scalar<std::uint32_t>(kSignatureGraph));
+        tableAt(root.tables(kSubgraphs), signature.scalar<std::uint32_t>(kSignatureGraph));
     const auto inputs = graph.values<std::int32_t>(kInputs);
     return std::ranges::all_of(signature.tables(kSignatureInputs), [&](const FlatTable& input) {
       return std::ranges::count(inputs, input.scalar<std::int32_t>(kSignatureTensor)) > 0;
@@ -195,7 +201,7 @@ std::filesystem::path withSoundSignatures(const std::filesystem::path& path) {
 
 void readTfliteTensors(const std::filesystem::path& path, Network& network) {
   const MappedModel model(path);
-  const FlatTable graph = model.root().tables(kSubgraphs).at(0);
+  const FlatTable graph = tableAt(model.root().tables(kSubgraphs), 0);
   completeTensors(graph, kInputs, network.inputs);
   completeTensors(graph, kOutputs, network.outputs);
 }
