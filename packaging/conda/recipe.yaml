@@ -12,11 +12,15 @@ build:
   script:
     env:
       OPENVINO_INCLUDE_DIR: ${{ env.get("OPENVINO_INCLUDE_DIR", default="OFF") }}
+      # npm needs this behind a proxy with its own certificate.
+      NODE_EXTRA_CA_CERTS: ${{ env.get("NODE_EXTRA_CA_CERTS", default="") }}
     content:
       - >-
         cmake -G Ninja -B out -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_PREFIX_PATH=$PREFIX
         -DVIDETTE_PYTHON=$PYTHON -DOPENVINO_INCLUDE_DIR=$OPENVINO_INCLUDE_DIR
         -DVIDETTE_WITH_LITERT=OFF
+      # If npm fails, CMake only warns and leaves out the NVR.
+      - test -d out/apps/nvr
       - cmake --build out --parallel $CPU_COUNT
       - cmake --install out
       - echo ../../../share/vidette/python >$SP_DIR/vidette.pth
