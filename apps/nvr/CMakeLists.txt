@@ -12,8 +12,8 @@ add_custom_command(
 add_library(vidette_nvr STATIC
   addresses.cpp alerts.cpp analysis.cpp api.cpp api_counts.cpp api_events.cpp api_footage.cpp
   camera_json.cpp camera_watch.cpp cameras.cpp changes.cpp counts.cpp guard.cpp listening.cpp
-  live_stream.cpp nvr.cpp periods.cpp reloading.cpp search_index.cpp secrets.cpp service.cpp
-  sessions.cpp sightings.cpp site_json.cpp web_server.cpp pages.cpp)
+  live_stream.cpp nvr.cpp periods.cpp private_file.cpp reloading.cpp search_index.cpp secrets.cpp
+  service.cpp sessions.cpp sightings.cpp site_json.cpp web_server.cpp pages.cpp)
 target_include_directories(vidette_nvr PUBLIC ..)
 target_link_libraries(vidette_nvr PUBLIC vidette
                       PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL Threads::Threads)

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "nvr/json_members.hpp"
-#include "nvr/secrets.hpp"
+#include "nvr/private_file.hpp"
 
 namespace vidette::nvr {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "nvr/private_file.hpp"
 #include "nvr/secrets.hpp"
 
 namespace vidette::nvr {
