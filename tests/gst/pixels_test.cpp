@@ -69,6 +69,7 @@ TEST(Pixels, MatrixAndRangeComeFromTheCaps) {
   expectSeenAs(small + ",colorimetry=bt601", {84, 184, 198}, kMagenta);
   expectSeenAs(small + ",colorimetry=bt709", {63, 193, 204}, kMagenta);
   expectSeenAs(small + ",colorimetry=(string)1:4:0:0", {79, 191, 208}, kMagenta);
+  expectSeenAs(small + ",colorimetry=(string)1:0:0:0", {79, 191, 208}, kMagenta);
   expectSeenAs(small + ",colorimetry=(string)1:3:0:0", {54, 202, 215}, kMagenta);
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/mapping.hpp"
+#include "gst/support/colorimetry.hpp"
 #include "gst/support/handles.hpp"
 #include "util/fail.hpp"
 
@@ -74,7 +75,7 @@ void StreamState::setCaps(GstCaps* caps) {
   }
   if (!isNamed(caps, "video/x-raw")) return;
   GstVideoInfo info;
-  if (!gst_video_info_from_caps(&info, caps)) {
+  if (!readVideoCaps(info, caps)) {
     fail("cannot read the caps ", textOf(caps), " as raw video");
   }
   if (info.width < 1 || info.height < 1 || info.width > kMaxPictureSide ||

@@ -3,23 +3,20 @@
 #include <gst/video/video.h>
 
 #include "gst/support/barrier.hpp"
+#include "gst/support/colorimetry.hpp"
 #include "gst/support/graph.hpp"
 #include "gst/support/pads.hpp"
 
 namespace vidette {
 namespace {
 
-/// FFmpeg's decoders give grey no matrix, or RGB's, and converters then take it for red.
-GstPadProbeReturn mendGrayCaps(GstPadProbeInfo* probe) {
+GstPadProbeReturn addMatrixToCaps(GstPadProbeInfo* probe) {
   GstEvent* event = gst_pad_probe_info_get_event(probe);
   if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
   GstCaps* caps = nullptr;
   gst_event_parse_caps(event, &caps);
-  GstVideoInfo info;
-  if (gst_video_info_from_caps(&info, caps) && GST_VIDEO_INFO_IS_GRAY(&info) &&
-      info.colorimetry.matrix <= GST_VIDEO_COLOR_MATRIX_RGB) {
-    info.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
-    probe->data = gst_event_new_caps(CapsRef(gst_video_info_to_caps(&info)).get());
+  if (const CapsRef mended = withMatrix(caps)) {
+    probe->data = gst_event_new_caps(mended.get());
     gst_event_unref(event);
   }
   return GST_PAD_PROBE_OK;
@@ -137,7 +134,7 @@ void decodeKeyframesAtOnce(GstElement* decoder) {
 GstElement* addVideoConverter(GstElement* bin) {
   GstElement* converter = addElement(bin, "videoconvert", {{"dither", "none"}});
   addProbe(converter, padOf(converter, "sink").get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-           mendGrayCaps);
+           addMatrixToCaps);
   return converter;
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.cli import vidette
-from support.media import clip, first_frame, frame_times, moving, probe
+from support.media import clip, ffmpeg, first_frame, frame_times, moving, probe
 from support.pipelines import launch
 
 CODECS = ["h264", "h265", "av1"]
@@ -27,6 +27,18 @@ def test_colours_come_back_as_they_went_in(codec, matrix, levels, signalled):
     if signalled:
         assert (stream["color_space"], stream["color_range"]) == (matrix, levels)
     assert np.abs(first_frame("out.mp4")[50, 60] - ORANGE).max() <= (3 if signalled else 5)
+
+
+@pytest.mark.parametrize("reader", ["ffmpeg", "gstreamer"])
+def test_full_range_without_a_matrix_keeps_its_levels(reader):
+    """As many cameras send it."""
+    grey = ("-f", "lavfi", "-i", "color=0x202020:128x96", "-frames:v", 3)
+    ffmpeg(*grey, "-pix_fmt", "yuvj420p", "-c:v", "libx264", "-colorspace", "unknown", "in.mp4")
+    source = f"vdtsource location=in.mp4 reader={reader}"
+    launch(f"{source} ! vdtencode ! mp4mux ! filesink location=out.mp4")
+    assert np.abs(first_frame("out.mp4")[50, 60].astype(int) - 32).max() <= 2
+    launch(f"{source} ! video/x-raw,format=RGB ! filesink location=out.raw")
+    assert np.fromfile("out.raw", np.uint8).mean() == pytest.approx(32, abs=2)
 
 
 @pytest.mark.parametrize("codec", CODECS)
