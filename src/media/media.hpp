@@ -120,8 +120,10 @@ class SkippingDecoder {
   virtual std::optional<DecodedPicture> receive() = 0;
 };
 
-/// FFmpeg's names for the interfaces to video hardware, in the order in which they are tried.
+/// FFmpeg's names for the interfaces to video hardware.
 inline constexpr std::array kHardwareKinds{"cuda", "vaapi", "vulkan"};
+/// Those that "auto" tries, in order. FFmpeg's Vulkan decoding can crash when the size changes.
+inline constexpr std::array kAutoHardwareKinds{"cuda", "vaapi"};
 
 struct MediaRequest {
   std::string path{};                   ///< "-" is standard input.

@@ -137,7 +137,7 @@ bool Connection::triesFfmpegsHardware(GstCaps* caps) const {
   if (decoder != "auto") return decoder != "software";
   return options_.mayUseFfmpeg && options_.location.shared.keyframeEveryNs == 0 &&
          !hasHardwareDecoder(caps) && mediaPart() != nullptr &&
-         std::ranges::any_of(kHardwareKinds,
+         std::ranges::any_of(kAutoHardwareKinds,
                              [](const char* kind) { return mediaPart()->hasHardware(kind); });
 }
 

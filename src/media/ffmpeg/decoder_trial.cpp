@@ -30,9 +30,12 @@ HardwareDecoder hardwareFor(const AVCodecParameters& parameters, const std::stri
   fail("FFmpeg cannot decode its ", codecNameOf(parameters), " video with ", kind);
 }
 
+using Duration = std::chrono::steady_clock::duration;
+constexpr Duration kNoLimit = std::chrono::hours(1);
+
 struct TrialDecoding {
-  Frame frame{};
-  std::chrono::steady_clock::duration time = std::chrono::hours(1);
+  Frame frame{};  ///< The last one.
+  Duration time = kNoLimit;
 };
 
 /// The best of a few runs, of which the first sets the decoder up.
@@ -47,6 +50,20 @@ TrialDecoding decodeKeyframe(const AVCodecParameters& parameters, const AVPacket
     best.time = std::min(best.time, std::chrono::steady_clock::now() - start);
   }
   return best;
+}
+
+/// Stops early once it has taken longer than `limit`.
+TrialDecoding decodeSample(TrackDecoder& decoder, const std::vector<Packet>& sample,
+                           Duration limit) {
+  decoder.decodeAlone(*sample.front());  // Sets it up.
+  const auto start = std::chrono::steady_clock::now();
+  TrialDecoding trial{.time{}};
+  for (std::size_t i = 0; i <= sample.size() && trial.time < limit; ++i) {
+    decoder.send(i < sample.size() ? sample[i].get() : nullptr);
+    while (Frame frame = decoder.receive()) trial.frame = std::move(frame);
+    trial.time = std::chrono::steady_clock::now() - start;
+  }
+  return trial;
 }
 
 /// In any layouts. Older codecs leave their rounding to the decoder.
@@ -94,8 +111,24 @@ HardwareDecoder namedHardware(const AVCodecParameters& parameters, const AVPacke
   return hardware;
 }
 
+/// A keyframe flatters hardware: the frames between cost software far less, and run on many
+/// threads.
+void raceOnSample(const AVCodecParameters& parameters, const std::vector<Packet>& sample,
+                  unsigned threads, const HardwareDecoder& hardware) {
+  TrackDecoder decoder(parameters, kNanoseconds, threads, false);
+  decodeSample(decoder, sample, kNoLimit);  // Its threads and its pool of frames start cold.
+  decoder.flush();
+  const TrialDecoding software = decodeSample(decoder, sample, kNoLimit);
+  decoder.use(hardware);
+  const TrialDecoding trial = decodeSample(decoder, sample, software.time);
+  if (trial.time >= software.time) fail(hardware.kind, " is no faster than software");
+  if (!trial.frame || !software.frame || !showTheSame(*software.frame, *trial.frame))
+    fail(hardware.kind, " decodes it differently from the software decoder");
+}
+
 std::optional<HardwareDecoder> fasterHardware(const AVCodecParameters& parameters,
-                                              const AVPacket& first, const Notify& log) {
+                                              const AVPacket& first, unsigned threads,
+                                              const ReadSample& readSample, const Notify& log) {
   // Below this, handing frames to and fro costs what decoding does.
   constexpr int kLeastPixels = 1280 * 720;
   constexpr int kRuns = 3;
@@ -104,21 +137,24 @@ std::optional<HardwareDecoder> fasterHardware(const AVCodecParameters& parameter
                                AV_CODEC_ID_AV1};
   if ((first.flags & AV_PKT_FLAG_KEY) == 0 || std::ranges::count(kCodecs, parameters.codec_id) == 0)
     return std::nullopt;
-  const Frame sample = decodeKeyframe(parameters, first, nullptr, 1).frame;
-  if (!sample || sample->width * sample->height < kLeastPixels) return std::nullopt;
+  const Frame picture = decodeKeyframe(parameters, first, nullptr, 1).frame;
+  if (!picture || picture->width * picture->height < kLeastPixels) return std::nullopt;
 
   static std::mutex mutex;
-  static std::map<std::array<int, 5>, std::optional<HardwareDecoder>> verdicts;
+  static std::map<std::array<int, 6>, std::optional<HardwareDecoder>> verdicts;
   const std::scoped_lock lock(mutex);
-  const auto [entry, isNew] = verdicts.try_emplace(
-      {parameters.codec_id, parameters.profile, sample->format, sample->width, sample->height});
+  const auto [entry, isNew] =
+      verdicts.try_emplace({parameters.codec_id, parameters.profile, picture->format,
+                            picture->width, picture->height, readSample ? 1 : 0});
   if (!isNew) return entry->second;
   const TrialDecoding software = decodeKeyframe(parameters, first, nullptr, kRuns);
-  for (const char* kind : kHardwareKinds) {
+  for (const char* kind : kAutoHardwareKinds) {
     try {
       HardwareDecoder hardware = hardwareFor(parameters, kind);
       if (checkedAgainst(software, parameters, first, hardware, kRuns).time >= software.time)
         fail(kind, " is no faster than software");
+      if (const auto sample = readSample ? readSample() : std::vector<Packet>(); !sample.empty())
+        raceOnSample(parameters, sample, threads, hardware);
       hardware.required = false;
       return entry->second = hardware;
     } catch (const Error& error) {
@@ -131,15 +167,15 @@ std::optional<HardwareDecoder> fasterHardware(const AVCodecParameters& parameter
 }  // namespace
 
 void tryHardware(TrackDecoder& decoder, const AVCodecParameters& parameters,
-                 const MediaRequest& request) {
+                 const MediaRequest& request, const ReadSample& readSample) {
   if (request.decoder == "software") return;
-  decoder.chooseHardwareBy(
-      [&parameters, kind = request.decoder, log = request.log](const AVPacket& first) {
-        auto chosen = kind == "auto" ? fasterHardware(parameters, first, log)
-                                     : namedHardware(parameters, first, kind);
-        log("decoding with " + (chosen ? chosen->kind : "software"));
-        return chosen;
-      });
+  decoder.chooseHardwareBy([&parameters, readSample, kind = request.decoder,
+                            threads = request.threads, log = request.log](const AVPacket& first) {
+    auto chosen = kind == "auto" ? fasterHardware(parameters, first, threads, readSample, log)
+                                 : namedHardware(parameters, first, kind);
+    log("decoding with " + (chosen ? chosen->kind : "software"));
+    return chosen;
+  });
 }
 
 }  // namespace vidette::libav

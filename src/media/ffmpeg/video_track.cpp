@@ -1,5 +1,6 @@
 #include "media/ffmpeg/video_track.hpp"
 
+#include <filesystem>
 #include <utility>
 
 #include "media/ffmpeg/decode_skipper.hpp"
@@ -65,6 +66,28 @@ AVStream& chooseTrack(const InputFile& file, const MediaRequest& request) {
   return *tracks.front();
 }
 
+/// None for a pipe, which can be read only once.
+ReadSample sampleReaderOf(const std::string& path, int index) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return {};
+  return [path, index] {
+    constexpr std::size_t kPackets = 60;
+    InputFile file(path, nullptr);
+    std::vector<Packet> sample;
+    while (sample.size() < kPackets) {
+      Packet packet = file.read();
+      if (!packet) break;
+      if (packet->stream_index == index) sample.push_back(std::move(packet));
+    }
+    return sample;
+  };
+}
+
+/// Opening a device takes about a second, which a short file cannot win back.
+bool isTooShortForHardware(const InputFile& file) {
+  constexpr std::int64_t kLeastDuration = std::int64_t{60} * AV_TIME_BASE;
+  return file.context().duration > 0 && file.context().duration < kLeastDuration;
+}
+
 /// All that reads a track from some point on.
 struct Reading {
   Reading(std::unique_ptr<InputFile> input, int index, const Timing& timing,
@@ -74,7 +97,8 @@ struct Reading {
         damage(timing.frameNs()),
         packets(*file, stream, timing.frameNs(), damage),
         decoder(stream, request.threads) {
-    tryHardware(decoder, *stream.codecpar, request);
+    if (request.decoder == "auto" && isTooShortForHardware(*file)) return;
+    tryHardware(decoder, *stream.codecpar, request, sampleReaderOf(request.path, index));
   }
 
   std::unique_ptr<InputFile> file;

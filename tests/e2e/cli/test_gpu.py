@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 from pathlib import Path
 
 import numpy as np
@@ -140,10 +141,13 @@ def test_a_named_decoder_gives_the_same_frames_or_an_error(software_gpu, finder)
 
 
 def test_video_hardware_that_fails_its_trial_is_passed_over(software_gpu, finder):
-    ffmpeg("-i", moving("in.mkv"), "-vf", "scale=1280:800", "-c:v", "libx264", "large.mp4")
+    large = ("-vf", "scale=1280:800", "-c:v", "libx264")
+    ffmpeg("-i", moving("in.mkv"), *large, "short.mp4")
+    assert "a decoder" not in vidette("run", "short.mp4", "--model", finder, "-v").stderr
+    ffmpeg("-r", "1/4", "-i", "in.mkv", *large, "large.mp4")
     job = ("run", "large.mp4", "--model", finder, "--json", "-", "--out", "out.mp4", "-v")
     done = vidette(*job)
-    assert "skipped a decoder: vulkan cannot decode" in done.stderr
+    assert re.findall("skipped a decoder: .*?(cuda|vaapi|vulkan)", done.stderr) == ["cuda", "vaapi"]
     assert "decoding with software" in done.stderr
     assert "encoding with x264enc" in done.stderr
     plain = vidette(*job, "--video-decoder", "software", "--software-encoder")
