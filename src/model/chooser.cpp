@@ -94,7 +94,9 @@ class Chooser {
   void tryGpus(const std::vector<std::string>& backends) {
     for (const std::string& backend : backends) {
       try {
-        tryOut({backend, workersOnDevice(blank_.options), blank_.threads, "", false, true});
+        if (!tryOut({backend, workersOnDevice(blank_.options), blank_.threads, "", false, true}))
+          continue;
+        if (const std::optional<Setup> wider = widerSetupOnDevice(backend)) tryOut(*wider);
       } catch (const std::exception& error) {
         if (!best_.network) throw;
         logInfo(Topic::Model, "skipped the GPU of ", backend, ": ", error.what());
@@ -136,15 +138,25 @@ class Chooser {
 
   std::optional<Setup> widerSetup() const {
     constexpr int kMostUsefulThreads = 8;
+    if (!best_.network->isOnCpu())
+      return best_.network->emulated ? std::nullopt : widerSetupOnDevice(best_.backend);
     const ModelOptions& options = blank_.options;
-    if (options.workers > 0 || options.threads > 0 || blank_.workers < 2 ||
-        !best_.network->isOnCpu())
-      return std::nullopt;
+    if (options.workers > 0 || options.threads > 0 || blank_.workers < 2) return std::nullopt;
     const int cores = usableCores();
     const int threads =
         options.lowLatency ? std::min(cores, kMostUsefulThreads) : 2 * blank_.threads;
     return Setup{best_.backend, static_cast<std::size_t>(std::max(cores / threads, 1)), threads,
                  best_.backendSwitch};
+  }
+
+  /// A small model leaves a GPU idle while a core starts each of its kernels.
+  std::optional<Setup> widerSetupOnDevice(const std::string& backend) const {
+    constexpr int kMostWorkers = 8;
+    const ModelOptions& options = blank_.options;
+    const auto workers = static_cast<std::size_t>(std::min(usableCores() / 2, kMostWorkers));
+    if (options.workers > 0 || options.lowLatency || workers <= workersOnDevice(options))
+      return std::nullopt;
+    return Setup{backend, workers, blank_.threads, "", false, true};
   }
 
   /// False if it does not load.

@@ -49,7 +49,10 @@ Model Model::load(const ModelOptions& options, const Notify& notify, const LoadO
   const std::filesystem::path file = model.file = upToDate(modelAt(located), notify);
   model = loadFastest(model, load, graph);
   model.filesRead = log.stamps();
-  if (!model.network->isOnCpu()) model.workers = workersOnDevice(options);
+  // A compiled model names its own device, which was not known when the cores were shared out.
+  if (load.device.kind == "auto" && formatOf(file) == ModelFormat::Compiled &&
+      !model.network->isOnCpu())
+    model.workers = workersOnDevice(options);
   if (!model.info.inputs.states.empty()) model.workers = 1;  // Each run needs the one before.
 
   const std::size_t fixedBatch = model.info.inputs.fixedBatch;
