@@ -22,8 +22,8 @@ FAULTS = {
 
 
 def tone(*coding, size):
-    """A second of 440 Hz, in pieces."""
-    ffmpeg("-f", "lavfi", "-i", "sine=440:d=1:r=8000", *coding, "tone.raw")
+    """440 Hz, in pieces. It is long, since G.726 clicks where a camera starts it again."""
+    ffmpeg("-f", "lavfi", "-i", "sine=440:d=60:r=8000", *coding, "tone.raw")
     whole = Path("tone.raw").read_bytes()
     return [whole[start : start + size] for start in range(0, len(whole), size)]
 
